@@ -1,0 +1,13 @@
+"""The error that a game's own request causes, as opposed to a fault in the host."""
+
+
+class RequestError(Exception):
+    """A request was refused. `code` is one of the protocol's error codes."""
+
+    def __init__(self, code: str, message: str) -> None:
+        super().__init__(message)
+        self.code = code
+
+
+def bad_message(message: str) -> RequestError:
+    return RequestError("bad_message", message)

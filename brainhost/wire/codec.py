@@ -1,0 +1,56 @@
+"""msgpack, with the protocol's packed columns as NumPy arrays."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import msgpack
+import numpy as np
+from numpy.typing import NDArray
+
+from brainhost.errors import RequestError, bad_message
+
+PROTOCOL = 1
+DEFAULT_ENDPOINT = "tcp://127.0.0.1:5570"
+
+_ELEMENTS: dict[int, np.dtype[Any]] = {
+    1: np.dtype("<f4"),
+    2: np.dtype("<i8"),
+    3: np.dtype(("<f4", (2,))),
+    4: np.dtype(("<f4", (3,))),
+    5: np.dtype("u1"),
+    6: np.dtype("<i4"),
+    7: np.dtype("<f8"),
+}
+_EXT_TYPES = {(element.base, element.shape): code for code, element in _ELEMENTS.items()}
+
+
+def pack(message: Mapping[str, Any], *, packed: bool = True) -> bytes:
+    """NumPy arrays become ext columns, or plain arrays unless `packed`."""
+    data: bytes = msgpack.packb(message, default=_to_ext if packed else np.ndarray.tolist)
+    return data
+
+
+def unpack(data: bytes | memoryview) -> dict[str, Any]:
+    """Ext columns become read-only NumPy arrays."""
+    try:
+        message = msgpack.unpackb(data, ext_hook=_from_ext, strict_map_key=False)
+    except (ValueError, TypeError, msgpack.UnpackException) as error:
+        cause = str(error) or type(error).__name__
+        raise bad_message(f"the message is not valid msgpack ({cause})") from None
+    if not isinstance(message, dict):
+        raise bad_message("the message must be a msgpack map with a 'type'")
+    return message
+
+
+def _to_ext(column: NDArray[Any]) -> msgpack.ExtType:
+    return msgpack.ExtType(_EXT_TYPES[column.dtype, column.shape[1:]], column.tobytes())
+
+
+def _from_ext(code: int, data: bytes) -> NDArray[Any] | RequestError:
+    # An unreadable value is returned, not raised: under a key that nobody reads it does no harm.
+    element = _ELEMENTS.get(code)
+    if element is None:
+        return bad_message(f"has ext type {code}, but packed columns use types 1 to 7")
+    if len(data) % element.itemsize:
+        return bad_message(f"has {len(data)} bytes, but ext type {code} takes {element.itemsize} an element")
+    return np.frombuffer(data, element)
