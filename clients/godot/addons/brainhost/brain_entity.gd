@@ -1,0 +1,113 @@
+class_name BrainEntity
+extends Node
+## Makes its parent an entity, for as long as it is in the tree and [member enabled].
+##
+## The fields that the brain files declare for its [member kind] are read from the parent at every
+## tick: a property [code]hunger[/code], or a method [code]hunger()[/code] or
+## [code]get_hunger()[/code]. [code]position[/code] and [code]facing[/code] come from the global
+## transform. A leaf or emit named [code]eat[/code] calls the parent's [code]eat(run)[/code].
+
+## The agent began a decision, task, state or goal, or made an emit.
+signal started(run: BrainRun)
+## A run ended. This comes exactly once for every run that started, emits apart.
+signal stopped(run: BrainRun)
+
+const DecisionLabel := preload("internal/decision_label.gd")
+const Member := preload("internal/member.gd")
+const World := preload("internal/world.gd")
+
+## One of the brain files' [code]kinds[/code]. Changing it makes a new entity.
+@export var kind := "":
+	set(value):
+		if value != kind:
+			_leave()
+			kind = value
+			_join()
+
+## What [code]has("bow")[/code] tests in a brain. Change it in place or assign it.
+@export var tags: Array[String] = []:
+	set(value):
+		# The array itself is watched, so it must stay the same one.
+		tags.assign(value)
+
+## Turn it off to take a pooled node out of the world. It comes back as a new entity.
+@export var enabled := true:
+	set(value):
+		enabled = value
+		if enabled:
+			_join()
+		else:
+			_leave()
+
+## A paused agent's runs stop, and it stays a target.
+@export var paused := false:
+	set(value):
+		if value != paused:
+			paused = value
+			_push("paused", value)
+
+## Shows what the agent is doing over its head.
+@export var show_label := false:
+	set(value):
+		show_label = value
+		_update_label()
+
+## How far above the parent the label floats. 0 means 32 pixels in 2D and 2 metres in 3D.
+@export var label_height := 0.0
+
+var _member := Member.new()
+var _world: World
+var _label: DecisionLabel
+
+
+# Not _enter_tree and _exit_tree, which a subclass would replace.
+func _notification(what: int) -> void:
+	if what == NOTIFICATION_ENTER_TREE:
+		var autoload := get_node_or_null(^"/root/Brainhost")
+		if autoload == null:
+			push_error("brainhost: %s needs the plugin enabled in Project Settings" % get_path())
+			return
+		_world = autoload.get(&"_world")
+		_join()
+		_update_label()
+	elif what == NOTIFICATION_EXIT_TREE:
+		var world := _world
+		# First, so that a handler of `stopped` cannot make it join again on its way out.
+		_world = null
+		if world:
+			world.remove_node(_member)
+
+
+## Sends a field now and when it is set again, instead of reading it from the parent at every tick.
+func set_field(field: String, value: Variant) -> void:
+	if field == "paused" or field == "tags":
+		push_error("brainhost: set %s.%s itself, not through set_field()" % [name, field])
+	else:
+		_push(field, value)
+
+
+func _push(field: String, value: Variant) -> void:
+	if _member.present:
+		_world.nodes.push(_member, field, value)
+	else:
+		_member.pushed[field] = value
+
+
+func _join() -> void:
+	if _world and enabled and not _member.present:
+		_member.attach(self, kind, tags)
+		_world.add_node(_member)
+
+
+func _leave() -> void:
+	if _world:
+		_world.remove_node(_member)
+
+
+func _update_label() -> void:
+	if show_label and _label == null and is_inside_tree():
+		_label = DecisionLabel.new(_member)
+		add_child(_label, false, Node.INTERNAL_MODE_BACK)
+	elif not show_label and _label != null:
+		_label.queue_free()
+		_label = null

@@ -1,0 +1,40 @@
+class_name BrainRun
+extends RefCounted
+## One stretch of an agent doing one thing. The addon makes these; treat the fields as read-only.
+
+## The run ended: the brain chose something else, took the game's report, or lost its host.
+signal stopped
+
+## Its name in the brain file.
+var name: String
+## "decision", "task", "state", "goal" or "emit".
+var role: String
+## Whether it is the game's to carry out and report: a task, or a decision with no [code]do[/code].
+var leaf: bool
+## The target's own node; null if there is none, it has been freed, or it belongs to a crowd.
+var target: Node:
+	get:
+		return target if is_instance_valid(target) else null
+## The target's id, also for a member of a crowd; 0 if there is none.
+var target_id: int
+## A decision's winning score, else 0.
+var score: float
+## The [code]args[/code] of a task or emit.
+var args: Dictionary
+## True from its start to its stop. Look at it after every [code]await[/code].
+var active: bool
+
+var _id: int
+var _reports: Dictionary
+
+
+## Tells the brain that this leaf succeeded. Does nothing once it has been stopped or reported.
+func done() -> void:
+	if active and leaf:
+		_reports.get_or_add(_id, true)
+
+
+## Tells the brain that this leaf failed. Does nothing once it has been stopped or reported.
+func fail() -> void:
+	if active and leaf:
+		_reports.get_or_add(_id, false)

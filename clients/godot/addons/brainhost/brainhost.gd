@@ -1,0 +1,253 @@
+extends Node
+## The Brainhost autoload: keeps the game's clock, sends the world to the host and hands its
+## decisions to [BrainEntity] nodes and [BrainCrowd]s. Only [method step] ever waits for the host.
+##
+## An "entity" argument is a node that has a [BrainEntity] child, or the id of a crowd's member.
+
+## [member connected] changed.
+signal connection_changed(connected: bool)
+## A snapshot is about to be taken: the last moment to push values into it.
+signal ticking
+## The host's answer to a snapshot has been handed to the game.
+signal ticked
+## A message from the host or the addon, which is also printed. [param level] is "info", "warning"
+## or "error".
+signal noticed(level: String, code: String, message: String)
+
+const Delivery := preload("internal/delivery.gd")
+const HostProcess := preload("internal/host_process.gd")
+const MapGrid := preload("internal/map_grid.gd")
+const Notices := preload("internal/notices.gd")
+const Session := preload("internal/session.gd")
+const Settings := preload("internal/settings.gd")
+const World := preload("internal/world.gd")
+
+## Where the host listens, as tcp://HOST:PORT. Setting it connects there, and ends any host that
+## the addon started.
+var endpoint: String:
+	get:
+		return _session.endpoint
+	set(value):
+		_end_own_host()
+		_session.connect_to(value)
+
+## Snapshots a game second, at most one a frame. At 0 only [method step] ticks and moves the clock.
+var tick_rate: float = Settings.read("tick_rate")
+
+## Whether a host holds this game's world. Read-only.
+var connected: bool:
+	get:
+		return _session.live
+	set(_value):
+		push_error("brainhost: Brainhost.connected is read-only")
+
+## Game seconds, which follow the tree's pause and [member Engine.time_scale]. Read-only.
+var time: float:
+	get:
+		return _time
+	set(_value):
+		push_error("brainhost: Brainhost.time is read-only; reset(seconds) restarts the clock")
+
+var _notices := Notices.new()
+var _world := World.new(_notices)
+var _delivery := Delivery.new(_world)
+var _session := Session.new(_notices)
+var _own_host: HostProcess
+var _time := 0.0
+var _next_tick_time := 0.0
+var _ticks := 0
+var _busy := false
+
+
+func _init() -> void:
+	# A paused game still reconnects and answers explain().
+	process_mode = Node.PROCESS_MODE_ALWAYS
+	_notices.noticed.connect(noticed.emit)
+	_session.opened.connect(_on_opened)
+	_session.closed.connect(_on_closed)
+
+
+func _enter_tree() -> void:
+	if not endpoint.is_empty():
+		return
+	var brains: String = Settings.read("host/brains")
+	if brains.is_empty() or not OS.get_environment("BRAINHOST_ENDPOINT").is_empty():
+		_session.connect_to(Settings.read("endpoint"))
+	else:
+		_own_host = HostProcess.new(Settings.read("host/command"), brains, _notices)
+		_session.expects_own_host = true
+		_session.connect_to(_own_host.endpoint)
+
+
+func _exit_tree() -> void:
+	_end_own_host()
+
+
+func _process(delta: float) -> void:
+	_busy = true
+	_poll()
+	if not get_tree().paused:
+		_deliver()
+		if tick_rate > 0.0:
+			_time += delta
+			if _time >= _next_tick_time and _session.can_send():
+				# Keeps the beat, but never makes up for the ticks that a slow host missed.
+				_next_tick_time = maxf(_next_tick_time + 1.0 / tick_rate, _time + 1e-9)
+				_send()
+	_busy = false
+
+
+## Moves the clock by [param delta], sends a snapshot and [b]blocks[/b] until its decisions have
+## been handed to the game: for lockstep games and tests. Returns false if the host refused the
+## snapshot or [param timeout] real seconds passed.
+func step(delta := 0.0, timeout := 5.0) -> bool:
+	if _busy:
+		return _notices.misuse("step() cannot be called from a handler of brainhost's own signals")
+	if not is_finite(delta) or delta < 0.0:
+		return _notices.misuse("step() needs a delta of 0 or more, not %s" % delta)
+	_busy = true
+	_time += delta
+	var deadline := Time.get_ticks_msec() + timeout * 1000.0
+	var sent := false
+	var answered := false
+	while true:
+		_poll()
+		answered = _deliver() and sent
+		if answered or (sent and not _session.live) or Time.get_ticks_msec() > deadline:
+			break
+		if not sent and _session.can_send():
+			_send()
+			sent = true
+		else:
+			OS.delay_usec(50)
+	_busy = false
+	return answered
+
+
+## Makes the brains forget everything, as after loading a save: every run stops, the clock restarts
+## at [param seconds], and the host gets the present world afresh.
+func reset(seconds := 0.0) -> void:
+	if not is_finite(seconds):
+		_notices.misuse("reset() needs a finite time, not %s" % seconds)
+		return
+	_time = seconds
+	_next_tick_time = seconds
+	_world.mailbox.clear()
+	_session.restart()
+
+
+## Sets a field of the brain files' [code]world[/code]: a number, bool, vector or entity.
+func set_world(field: String, value: Variant) -> void:
+	_world.set_field(field, value)
+
+
+## Sets a relation's number from one entity to another. 0 deletes the pair.
+func set_relation(relation: String, from: Variant, to: Variant, value: float) -> void:
+	var from_id := _world.require(from, "set_relation(): from")
+	var to_id := _world.require(to, "set_relation(): to")
+	if from_id != 0 and to_id != 0:
+		_world.relations.set_pair(relation, from_id, to_id, value)
+
+
+## Sends an event. [param details] may hold [code]to[/code] and [code]source[/code] (entities),
+## [code]position[/code], [code]radius[/code] and [code]value[/code].
+func send_event(event: String, details := {}) -> void:
+	_world.send_event(event, details)
+
+
+## Makes an agent start one of its root decisions, whatever it scores.
+func order(agent: Variant, decision: String, target: Variant = null) -> void:
+	_world.order(agent, decision, target)
+
+
+## Sends a grid of square cells, row by row from the corner at [param origin]. Not 0 is blocked.
+func set_grid(
+	grid: String, origin: Vector2, cell_size: float, width: int, cells: PackedByteArray
+) -> void:
+	_world.grids.set_grid(grid, origin, cell_size, width, cells)
+
+
+## Sends a [TileMapLayer], or a [GridMap] seen from above, as a grid. Every used cell is blocked,
+## or those for whose map coordinates [param is_blocked] returns true.
+func set_grid_from_map(grid: String, map: Node, is_blocked := Callable()) -> void:
+	var layout := MapGrid.new(map, is_blocked)
+	if layout.problem.is_empty():
+		set_grid(grid, layout.origin, layout.cell_size, layout.width, layout.cells)
+	else:
+		_notices.misuse("set_grid_from_map('%s'): %s" % [grid, layout.problem])
+
+
+## Blocks or frees the cell under [param point], a world position in the grid's plane.
+func set_grid_cell(grid: String, point: Vector2, blocked: bool) -> void:
+	_world.grids.set_cell(grid, point, blocked)
+
+
+## Makes an empty crowd of one kind. Keep it in a variable: its members leave when it is freed.
+func add_crowd(kind: String) -> BrainCrowd:
+	return BrainCrowd.new(_world.add_crowd(kind))
+
+
+## Asks why an agent does what it does; use it with [code]await[/code]. Returns the protocol's
+## explanation, or an empty dictionary if there is no host or it does not know the agent.
+func explain(agent: Variant) -> Dictionary:
+	var id := _world.require(agent, "explain(): the agent")
+	if id == 0 or not _session.live:
+		return {}
+	var request := _session.explain(id)
+	return await request.answered
+
+
+## The id of a node that has a [BrainEntity], as crowds and explanations name it; else 0.
+func id_of(node: Node) -> int:
+	return _world.nodes.id_of(node)
+
+
+## The node that an id stands for; null for a crowd's member or an entity that has left.
+func node_of(id: int) -> Node:
+	return _world.node_of(id)
+
+
+func _poll() -> void:
+	if not _session.live:
+		_world.mailbox.expire()
+		if _own_host:
+			_own_host.keep_running()
+	_session.poll()
+
+
+func _deliver() -> bool:
+	var reply := _session.take_decisions()
+	if reply.is_empty():
+		return false
+	if reply.get("schema") is Dictionary:
+		_world.use_schema(reply["schema"])
+	_delivery.apply(reply)
+	if reply.get("notices") is Array:
+		_notices.relay(reply["notices"])
+	ticked.emit()
+	return true
+
+
+func _send() -> void:
+	ticking.emit()
+	# A handler may have called reset().
+	if _session.can_send():
+		_ticks += 1
+		_session.send_snapshot(_world.take_snapshot(_ticks, _time))
+
+
+func _end_own_host() -> void:
+	_session.expects_own_host = false
+	if _own_host:
+		_own_host.end()
+		_own_host = null
+
+
+func _on_opened(schema: Dictionary) -> void:
+	_world.begin(schema)
+	connection_changed.emit(true)
+
+
+func _on_closed() -> void:
+	_world.end()
+	connection_changed.emit(false)

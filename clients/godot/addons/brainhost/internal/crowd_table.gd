@@ -1,0 +1,150 @@
+extends RefCounted
+## The addon's side of one BrainCrowd: its columns, and the runs that its members have been given.
+
+const Notices := preload("notices.gd")
+const Roster := preload("roster.gd")
+const Values := preload("values.gd")
+const Writer := preload("msgpack_writer.gd")
+
+## Weak, so that the game alone decides how long the crowd lives.
+var crowd: WeakRef
+var disbanded := false
+## run, as the game knows it -> agent, in the order in which they started.
+var runs := {}
+
+var _kind: String
+var _roster: Roster
+var _notices: Notices
+var _ids := PackedInt64Array()
+var _ids_sent := true
+var _columns := {}
+var _changed := {}
+
+
+func _init(kind: String, roster: Roster, notices: Notices) -> void:
+	_kind = kind
+	_roster = roster
+	_notices = notices
+
+
+func update(ids: PackedInt64Array, fields: Dictionary) -> void:
+	var same_ids := ids == _ids
+	var problem := _problem_with_columns(fields, ids.size())
+	if problem.is_empty() and not same_ids:
+		problem = _problem_with_new_ids(ids, fields)
+	if not problem.is_empty():
+		_notices.misuse("update() of the %s crowd changed nothing: %s" % [_kind, problem])
+		return
+	var departed := {} if same_ids else _replace_ids(ids)
+	for field: String in fields:
+		var column: Variant = fields[field]
+		if not Values.same(column, _columns.get(field)):
+			# Arrays are shared, and the game goes on writing to its own.
+			if column is Array:
+				column = column.map(func(tags: Variant) -> Array: return Array(tags).duplicate())
+			else:
+				column = column.duplicate()
+			_columns[field] = column
+			_changed[field] = column
+	if not departed.is_empty():
+		_stop(runs.keys().filter(func(run: int) -> bool: return departed.has(runs[run])))
+
+
+func disband() -> void:
+	_replace_ids(PackedInt64Array())
+	disbanded = true
+
+
+func report(run: int, succeeded: bool) -> void:
+	if runs.has(run):
+		_roster.reports.get_or_add(run - _roster.run_offset, succeeded)
+
+
+func stop_all() -> void:
+	_stop(runs.keys())
+
+
+func resend() -> void:
+	_ids_sent = false
+	_changed = _columns.duplicate()
+
+
+func take_changes(kinds: Dictionary, tables: Array[Dictionary]) -> void:
+	if not kinds.has(_kind):
+		var message := "a crowd is of kind '%s', which the brain files do not declare; they have: %s"
+		_notices.warn_once("unknown_kind", [_kind], message % [_kind, ", ".join(kinds.keys())])
+	var declared: Dictionary = kinds.get(_kind, {})
+	var fields := {}
+	for field: String in _changed:
+		if declared.has(field) or field == "tags" or field == "paused":
+			fields[field] = _changed[field]
+	if not _ids.is_empty() and not (_ids_sent and fields.is_empty()):
+		tables.append({"kind": _kind, "ids": _ids, "fields": fields})
+	_ids_sent = true
+	_changed.clear()
+
+
+# Returns the ids that left, as keys.
+func _replace_ids(ids: PackedInt64Array) -> Dictionary:
+	var departed := {}
+	for id in _ids:
+		departed[id] = true
+	for id in ids:
+		if not departed.erase(id):
+			_roster.owners[id] = self
+	for id: int in departed:
+		_roster.remove(id)
+	_ids = ids.duplicate()
+	_columns.clear()
+	resend()
+	return departed
+
+
+func _stop(ended: Array) -> void:
+	# Inner runs stop before outer ones.
+	ended.reverse()
+	var agents := PackedInt64Array()
+	for run: int in ended:
+		agents.append(runs[run])
+		runs.erase(run)
+	var listener: RefCounted = crowd.get_ref()
+	if listener and not ended.is_empty():
+		listener.emit_signal(&"stopped", PackedInt64Array(ended), agents)
+
+
+func _problem_with_new_ids(ids: PackedInt64Array, fields: Dictionary) -> String:
+	var seen := {}
+	for id in ids:
+		if id == 0 or id >= Roster.FIRST_NODE_ID:
+			return "an id must be below 2**48 and not 0, but one is %d" % id
+		if seen.has(id):
+			return "the id %d is listed twice" % id
+		if _roster.owners.get(id, self) != self:
+			return "the id %d belongs to another crowd" % id
+		seen[id] = true
+	for field: String in _columns:
+		if not fields.has(field) and not ids.is_empty():
+			return "the ids changed, so '%s' must be given again" % field
+	return ""
+
+
+static func _problem_with_columns(fields: Dictionary, rows: int) -> String:
+	for field: Variant in fields:
+		var column: Variant = fields[field]
+		if not (field is String or field is StringName):
+			return "a field's name must be a string, not %s" % Values.describe(field)
+		if field == "tags":
+			if not (column is Array and column.all(_is_list_of_strings)):
+				return "'tags' must be an Array with an array of strings for each id"
+		elif not Writer.COLUMN_CODES.has(typeof(column)):
+			var given := type_string(typeof(column))
+			return "'%s' must be a packed array of numbers or vectors, not %s" % [field, given]
+		if column.size() != rows:
+			return "'%s' has %d values for %d ids" % [field, column.size(), rows]
+	return ""
+
+
+static func _is_list_of_strings(list: Variant) -> bool:
+	if list is Array:
+		return list.all(func(item: Variant) -> bool: return item is String or item is StringName)
+	return list is PackedStringArray

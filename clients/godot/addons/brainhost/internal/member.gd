@@ -1,0 +1,68 @@
+extends RefCounted
+## The addon's side of one BrainEntity: its id, its pushed fields and its runs.
+
+## 0 until it is first needed. A pooled node keeps it, so references to the node stay good.
+var id := 0
+var present := false
+var kind: String
+var entity: Node
+var parent: Node
+var tags: Array[String]
+var sent_tags: Array[String] = []
+## field -> the value last given to set_field().
+var pushed := {}
+## Outermost first.
+var runs: Array[BrainRun] = []
+## Which NodeBatch holds it, and where.
+var batch_key: Array
+var row: int
+
+
+func attach(brain_entity: Node, entity_kind: String, entity_tags: Array[String]) -> void:
+	entity = brain_entity
+	parent = brain_entity.get_parent()
+	kind = entity_kind
+	tags = entity_tags
+
+
+## Hands a run to the game. Returns false if it is a leaf that nothing there takes.
+func start(run: BrainRun) -> bool:
+	var is_emit := run.role == "emit"
+	if not is_emit:
+		run.active = true
+		runs.append(run)
+	entity.emit_signal(&"started", run)
+	# A handler may have removed the agent, or freed it.
+	if not (run.active if run.leaf else is_emit and present):
+		return true
+	if has_own_method(parent, run.name):
+		if parent.get_method_argument_count(run.name) == 0:
+			parent.call(run.name)
+		else:
+			parent.call(run.name, run)
+		return true
+	return is_emit or not entity.get_signal_connection_list(&"started").is_empty()
+
+
+func stop(run_id: int) -> void:
+	for i in range(runs.size() - 1, -1, -1):
+		if runs[i]._id == run_id:
+			_finish(runs.pop_at(i))
+			return
+
+
+func stop_all() -> void:
+	while not runs.is_empty():
+		_finish(runs.pop_back())
+
+
+## Only the script's methods count: a decision named `hide` or `free` must not call the engine's.
+static func has_own_method(node: Node, method: StringName) -> bool:
+	return node.has_method(method) and not ClassDB.class_has_method(node.get_class(), method)
+
+
+func _finish(run: BrainRun) -> void:
+	run.active = false
+	run.stopped.emit()
+	if is_instance_valid(entity):
+		entity.emit_signal(&"stopped", run)

@@ -1,0 +1,144 @@
+extends RefCounted
+## Nodes of one kind whose fields are all read the same way: they share a class, a script and the
+## names of their pushed fields. How to read a field is found once, and then a tight loop fills its
+## column, since reading nodes is most of what a tick costs the game.
+
+enum Source { MISSING, PROPERTY, METHOD, POSITION_2D, POSITION_3D, FACING_2D, FACING_3D }
+
+const Member := preload("member.gd")
+const Values := preload("values.gd")
+
+var members: Array[Member] = []
+var ids := PackedInt64Array()
+## Whether the host has these ids, in this order.
+var ids_sent := false
+## field -> the column that the host has.
+var sent := {}
+
+var _parents: Array[Node] = []
+var _tags := []
+var _sent_tags := []
+## field -> [Source, the name to use].
+var _sources := {}
+
+
+func add(member: Member) -> void:
+	member.row = members.size()
+	members.append(member)
+	ids.append(member.id)
+	_parents.append(member.parent)
+	_tags.append(member.tags)
+	_sent_tags.append(member.sent_tags)
+	resend()
+
+
+func remove(member: Member) -> void:
+	var last := members.size() - 1
+	members[last].row = member.row
+	for list: Variant in [members, ids, _parents, _tags, _sent_tags]:
+		list[member.row] = list[last]
+		list.resize(last)
+	resend()
+
+
+func resend() -> void:
+	ids_sent = false
+	sent.clear()
+
+
+func can_read(field: String) -> bool:
+	if not _sources.has(field):
+		_sources[field] = _find_source(_parents[0], field)
+	return _sources[field][0] != Source.MISSING
+
+
+## The field of every node: a packed column if that was quick to make, else an array of values.
+func read(field: String, type: String) -> Variant:
+	var source: Source = _sources[field][0]
+	var member_name: StringName = _sources[field][1]
+	if source == Source.METHOD:
+		return _parents.map(func(node: Node) -> Variant: return node.call(member_name))
+	if source == Source.PROPERTY:
+		return _read_numbers(member_name) if type == "number" else _read_values(member_name)
+	var column: Variant
+	if source == Source.POSITION_2D or source == Source.FACING_2D:
+		column = _read_2d(source == Source.POSITION_2D)
+	else:
+		column = _read_3d(source == Source.POSITION_3D)
+	return column if type == "vector" else Array(column)
+
+
+## id -> tags, for the members whose tags have changed.
+func take_tags() -> Dictionary:
+	var changed := {}
+	# One comparison inside the engine finds that none have.
+	if _tags != _sent_tags:
+		for member in members:
+			if member.tags != member.sent_tags:
+				member.sent_tags.assign(member.tags)
+				changed[member.id] = member.tags
+	return changed
+
+
+func _read_numbers(property: StringName) -> Variant:
+	var column := PackedFloat32Array()
+	column.resize(_parents.size())
+	var row := 0
+	for node in _parents:
+		var value: Variant = node.get(property)
+		if value is float or value is int:
+			column[row] = value
+			row += 1
+		else:
+			return _read_values(property)
+	return column
+
+
+func _read_values(property: StringName) -> Array:
+	var values := []
+	for node in _parents:
+		values.append(node.get(property))
+	return values
+
+
+func _read_2d(position: bool) -> PackedVector2Array:
+	var column := PackedVector2Array()
+	if position:
+		for node: CanvasItem in _parents:
+			column.append(node.get_global_transform().origin)
+	else:
+		for node: CanvasItem in _parents:
+			column.append(node.get_global_transform().x.normalized())
+	return column
+
+
+func _read_3d(position: bool) -> PackedVector3Array:
+	var column := PackedVector3Array()
+	if position:
+		for node: Node3D in _parents:
+			column.append(node.global_position)
+	else:
+		for node: Node3D in _parents:
+			column.append(-node.global_transform.basis.z.normalized())
+	return column
+
+
+static func _find_source(node: Node, field: String) -> Array:
+	var spatial := node is CanvasItem or node is Node3D
+	if spatial and field == "position":
+		return [Source.POSITION_3D if node is Node3D else Source.POSITION_2D, field]
+	# A sprite that never rotates keeps its own `facing`.
+	if spatial and field == "facing" and Values.type_of(node.get(field)) != "vector":
+		return [Source.FACING_3D if node is Node3D else Source.FACING_2D, field]
+	# get() also finds methods and signals, which are not values.
+	if field in node and typeof(node.get(field)) not in [TYPE_CALLABLE, TYPE_SIGNAL]:
+		return [Source.PROPERTY, field]
+	for method: String in [field, "get_" + field]:
+		var is_getter := Member.has_own_method(node, method) or _is_engine_getter(node, method)
+		if is_getter and node.get_method_argument_count(method) == 0:
+			return [Source.METHOD, method]
+	return [Source.MISSING, field]
+
+
+static func _is_engine_getter(node: Node, method: String) -> bool:
+	return (method.begins_with("is_") or method.begins_with("get_")) and node.has_method(method)

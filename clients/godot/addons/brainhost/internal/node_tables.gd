@@ -1,0 +1,199 @@
+extends RefCounted
+## The entities that are nodes, and the snapshot tables that say how they have changed.
+
+const Member := preload("member.gd")
+const NodeBatch := preload("node_batch.gd")
+const Notices := preload("notices.gd")
+const Roster := preload("roster.gd")
+const Values := preload("values.gd")
+
+var _notices: Notices
+var _next_id := Roster.FIRST_NODE_ID
+## parent -> Member.
+var _members := {}
+## [kind, class, script, pushed fields] -> NodeBatch.
+var _batches := {}
+## kind -> field -> Member -> the value that set_field() has given since the last snapshot.
+var _pushes := {}
+
+
+func _init(notices: Notices) -> void:
+	_notices = notices
+
+
+func members() -> Array:
+	return _members.values()
+
+
+## Also for a node that is not in the world yet: a field may refer to an entity before it arrives.
+func id_of(node: Node) -> int:
+	if _members.has(node):
+		return _members[node].id
+	if node != null:
+		for candidate: Node in [node] + node.get_children():
+			var member: Variant = candidate.get(&"_member")
+			if member is Member:
+				return _identify(member)
+	return 0
+
+
+func add(member: Member) -> bool:
+	if _members.has(member.parent):
+		return _notices.misuse("%s has more than one BrainEntity" % member.parent.get_path())
+	if member.kind.is_empty():
+		# The game may be about to set it, in _ready.
+		_warn_if_kindless.call_deferred(member)
+		return false
+	_identify(member)
+	member.present = true
+	member.sent_tags.clear()
+	_members[member.parent] = member
+	_enter_batch(member)
+	_queue_pushed(member)
+	return true
+
+
+func remove(member: Member) -> void:
+	member.present = false
+	_members.erase(member.parent)
+	_leave_batch(member)
+	for pending: Dictionary in _pushes.get(member.kind, {}).values():
+		pending.erase(member)
+
+
+func push(member: Member, field: String, value: Variant) -> void:
+	var first := not member.pushed.has(field)
+	member.pushed[field] = value
+	_queue(member, field)
+	if first and field != "paused":
+		_leave_batch(member)
+		_enter_batch(member)
+
+
+func resend() -> void:
+	for batch: NodeBatch in _batches.values():
+		batch.resend()
+	for member: Member in _members.values():
+		_queue_pushed(member)
+
+
+func forget_sent_tags() -> void:
+	for member: Member in _members.values():
+		member.sent_tags.clear()
+
+
+func take_changes(kinds: Dictionary, tables: Array[Dictionary]) -> void:
+	for batch: NodeBatch in _batches.values():
+		_read_batch(batch, kinds, tables)
+	for kind: String in _pushes:
+		for field: String in _pushes[kind]:
+			var pending: Dictionary = _pushes[kind][field]
+			# An undeclared field waits in its Member for a schema that names it.
+			var type: String = "bool" if field == "paused" else kinds.get(kind, {}).get(field, "")
+			if not type.is_empty() and not pending.is_empty():
+				tables.append(_checked_table(pending.keys(), field, type, pending.values()))
+	_pushes.clear()
+
+
+func _read_batch(batch: NodeBatch, kinds: Dictionary, tables: Array[Dictionary]) -> void:
+	var first := batch.members[0]
+	var declared: Dictionary = kinds.get(first.kind, {})
+	if not kinds.has(first.kind):
+		var message := "%s is of kind '%s', which the brain files do not declare; they have: %s"
+		var words := [first.parent.get_path(), first.kind, ", ".join(kinds.keys())]
+		_notices.warn_once("unknown_kind", [first.kind], message % words)
+	var fields := {}
+	for field: String in declared:
+		if first.pushed.has(field) or field == "paused" or field == "tags":
+			continue
+		if not batch.can_read(field):
+			_warn_of_missing(first, field)
+			continue
+		var column: Variant = batch.read(field, declared[field])
+		if column is Array:
+			var table := _checked_table(batch.members, field, declared[field], column)
+			if table["ids"].size() < batch.ids.size():
+				batch.sent.erase(field)
+				tables.append(table)
+				continue
+			column = table["fields"][field]
+		if not Values.same(column, batch.sent.get(field)):
+			batch.sent[field] = column
+			fields[field] = column
+	if not fields.is_empty() or not batch.ids_sent:
+		batch.ids_sent = true
+		tables.append({"kind": first.kind, "ids": batch.ids, "fields": fields})
+	var tags := batch.take_tags()
+	if not tags.is_empty():
+		var ids := PackedInt64Array(tags.keys())
+		tables.append({"kind": first.kind, "ids": ids, "fields": {"tags": tags.values()}})
+
+
+# Leaves out the rows whose value does not fit, so that the host keeps what it had for them.
+func _checked_table(owners: Array, field: String, type: String, values: Array) -> Dictionary:
+	var ids := PackedInt64Array()
+	var accepted := []
+	for row in values.size():
+		var member: Member = owners[row]
+		var value: Variant = Values.convert_to(type, values[row], id_of)
+		if value == null:
+			var message := "%s: the field '%s' is of type %s, and cannot take %s"
+			var words := [member.parent.get_path(), field, type, Values.describe(values[row])]
+			_notices.warn_once("bad_value", [member.kind, field], message % words)
+			if type != "entity":
+				continue
+			value = 0
+		ids.append(member.id)
+		accepted.append(value)
+	return {"kind": owners[0].kind, "ids": ids, "fields": {field: Values.to_column(type, accepted)}}
+
+
+func _warn_of_missing(member: Member, field: String) -> void:
+	var subject := member.batch_key.slice(0, 3) + [field]
+	if _notices.has_warned("missing_property", subject):
+		return
+	var message := "%s has no property or method '%s', which the brain files declare for a %s"
+	var words := [member.parent.get_path(), field, member.kind]
+	_notices.expect_missing_field(member.kind, field)
+	_notices.warn_once("missing_property", subject, message % words)
+
+
+func _warn_if_kindless(member: Member) -> void:
+	if is_instance_valid(member.entity) and member.entity.is_inside_tree() and member.kind == "":
+		var message := "%s has no kind" % member.entity.get_path()
+		_notices.warn_once("unknown_kind", [member.parent.scene_file_path], message)
+
+
+func _identify(member: Member) -> int:
+	if member.id == 0:
+		member.id = _next_id
+		_next_id += 1
+	return member.id
+
+
+func _queue_pushed(member: Member) -> void:
+	for field: String in member.pushed:
+		_queue(member, field)
+
+
+func _queue(member: Member, field: String) -> void:
+	_pushes.get_or_add(member.kind, {}).get_or_add(field, {})[member] = member.pushed[field]
+
+
+func _enter_batch(member: Member) -> void:
+	var pushed := member.pushed.keys()
+	pushed.erase("paused")
+	pushed.sort()
+	var script: Script = member.parent.get_script()
+	var script_id := script.get_instance_id() if script else 0
+	member.batch_key = [member.kind, member.parent.get_class(), script_id, pushed]
+	if not _batches.has(member.batch_key):
+		_batches[member.batch_key] = NodeBatch.new()
+	_batches[member.batch_key].add(member)
+
+
+func _leave_batch(member: Member) -> void:
+	var batch: NodeBatch = _batches[member.batch_key]
+	batch.remove(member)
+	if batch.members.is_empty():
+		_batches.erase(member.batch_key)

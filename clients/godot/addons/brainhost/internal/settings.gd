@@ -1,0 +1,36 @@
+@tool
+extends RefCounted
+## The project settings under brainhost/, and the environment variables that override them.
+
+const DEFAULTS := {
+	"endpoint": "tcp://127.0.0.1:5570",
+	"tick_rate": 10.0,
+	"seed": 0,
+	"token": "",
+	"host/brains": "",
+	"host/command": "brainhost",
+}
+const VARIABLES := {
+	"endpoint": "BRAINHOST_ENDPOINT",
+	"token": "BRAINHOST_TOKEN",
+	"host/command": "BRAINHOST_COMMAND",
+}
+
+
+static func read(key: String) -> Variant:
+	if VARIABLES.has(key) and not OS.get_environment(VARIABLES[key]).is_empty():
+		return OS.get_environment(VARIABLES[key])
+	var path := "brainhost/" + key
+	if ProjectSettings.has_setting(path):
+		return ProjectSettings.get_setting_with_override(path)
+	return DEFAULTS[key]
+
+
+static func register() -> void:
+	for key: String in DEFAULTS:
+		var path := "brainhost/" + key
+		if not ProjectSettings.has_setting(path):
+			ProjectSettings.set_setting(path, DEFAULTS[key])
+		ProjectSettings.set_initial_value(path, DEFAULTS[key])
+		ProjectSettings.add_property_info({"name": path, "type": typeof(DEFAULTS[key])})
+		ProjectSettings.set_as_basic(path, true)

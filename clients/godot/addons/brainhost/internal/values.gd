@@ -1,0 +1,73 @@
+extends RefCounted
+## Turns the game's values into what the schema's types take: number, bool, enum, vector, entity.
+
+
+## The schema type that a value would serve best; empty if none.
+static func type_of(value: Variant) -> String:
+	match typeof(value):
+		TYPE_BOOL:
+			return "bool"
+		TYPE_INT, TYPE_FLOAT:
+			return "number"
+		TYPE_VECTOR2, TYPE_VECTOR2I, TYPE_VECTOR3, TYPE_VECTOR3I:
+			return "vector"
+		TYPE_NIL, TYPE_OBJECT:
+			return "entity"
+	return ""
+
+
+## The value as it is sent, or null if it does not serve that type. `id_of` gives a node's id.
+static func convert_to(type: String, value: Variant, id_of: Callable) -> Variant:
+	var given := type_of(value)
+	var fits := false
+	match type:
+		"number", "bool":
+			fits = given == "number" or given == "bool"
+		"enum":
+			fits = typeof(value) == TYPE_INT
+		"vector":
+			fits = given == "vector"
+		"entity":
+			fits = typeof(value) == TYPE_INT
+			if given == "entity" and not is_instance_valid(value):
+				return 0
+			if given == "entity" and value is Node and id_of.call(value) != 0:
+				return id_of.call(value)
+	return value if fits else null
+
+
+## Packs values that have been through convert_to().
+static func to_column(type: String, values: Array) -> Variant:
+	match type:
+		"bool":
+			return PackedByteArray(
+				values.map(func(value: Variant) -> int: return 1 if value else 0)
+			)
+		"enum":
+			return PackedInt32Array(values)
+		"entity":
+			return PackedInt64Array(values)
+		"vector":
+			if values.any(func(value: Variant) -> bool: return typeof(value) >= TYPE_VECTOR3):
+				return PackedVector3Array(values)
+			return PackedVector2Array(values)
+	return PackedFloat32Array(values)
+
+
+static func is_finite_as(type: String, value: Variant) -> bool:
+	return type_of(value) == type and is_finite(value.length() if type == "vector" else value)
+
+
+## Whether two values are equal and of one type; `==` is an error between most types.
+static func same(a: Variant, b: Variant) -> bool:
+	return typeof(a) == typeof(b) and a == b
+
+
+static func describe(value: Variant) -> String:
+	if typeof(value) == TYPE_NIL:
+		return "null"
+	if typeof(value) == TYPE_OBJECT and not is_instance_valid(value):
+		return "null or a freed object"
+	if value is Node:
+		return "the node %s" % (value.get_path() if value.is_inside_tree() else value.name)
+	return "the %s %s" % [type_string(typeof(value)), str(value).left(40)]

@@ -1,0 +1,163 @@
+extends RefCounted
+## Everything that the game has said, kept so that it can be sent again to a new host, and what of
+## it has changed since the last snapshot.
+
+const CrowdTable := preload("crowd_table.gd")
+const Grids := preload("grids.gd")
+const Mailbox := preload("mailbox.gd")
+const Member := preload("member.gd")
+const NodeTables := preload("node_tables.gd")
+const Notices := preload("notices.gd")
+const Relations := preload("relations.gd")
+const Roster := preload("roster.gd")
+const Values := preload("values.gd")
+
+const EVENT_DETAILS := {
+	"to": "entity",
+	"source": "entity",
+	"position": "vector",
+	"radius": "number",
+	"value": "number",
+}
+
+var notices: Notices
+var roster := Roster.new()
+var relations := Relations.new()
+var nodes: NodeTables
+var mailbox: Mailbox
+var grids: Grids
+
+var _crowds: Array[CrowdTable] = []
+var _kinds := {}
+var _fields := {}
+var _changed_fields := {}
+
+
+func _init(log_to: Notices) -> void:
+	notices = log_to
+	nodes = NodeTables.new(notices)
+	mailbox = Mailbox.new(notices)
+	grids = Grids.new(notices)
+	roster.left.connect(relations.forget)
+	roster.left.connect(mailbox.forget)
+
+
+## A host has made an empty world: the next snapshot holds everything.
+func begin(schema: Dictionary) -> void:
+	roster.begin()
+	relations.resend()
+	grids.resend()
+	nodes.forget_sent_tags()
+	use_schema(schema)
+
+
+## The host's world is gone: every run stops.
+func end() -> void:
+	roster.end()
+	for member: Member in nodes.members():
+		member.stop_all()
+	for crowd: CrowdTable in _crowds.duplicate():
+		crowd.stop_all()
+
+
+func use_schema(schema: Dictionary) -> void:
+	_kinds = schema.get("kinds", {})
+	_changed_fields = _fields.duplicate()
+	nodes.resend()
+	for crowd in _crowds:
+		crowd.resend()
+
+
+func take_snapshot(tick: int, time: float) -> Dictionary:
+	var tables: Array[Dictionary] = []
+	nodes.take_changes(_kinds, tables)
+	for crowd: CrowdTable in _crowds.duplicate():
+		if crowd.disbanded:
+			_crowds.erase(crowd)
+		else:
+			crowd.take_changes(_kinds, tables)
+	var snapshot := {"type": "snapshot", "tick": tick, "time": time}
+	if not tables.is_empty():
+		snapshot["tables"] = tables
+	if not _changed_fields.is_empty():
+		snapshot["world"] = _changed_fields
+		_changed_fields = {}
+	roster.take_changes(snapshot)
+	relations.take_changes(snapshot)
+	grids.take_changes(snapshot)
+	mailbox.take_changes(snapshot)
+	return snapshot
+
+
+func add_node(member: Member) -> void:
+	if nodes.add(member):
+		roster.owners[member.id] = member
+
+
+func remove_node(member: Member) -> void:
+	if member.present:
+		nodes.remove(member)
+		roster.remove(member.id)
+		member.stop_all()
+
+
+func add_crowd(kind: String) -> CrowdTable:
+	var crowd := CrowdTable.new(kind, roster, notices)
+	_crowds.assign(_crowds.filter(func(other: CrowdTable) -> bool: return not other.disbanded))
+	_crowds.append(crowd)
+	return crowd
+
+
+func node_of(id: int) -> Node:
+	var member := roster.owners.get(id) as Member
+	return member.parent if member else null
+
+
+## The id of an entity that is in the world; else reports the mistake and returns 0.
+func require(entity: Variant, what: String) -> int:
+	var id: Variant = Values.convert_to("entity", entity, nodes.id_of)
+	if id != null and roster.owners.has(id):
+		return id
+	notices.misuse("%s is %s, which is no entity in the world" % [what, Values.describe(entity)])
+	return 0
+
+
+func set_field(field: String, value: Variant) -> void:
+	var sendable: Variant = Values.convert_to(Values.type_of(value), value, nodes.id_of)
+	if sendable == null:
+		var wanted := "a number, bool, vector or entity"
+		notices.misuse("set_world('%s') takes %s, not %s" % [field, wanted, Values.describe(value)])
+	elif not is_same(_fields.get(field), sendable):
+		_fields[field] = sendable
+		_changed_fields[field] = sendable
+
+
+func order(agent: Variant, decision: String, target: Variant) -> void:
+	var item := {"agent": require(agent, "order(): the agent"), "decision": decision}
+	if typeof(target) != TYPE_NIL and not is_same(target, 0):
+		item["target"] = require(target, "order(): the target")
+	if item["agent"] != 0 and item.get("target") != 0:
+		mailbox.post("orders", item)
+
+
+func send_event(event: String, details: Dictionary) -> void:
+	var item := {"name": event}
+	for key: Variant in details:
+		var place := "send_event('%s'): '%s'" % [event, key]
+		var type: String = EVENT_DETAILS.get(key, "")
+		var value: Variant = details[key]
+		if type.is_empty():
+			notices.misuse("%s is not one of %s" % [place, ", ".join(EVENT_DETAILS.keys())])
+			return
+		if typeof(value) == TYPE_NIL:
+			continue
+		if type == "entity":
+			value = require(value, place)
+			if value == 0:
+				return
+		elif not Values.is_finite_as(type, value) or (key == "radius" and value < 0):
+			var wanted := "finite " + type + (" of 0 or more" if key == "radius" else "")
+			notices.misuse("%s must be a %s, not %s" % [place, wanted, Values.describe(value)])
+			return
+		item[str(key)] = float(value) if type == "number" else value
+	mailbox.post("events", item)
