@@ -1,0 +1,279 @@
+using System;
+using System.Collections.Generic;
+using System.Linq;
+using Brainhost.Samples;
+using StandIns;
+using UnityEngine;
+using UnityEngine.SceneManagement;
+
+namespace Brainhost.Tests
+{
+    /// <summary>The Unity components, on the stand-ins. Most take the endpoint of a host on village.yaml.</summary>
+    static class UnityChecks
+    {
+        static readonly List<string> Seen = new List<string>();
+
+        /// <summary>A game's own script.</summary>
+        sealed class Villager : MonoBehaviour
+        {
+            public float Hunger = 90;
+            public BrainRun Doing;
+
+            void Awake()
+            {
+                var brain = GetComponent<BrainEntity>();
+                brain.Bind("hunger", () => Hunger);
+                brain.Started += run =>
+                {
+                    Doing = run;
+                    Seen.Add($"+{name} {run.Name} {run.TargetTransform()?.name}".TrimEnd());
+                };
+                brain.Stopped += run => Seen.Add($"-{name} {run.Name}");
+            }
+        }
+
+        public static void DecisionsFollowTransformsAndFields(string endpoint)
+        {
+            Villager ann = null!;
+            BrainEntity far = null!;
+            Player.Play(() =>
+            {
+                ann = AddVillager("ann");
+                Add("near", "tavern", x: 2);
+                far = Add("far", "tavern", x: 30);
+                AddRunner(endpoint);
+            });
+            PlayUntil("+ann eat near");
+            ann.transform.position = far.transform.position;
+            PlayUntil("-ann eat | +ann eat far");
+            ann.Hunger = 0;
+            ann.Doing.Done();
+            PlayUntil("-ann eat | +ann idle");
+
+            // The brain's 'salute' needs a tag, a reference, and the villager to face east.
+            var brain = ann.GetComponent<BrainEntity>();
+            brain.Entity!.SetTag("guard");
+            brain.Bind("home", () => far);
+            ann.transform.eulerAngles = new Vector3(0, 90, 0);
+            PlayUntil("-ann idle | +ann salute far");
+            Finish();
+        }
+
+        public static void ATargetDestroyedWhileAReplyIsInFlight(string endpoint)
+        {
+            Villager ann = StartVillage(endpoint, hunger: 0);
+            BrainEntity tavern = Player.Objects.Single(target => target.name == "inn").GetComponent<BrainEntity>();
+            // Read as the snapshot is written, so the frame after it has that snapshot in flight.
+            bool asked = false;
+            ann.GetComponent<BrainEntity>().Bind("hunger", () =>
+            {
+                asked = true;
+                return 90;
+            });
+            Expect.Eventually(() => asked, Player.Frame, "a snapshot");
+            Player.Destroy(tavern.gameObject);
+            PlayUntil("-ann idle | +ann idle");
+            Finish();
+        }
+
+        public static void APooledObjectIsANewEntity(string endpoint)
+        {
+            Villager ann = StartVillage(endpoint, hunger: 90);
+            var brain = ann.GetComponent<BrainEntity>();
+            brain.initialTags = new[] { "sleepy" };
+            (long firstId, BrainRun firstRun) = (brain.Entity!.Id, ann.Doing);
+            ann.gameObject.SetActive(false);
+            Expect.Lines("-ann eat", Seen);
+            Expect.Equal(null, brain.Entity);
+
+            ann.gameObject.SetActive(true);
+            PlayUntil("+ann sleep");
+            Expect.True(brain.Entity!.Id != firstId, "a new id");
+            firstRun.Done();
+            brain.Entity.SetTag("sleepy", false);
+            PlayUntil("-ann sleep | +ann eat inn");
+            Finish();
+        }
+
+        public static void ASceneChangeIsANewWorld(string endpoint)
+        {
+            Villager ann = StartVillage(endpoint, hunger: 90);
+            BrainClient client = BrainhostRunner.Client!;
+            Player.LoadScene(() => AddVillager("bob"), LoadSceneMode.Additive);
+            PlayUntil("+bob eat inn");
+
+            UnityEngine.Object.DontDestroyOnLoad(ann.gameObject);
+            Player.LoadScene(() =>
+            {
+                AddRunner(endpoint);
+                Add("pub", "tavern", x: 1);
+                AddVillager("cid");
+            }, LoadSceneMode.Single);
+            Expect.Lines("-bob eat | -ann eat", Seen);
+            PlayUntil("+ann eat pub | +cid eat pub");
+            Expect.Equal(client, BrainhostRunner.Client);
+            Finish();
+        }
+
+        public static void ARunnerMayBelongToItsScene(string endpoint)
+        {
+            Villager ann = null!;
+            Player.Play(() =>
+            {
+                AddRunner(endpoint).keepAcrossScenes = false;
+                ann = AddVillager("ann");
+            });
+            UnityEngine.Object.DontDestroyOnLoad(ann.gameObject);
+            PlayUntil("+ann idle");
+            Player.LoadScene(() => { }, LoadSceneMode.Single);
+            Expect.Equal(null, BrainhostRunner.Client);
+            Player.LoadScene(() => AddRunner(endpoint), LoadSceneMode.Single);
+            PlayUntil("-ann idle | +ann idle");
+            Finish();
+        }
+
+        public static void ASecondPlayStartsAfresh(string endpoint)
+        {
+            StartVillage(endpoint, hunger: 90);
+            BrainClient first = BrainhostRunner.Client!;
+            Player.Stop(keepScene: true);
+            Expect.Lines("-ann eat", Seen);
+            Expect.Throws<ObjectDisposedException>("", first.Poll);
+            Expect.Equal(0, Player.SceneListeners);
+
+            // The same objects again, whose Awake subscribes again: each run must still be seen once.
+            Player.Play(() => { });
+            PlayUntil("+ann eat inn");
+            Finish();
+            StartVillage(endpoint, hunger: 90);
+            Finish();
+        }
+
+        public static void TicksFollowGameTime(string endpoint)
+        {
+            Villager ann = StartVillage(endpoint, hunger: 0);
+            int snapshots = 0;
+            ann.GetComponent<BrainEntity>().Bind("money", () => ++snapshots);
+            Session session = BrainhostRunner.Client!.Session;
+
+            int SnapshotsIn(int frames, float timeScale)
+            {
+                (snapshots, Time.timeScale) = (0, timeScale);
+                for (int frame = 0; frame < frames; frame++)
+                {
+                    Expect.Eventually(() => !session.AwaitsReply, BrainhostRunner.Client!.Poll, "a reply");
+                    Player.Frame();
+                }
+                return snapshots;
+            }
+
+            // A frame is 1/64 s, and the runner ticks 10 times a second.
+            SnapshotsIn(16, timeScale: 1);
+            Expect.True(Math.Abs(SnapshotsIn(128, timeScale: 1) - 20) <= 1, $"20 snapshots, not {snapshots}");
+            Expect.True(Math.Abs(SnapshotsIn(128, timeScale: 0.5f) - 10) <= 1, $"10 snapshots, not {snapshots}");
+            Expect.Equal(0, SnapshotsIn(128, timeScale: 0));
+            Finish();
+        }
+
+        public static void MistakesAreWarnedOfOnce(string endpoint)
+        {
+            Player.Play(() =>
+            {
+                Add("ann", "villager");
+                Add("blank", "");
+            });
+            Player.Frame();
+            Expect.Lines("warning brainhost: 'ann' has a BrainEntity, but no BrainhostRunner is enabled. | "
+                + "warning brainhost: the BrainEntity of 'blank' has no kind.", Player.Log);
+
+            Player.LoadScene(() =>
+            {
+                AddRunner(endpoint);
+                Add("bob", "villager");
+                Add("cid", "villager").On("idle", run => Seen.Add("cid idles"));
+            }, LoadSceneMode.Additive);
+            PlayUntil("cid idles");
+            Expect.Lines("warning brainhost: nothing on 'ann' handles 'idle'. Call On(\"idle\", ...) on its BrainEntity.", Complaints());
+        }
+
+        public static void TheVariableOverridesTheInspector(string endpoint)
+        {
+            Environment.SetEnvironmentVariable("BRAINHOST_ENDPOINT", endpoint);
+            Player.Play(() =>
+            {
+                AddRunner("not an endpoint").brainPath = "no such folder";
+                AddVillager("ann");
+            });
+            PlayUntil("+ann idle");
+            Finish();
+        }
+
+        public static void TheSamplePlays(string brainPath, string python)
+        {
+            Player.Play(() =>
+            {
+                var pasture = new GameObject("Pasture").AddComponent<Pasture>();
+                (pasture.brainPath, pasture.hostCommand) = (brainPath, new[] { python, "-m", "brainhost" });
+            });
+            Player.Frame();
+            var names = new HashSet<string>();
+            BrainhostRunner.Client!.Started += run => names.Add(run.Name);
+            Sheep[] flock = Player.Objects.Select(target => target.GetComponent<Sheep>()).Where(sheep => sheep != null).ToArray();
+            Expect.Eventually(
+                () => names.SetEquals(new[] { "graze", "rest", "flee" }) && flock.Any(sheep => sheep.hunger < 10),
+                Player.Frame, "sheep to graze, rest and flee");
+            Finish();
+        }
+
+        static Villager StartVillage(string endpoint, float hunger)
+        {
+            Villager ann = null!;
+            Player.Play(() =>
+            {
+                AddRunner(endpoint);
+                Add("inn", "tavern", x: 3);
+                (ann = AddVillager("ann")).Hunger = hunger;
+            });
+            PlayUntil(hunger > 0 ? "+ann eat inn" : "+ann idle");
+            return ann;
+        }
+
+        static BrainhostRunner AddRunner(string endpoint)
+        {
+            var runner = new GameObject("runner").AddComponent<BrainhostRunner>();
+            runner.endpoint = endpoint;
+            return runner;
+        }
+
+        static BrainEntity Add(string name, string kind, float x = 0)
+        {
+            var brain = new GameObject(name).AddComponent<BrainEntity>();
+            brain.Kind = kind;
+            brain.transform.position = new Vector3(x, 0, 0);
+            return brain;
+        }
+
+        static Villager AddVillager(string name) => Add(name, "villager").gameObject.AddComponent<Villager>();
+
+        static void PlayUntil(string expected)
+        {
+            int count = expected.Split('|').Length;
+            Expect.Eventually(() => Seen.Count >= count || Player.Log.Any(IsFailure), Player.Frame, expected);
+            Expect.Lines("", Player.Log.Where(IsFailure).ToList());
+            Expect.Lines(expected, Seen);
+        }
+
+        static bool IsFailure(string line) => line.StartsWith("e", StringComparison.Ordinal);
+
+        // The host also warns of the fields of village.yaml that a check leaves out.
+        static List<string> Complaints() => Player.Log.Where(line => IsFailure(line) || line.Contains("BrainEntity")).ToList();
+
+        static void Finish()
+        {
+            Player.Stop(keepScene: false);
+            Seen.Clear();
+            Expect.Lines("", Complaints());
+            Expect.Equal(null, BrainhostRunner.Client);
+        }
+    }
+}

@@ -1,0 +1,29 @@
+#nullable enable
+using System.Collections.Generic;
+
+namespace Brainhost
+{
+    /// <summary>How a <see cref="BrainClient"/> finds its host. Read once, when the client is made.</summary>
+    public sealed class BrainOptions
+    {
+        internal const string DefaultEndpoint = "tcp://127.0.0.1:5570";
+
+        /// <summary>
+        /// <c>tcp://HOST:PORT</c>. Null means the variable <c>BRAINHOST_ENDPOINT</c>, or else <c>tcp://127.0.0.1:5570</c>.
+        /// With <see cref="BrainPath"/>, null means a free local port.
+        /// </summary>
+        public string? Endpoint { get; set; }
+
+        /// <summary>A brain file or folder. If given, the client runs a host of its own on it, which ends with the game.</summary>
+        public string? BrainPath { get; set; }
+
+        /// <summary>The program for <see cref="BrainPath"/>, and any arguments that come before <c>serve</c>.</summary>
+        public IReadOnlyList<string> HostCommand { get; set; } = new[] { "brainhost" };
+
+        /// <summary>Seeds the brains' random numbers.</summary>
+        public long Seed { get; set; }
+
+        /// <summary>The host's token, if it has one.</summary>
+        public string? Token { get; set; }
+    }
+}

@@ -1,0 +1,81 @@
+#nullable enable
+using System;
+using System.Collections.Generic;
+using static System.FormattableString;
+
+namespace Brainhost
+{
+    /// <summary>
+    /// Something that brains can see, made by <see cref="BrainClient.Add"/>. It is an agent if its kind has a brain.
+    /// Changes to a removed entity are ignored, since a stop may still name it as its target.
+    /// </summary>
+    public sealed class Entity : FieldSet
+    {
+        /// <summary>Whether a snapshot has told the host's current world of this entity.</summary>
+        internal bool IsOnHost;
+        internal RunList? LiveRuns;
+        internal HashSet<RelatedPair>? Pairs;
+
+        internal Entity(BrainClient client, Table table, long id, object? owner) : base(client, table) => (Id, Owner) = (id, owner);
+
+        /// <summary>Its id on the host. Ties between targets go to the lower id.</summary>
+        public long Id { get; }
+
+        /// <summary>Its kind in the brain files.</summary>
+        public string Kind => Table.Kind!;
+
+        /// <summary>The game's own object, as given to <see cref="BrainClient.Add"/>.</summary>
+        public object? Owner { get; }
+
+        /// <summary>Whether <see cref="Remove"/> has been called.</summary>
+        public bool IsRemoved => Row < 0;
+
+        /// <summary>The runs that have started and not stopped, outermost first.</summary>
+        public IReadOnlyList<BrainRun> Runs => LiveRuns ??= new RunList();
+
+        /// <summary>Adds or removes a tag, which brains test with <c>has</c>.</summary>
+        public void SetTag(string tag, bool present = true)
+        {
+            Check.Name(tag, nameof(tag));
+            if (!IsRemoved) (Table.Find(TagsColumn.Field) as TagsColumn ?? Table.Add(new TagsColumn())).Set(Row, tag, present);
+        }
+
+        /// <summary>Sets a relation from this entity to another; 0 deletes the pair.</summary>
+        public void SetRelation(string relation, Entity to, float value)
+        {
+            Check.Name(relation, nameof(relation));
+            Check.Belongs(Check.NotNull(to, nameof(to)), Client, nameof(to));
+            if (!IsRemoved && !to.IsRemoved) Client.Mirror.SetRelation(relation, this, to, value);
+        }
+
+        /// <summary>Makes this agent run one of its root's decisions, whatever that scores.</summary>
+        public void Order(string decision, Entity? target = null)
+        {
+            Check.Name(decision, nameof(decision));
+            Client.Mirror.Outbox.AddOrder(new Signal { Name = decision, To = this, Other = Check.Belongs(target, Client, nameof(target)) });
+            Client.Callbacks.ThrowKept();
+        }
+
+        /// <summary>
+        /// Asks why this agent does what it does. <paramref name="answered"/> is called exactly once, in a later
+        /// poll, tick or step: with the host's reply, or with <see cref="Explanation.Error"/> when none can come.
+        /// </summary>
+        public void Explain(Action<Explanation> answered)
+        {
+            Client.CheckOpen();
+            Client.Session.Explain(this, Check.NotNull(answered, nameof(answered)));
+        }
+
+        /// <summary>Takes the entity out of the world, and stops its runs before returning. A second call does nothing.</summary>
+        public void Remove()
+        {
+            if (IsRemoved) return;
+            Client.Mirror.Remove(this);
+            Client.Runs.StopRunsOf(this);
+            Client.Callbacks.ThrowKept();
+        }
+
+        /// <summary>Such as <c>villager 1</c>.</summary>
+        public override string ToString() => Invariant($"{Kind} {Id}");
+    }
+}

@@ -1,0 +1,78 @@
+#nullable enable
+using System;
+using System.Numerics;
+
+namespace Brainhost
+{
+    /// <summary>
+    /// The fields of an entity, or of the world. Offer as many as you like: only those that the brain files declare
+    /// are sent, and only when they change. A field is a number (bools and enums too), a vector or an entity, and stays so.
+    /// </summary>
+    public class FieldSet
+    {
+        internal readonly BrainClient Client;
+        internal readonly Table Table;
+
+        /// <summary>-1 once removed.</summary>
+        internal int Row;
+
+        internal FieldSet(BrainClient client, Table table) => (Client, Table) = (client, table);
+
+        /// <summary>Sets a number, or an enum by its integer.</summary>
+        public void Set(string field, double value)
+        {
+            if (Row >= 0) Numbers(field).Set(Row, value);
+        }
+
+        /// <summary>Sets a bool. Every entity has one called <c>paused</c>.</summary>
+        public void Set(string field, bool value) => Set(field, value ? 1 : 0);
+
+        /// <summary>Sets a vector. A 2D game leaves z at 0.</summary>
+        public void Set(string field, Vector3 value)
+        {
+            if (Row >= 0) Vectors(field).Set(Row, value);
+        }
+
+        /// <summary>Sets a reference to an entity; null is <c>none</c>.</summary>
+        public void Set(string field, Entity? value)
+        {
+            if (Row >= 0) References(field).Set(Row, IdOf(value));
+        }
+
+        /// <summary>Reads a number from the game before each snapshot, while a brain file declares the field.</summary>
+        public void Bind(string field, Func<double> read)
+        {
+            Check.NotNull(read, nameof(read));
+            if (Row >= 0) Numbers(field).Bind(Row, read);
+        }
+
+        /// <summary>Reads a bool from the game before each snapshot, while a brain file declares the field.</summary>
+        public void Bind(string field, Func<bool> read)
+        {
+            Check.NotNull(read, nameof(read));
+            Bind(field, () => read() ? 1 : 0);
+        }
+
+        /// <summary>Reads a vector from the game before each snapshot, while a brain file declares the field.</summary>
+        public void Bind(string field, Func<Vector3> read)
+        {
+            Check.NotNull(read, nameof(read));
+            if (Row >= 0) Vectors(field).Bind(Row, read);
+        }
+
+        /// <summary>Reads a reference from the game before each snapshot, while a brain file declares the field.</summary>
+        public void Bind(string field, Func<Entity?> read)
+        {
+            Check.NotNull(read, nameof(read));
+            if (Row >= 0) References(field).Bind(Row, () => IdOf(read()));
+        }
+
+        long IdOf(Entity? value) => Check.Belongs(value, Client, nameof(value)) is { IsRemoved: false } entity ? entity.Id : 0;
+
+        NumberColumn Numbers(string field) => Table.Find(field) as NumberColumn ?? Table.Add(new NumberColumn(field));
+
+        VectorColumn Vectors(string field) => Table.Find(field) as VectorColumn ?? Table.Add(new VectorColumn(field));
+
+        ReferenceColumn References(string field) => Table.Find(field) as ReferenceColumn ?? Table.Add(new ReferenceColumn(field));
+    }
+}

@@ -1,0 +1,94 @@
+#nullable enable
+using System;
+using System.IO;
+using System.Linq;
+using System.Net.Sockets;
+
+namespace Brainhost
+{
+    /// <summary>Gets a socket to the host, however many attempts that takes, and keeps the client's own host running.</summary>
+    internal sealed class Connector : IDisposable
+    {
+        const string AnyLocalPort = "tcp://127.0.0.1:*";
+
+        readonly Backoff dialPause = new Backoff(longestSeconds: 0.5), launchPause = new Backoff(longestSeconds: 5);
+        readonly Func<HostProcess>? launch;
+        Endpoint? endpoint;
+        HostProcess? host;
+        Dial? dial;
+
+        public Connector(BrainOptions options)
+        {
+            string? given = options.Endpoint, brainPath = options.BrainPath;
+            if (brainPath == null || given != null) endpoint = new Endpoint(given ?? DefaultEndpoint());
+            if (brainPath == null) return;
+
+            string[] command = options.HostCommand?.ToArray() ?? Array.Empty<string>();
+            if (command.Length == 0 || string.IsNullOrEmpty(command[0]))
+                throw new ArgumentException("HostCommand needs a program to run, such as brainhost.", nameof(options));
+            string fullPath = Path.GetFullPath(brainPath);
+            launch = () => new HostProcess(command, fullPath, given ?? AnyLocalPort);
+            host = launch();
+        }
+
+        /// <summary>Where the host is, for messages.</summary>
+        public string Place => endpoint?.ToString() ?? AnyLocalPort;
+
+        /// <summary>A connected socket, or null for now. A failed attempt throws <see cref="BrainhostException"/>.</summary>
+        public Socket? TryConnect()
+        {
+            if (launch != null && !OwnHostListens(launch)) return null;
+            if (dial == null && !dialPause.IsOver) return null;
+            dial ??= new Dial(endpoint!);
+            try
+            {
+                Socket? socket = dial.TryFinish();
+                if (socket != null) EndDial();
+                return socket;
+            }
+            catch (IOException error)
+            {
+                EndDial();
+                throw new BrainhostException("no_host", $"No host at {Place} ({error.Message}). Start one with: brainhost serve PATH");
+            }
+        }
+
+        /// <summary>A host has proved to work, so the next outage begins with short pauses.</summary>
+        public void Succeeded()
+        {
+            dialPause.Clear();
+            launchPause.Clear();
+        }
+
+        public void Dispose()
+        {
+            dial?.Dispose();
+            host?.Dispose();
+        }
+
+        static string DefaultEndpoint() =>
+            Environment.GetEnvironmentVariable("BRAINHOST_ENDPOINT") is { Length: > 0 } given ? given : BrainOptions.DefaultEndpoint;
+
+        // A socket that connects may still lead to the wrong program, so every attempt counts until Succeeded.
+        void EndDial()
+        {
+            dial = null;
+            dialPause.Failed();
+        }
+
+        bool OwnHostListens(Func<HostProcess> start)
+        {
+            if (host == null && launchPause.IsOver) host = start();
+            if (host?.Failure is string failure)
+            {
+                Dispose();
+                (host, dial) = (null, null);
+                launchPause.Failed();
+                throw new BrainhostException("host_failed", failure);
+            }
+            if (!(host?.Endpoint is string listening)) return false;
+            if (listening != endpoint?.ToString()) endpoint = new Endpoint(listening);
+            return true;
+        }
+    }
+}

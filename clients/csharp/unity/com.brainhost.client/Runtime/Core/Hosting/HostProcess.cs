@@ -1,0 +1,107 @@
+#nullable enable
+using System;
+using System.Collections.Generic;
+using System.ComponentModel;
+using System.Diagnostics;
+using System.Globalization;
+using System.Text;
+using System.Threading.Tasks;
+
+namespace Brainhost
+{
+    /// <summary>One run of <c>brainhost serve</c>. It starts off the game's thread, which only reads the outcome.</summary>
+    internal sealed class HostProcess : IDisposable
+    {
+        const string Listening = "listening on ";
+        const int KeptLogLines = 40;
+
+        readonly object gate = new object();
+        readonly Queue<string> log = new Queue<string>();
+        Process? process;
+        bool disposed;
+        volatile string? endpoint, failure;
+
+        public HostProcess(string[] command, string brainPath, string bind) => Task.Run(() => Start(command, brainPath, bind));
+
+        /// <summary>Where the host listens, once it does.</summary>
+        public string? Endpoint => endpoint;
+
+        /// <summary>Why the host is not running, once it has ended or failed to start.</summary>
+        public string? Failure => failure;
+
+        public void Dispose()
+        {
+            Process? ending;
+            lock (gate) (ending, process, disposed) = (process, null, true);
+            try
+            {
+                ending?.Kill();
+            }
+            catch (Exception error) when (error is InvalidOperationException or Win32Exception)
+            {
+                // It had ended already.
+            }
+            ending?.Dispose();
+        }
+
+        void Start(string[] command, string brainPath, string bind)
+        {
+            try
+            {
+                ProcessStartInfo launch = Describe(command, brainPath, bind);
+                lock (gate)
+                {
+                    if (disposed) return;
+                    process = Process.Start(launch);
+                    process.OutputDataReceived += (_, line) => ReadOutput(line.Data);
+                    process.ErrorDataReceived += (_, line) => ReadLog(line.Data);
+                    process.BeginOutputReadLine();
+                    process.BeginErrorReadLine();
+                }
+            }
+            catch (Exception error)
+            {
+                // Any type: what a platform without processes throws differs by platform.
+                failure = $"Cannot run '{command[0]}' ({error.Message}). Install brainhost, or give its full path as the host command.";
+            }
+        }
+
+        static ProcessStartInfo Describe(string[] command, string brainPath, string bind)
+        {
+            var launch = new ProcessStartInfo(command[0])
+            {
+                UseShellExecute = false,
+                CreateNoWindow = true,
+                RedirectStandardOutput = true,
+                RedirectStandardError = true,
+                StandardErrorEncoding = Encoding.UTF8,
+            };
+            launch.Environment["PYTHONUTF8"] = "1";
+            for (int i = 1; i < command.Length; i++) launch.ArgumentList.Add(command[i]);
+
+            // With --exit-with the host also ends when the game crashes, and Dispose is never called.
+            using Process game = Process.GetCurrentProcess();
+            string gameId = game.Id.ToString(CultureInfo.InvariantCulture);
+            foreach (string argument in new[] { "serve", brainPath, "--bind", bind, "--exit-with", gameId })
+                launch.ArgumentList.Add(argument);
+            return launch;
+        }
+
+        void ReadOutput(string? line)
+        {
+            if (line != null && line.StartsWith(Listening, StringComparison.Ordinal))
+                endpoint ??= line.Substring(Listening.Length).Trim();
+        }
+
+        void ReadLog(string? line)
+        {
+            if (line == null)
+            {
+                failure = $"The host has ended.\n{string.Join("\n", log)}".TrimEnd();
+                return;
+            }
+            if (log.Count == KeptLogLines) log.Dequeue();
+            log.Enqueue(line);
+        }
+    }
+}

@@ -1,0 +1,93 @@
+#nullable enable
+using System;
+using System.Collections.Generic;
+using System.IO;
+using static System.FormattableString;
+
+namespace Brainhost
+{
+    /// <summary>The latest reply, of any type. One instance is reused, so plain decisions decode without allocating.</summary>
+    internal sealed class Reply
+    {
+        readonly MsgPackReader reader = new MsgPackReader();
+
+        public readonly RunRows Stopped = new RunRows("stopped"), Started = new RunRows("started");
+        public readonly List<string> Names = new List<string>();
+        public readonly List<RunRole> Roles = new List<RunRole>();
+        public readonly List<bool> Leaves = new List<bool>();
+
+        /// <summary>The known keys that have no property here.</summary>
+        public readonly Dictionary<object, object?> Rest = new Dictionary<object, object?>();
+
+        public string Type { get; private set; } = "";
+
+        public long Tick { get; private set; }
+
+        public Schema? Schema { get; private set; }
+
+        public BrainNotice[] Notices { get; private set; } = Array.Empty<BrainNotice>();
+
+        public void Read(ArraySegment<byte> message)
+        {
+            Clear();
+            reader.Begin(message);
+            for (int left = reader.ReadMapHeader(); left > 0; left--)
+            {
+                string key = reader.ReadName();
+                if (!reader.TryReadNil()) ReadValueOf(key);
+            }
+            if (!reader.AtEnd) throw new InvalidDataException("bytes follow its map");
+            CheckNames();
+        }
+
+        void Clear()
+        {
+            Type = "";
+            Tick = -1;
+            Schema = null;
+            Notices = Array.Empty<BrainNotice>();
+            Stopped.Count = Started.Count = 0;
+            Names.Clear();
+            Roles.Clear();
+            Leaves.Clear();
+            Rest.Clear();
+        }
+
+        void ReadValueOf(string key)
+        {
+            switch (key)
+            {
+                case "type": Type = reader.ReadName(); break;
+                case "tick": Tick = reader.ReadInteger(); break;
+                case "stopped": Stopped.Read(reader, withDetails: false); break;
+                case "started": Started.Read(reader, withDetails: true); break;
+                case "schema": Schema = new Schema(reader.ReadValue()); break;
+                case "notices": Notices = Values.Each(reader.ReadValue(), key, BrainNotice.From); break;
+                case "names":
+                    for (int left = reader.ReadArrayHeader(); left > 0; left--) Names.Add(reader.ReadName());
+                    break;
+                case "roles":
+                    for (int left = reader.ReadArrayHeader(); left > 0; left--) Roles.Add(RunRoles.Parse(reader.ReadName()));
+                    break;
+                case "leaves":
+                    for (int left = reader.ReadArrayHeader(); left > 0; left--) Leaves.Add(reader.ReadBool());
+                    break;
+                case "code" or "message" or "limits" or "running" or "pairs": Rest[key] = reader.ReadValue(); break;
+                default: reader.Skip(); break;
+            }
+        }
+
+        // Checked before any run is delivered, so that a faulty reply is never half applied.
+        void CheckNames()
+        {
+            if (Roles.Count != Names.Count || Leaves.Count != Names.Count)
+                throw new InvalidDataException("'names', 'roles' and 'leaves' differ in length");
+            for (int row = 0; row < Started.Count; row++)
+            {
+                long name = Started.Name[row];
+                if (name < 0 || name >= Names.Count)
+                    throw new InvalidDataException(Invariant($"'started.name' holds {name}, which is not an index of 'names'"));
+            }
+        }
+    }
+}

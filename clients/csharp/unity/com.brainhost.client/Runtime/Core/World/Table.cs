@@ -1,0 +1,165 @@
+#nullable enable
+using System;
+using System.Collections.Generic;
+
+namespace Brainhost
+{
+    /// <summary>The entities of one kind, by column. The world's own fields are a table of one row and no kind.</summary>
+    internal sealed class Table
+    {
+        readonly Dictionary<string, Column> byName = new Dictionary<string, Column>();
+        Column[] columns = Array.Empty<Column>();
+        Entity[] entities = Array.Empty<Entity>();
+        long[] ids = Array.Empty<long>(), pickedIds = Array.Empty<long>();
+        int[] pickedRows = Array.Empty<int>();
+        int count;
+        bool hasNewcomers;
+        Schema? schema;
+
+        public readonly string? Kind;
+
+        public Table(string? kind, Schema? schema)
+        {
+            (Kind, this.schema) = (kind, schema);
+            if (kind == null) count = 1;
+        }
+
+        /// <summary>The column of this name, if there is one yet.</summary>
+        public Column? Find(string field)
+        {
+            // Games name fields with literals, which are interned: comparing references is far quicker than hashing.
+            foreach (Column column in columns)
+            {
+                if ((object)column.Name == (object)field) return column;
+            }
+            byName.TryGetValue(Check.Name(field, nameof(field)), out Column? found);
+            return found;
+        }
+
+        /// <summary>Adds a column that <see cref="Find"/> did not give with the right type.</summary>
+        public TColumn Add<TColumn>(TColumn column) where TColumn : Column
+        {
+            Column? other = Find(column.Name);
+            if (other == null && Kind != null && column.Name == TagsColumn.Field && !(column is TagsColumn))
+                other = new TagsColumn();
+            if (other != null)
+                throw new ArgumentException($"{Kind ?? "world"}.{column.Name} holds {other.Holds}, so it cannot take {column.Holds}.");
+
+            column.Type = schema?.TypeOf(Kind, column.Name);
+            column.Grow(Math.Max(count, ids.Length));
+            byName.Add(column.Name, column);
+            Array.Resize(ref columns, columns.Length + 1);
+            columns[columns.Length - 1] = column;
+            return column;
+        }
+
+        public void Insert(Entity entity)
+        {
+            if (count == ids.Length) Grow(Math.Max(8, count * 2));
+            (entities[count], ids[count], entity.Row) = (entity, entity.Id, count);
+            count++;
+            hasNewcomers = true;
+        }
+
+        public void Remove(Entity entity)
+        {
+            int row = entity.Row, last = --count;
+            foreach (Column column in columns) column.Remove(row, last);
+            (entities[row], ids[row]) = (entities[last], ids[last]);
+            entities[row].Row = row;
+            entities[last] = null!;
+            entity.Row = -1;
+        }
+
+        /// <summary>Sends every value again, as a reload may have added or retyped any field.</summary>
+        public void Adopt(Schema latest)
+        {
+            schema = latest;
+            foreach (Column column in columns)
+            {
+                column.Type = latest.TypeOf(Kind, column.Name);
+                column.SendAllAgain();
+            }
+        }
+
+        public void ForgetHost()
+        {
+            for (int row = 0; row < count; row++) entities[row].IsOnHost = false;
+            hasNewcomers = true;
+        }
+
+        public void Gather(Callbacks callbacks)
+        {
+            foreach (Column column in columns)
+            {
+                if (column.Type != null) column.Gather(count, callbacks);
+            }
+        }
+
+        /// <summary>Writes the changed fields of the world's table as a map.</summary>
+        public void WriteSingleRow(MsgPackWriter writer, int snapshot)
+        {
+            int fields = -1;
+            foreach (Column column in columns)
+            {
+                if (!column.IsDue) continue;
+                if (fields < 0) fields = writer.Key(snapshot, "world").OpenMap();
+                column.SendSingle(writer.Key(fields, column.Name));
+            }
+        }
+
+        /// <summary>Adds to a snapshot's tables: one for new entities, and one for each set of rows that changed together.</summary>
+        public void Write(MsgPackWriter writer, int tables)
+        {
+            if (hasNewcomers) WriteNewcomers(writer, tables);
+            foreach (Column column in columns)
+            {
+                if (!column.IsDue) continue;
+                if (column.IsDense(count))
+                {
+                    WriteRows(writer, tables, null, count);
+                    continue;
+                }
+                column.ListChanged(pickedRows);
+                WriteRows(writer, tables, pickedRows, column.ChangedCount);
+            }
+        }
+
+        void WriteNewcomers(MsgPackWriter writer, int tables)
+        {
+            int found = 0;
+            for (int row = 0; row < count; row++)
+            {
+                if (entities[row].IsOnHost) continue;
+                entities[row].IsOnHost = true;
+                pickedRows[found++] = row;
+            }
+            if (found > 0) WriteRows(writer, tables, pickedRows, found);
+            hasNewcomers = false;
+        }
+
+        /// <summary>Writes these rows, or all if null, of every column that is due for just them.</summary>
+        void WriteRows(MsgPackWriter writer, int tables, int[]? rows, int length)
+        {
+            for (int i = 0; rows != null && i < length; i++) pickedIds[i] = ids[rows[i]];
+            writer.CountOneMore(tables);
+            writer.WriteMapHeader(3);
+            writer.Key("kind").Write(Kind!);
+            writer.Key("ids").WritePacked(Packed.I64, rows == null ? ids : pickedIds, length);
+            int fields = writer.Key("fields").OpenMap();
+            foreach (Column column in columns)
+            {
+                if (column.IsDue && (rows == null ? column.IsDense(count) : column.ChangedExactly(rows, length)))
+                    column.Send(writer.Key(fields, column.Name), rows, length);
+            }
+        }
+
+        void Grow(int capacity)
+        {
+            Array.Resize(ref entities, capacity);
+            Array.Resize(ref ids, capacity);
+            (pickedIds, pickedRows) = (new long[capacity], new int[capacity]);
+            foreach (Column column in columns) column.Grow(capacity);
+        }
+    }
+}

@@ -1,0 +1,56 @@
+#nullable enable
+using System;
+using System.Collections.Generic;
+
+namespace Brainhost
+{
+    /// <summary>Each row's set of tags.</summary>
+    internal sealed class TagsColumn : Column
+    {
+        public const string Field = "tags";
+
+        List<string>?[] tags = Array.Empty<List<string>?>();
+
+        public TagsColumn() : base(Field) { }
+
+        public override string Holds => "tags (use SetTag)";
+
+        public void Set(int row, string tag, bool present)
+        {
+            List<string> own = tags[row] ??= new List<string>();
+            if (own.Contains(tag) == present) return;
+            if (present) own.Add(tag);
+            else own.Remove(tag);
+            MarkChanged(row);
+        }
+
+        public override void Grow(int rowCount)
+        {
+            base.Grow(rowCount);
+            Arrays.Grow(ref tags, rowCount);
+        }
+
+        public override void Remove(int row, int last)
+        {
+            base.Remove(row, last);
+            MoveLast(tags, row, last);
+        }
+
+        public override void Gather(int rowCount, Callbacks callbacks)
+        {
+            // Tags are only ever set, never bound.
+        }
+
+        protected override void WriteRows(MsgPackWriter writer, int[]? rows, int count)
+        {
+            writer.WriteArrayHeader(count);
+            for (int i = 0; i < count; i++) WriteValue(writer, rows?[i] ?? i);
+        }
+
+        protected override void WriteValue(MsgPackWriter writer, int row)
+        {
+            writer.WriteArrayHeader(tags[row]!.Count);
+            foreach (string tag in tags[row]!) writer.Write(tag);
+        }
+    }
+}

@@ -1,0 +1,155 @@
+#nullable enable
+using System;
+using System.Collections.Generic;
+using UnityEngine;
+
+namespace Brainhost
+{
+    /// <summary>
+    /// Makes its object an entity while it is enabled. Each enabling is a new entity with a new id, so pooling is safe;
+    /// what <c>Bind</c> and <see cref="On"/> were given carries over.
+    /// </summary>
+    [AddComponentMenu("Brainhost/Brain Entity")]
+    [DisallowMultipleComponent]
+    [DefaultExecutionOrder(-900)]
+    public sealed class BrainEntity : MonoBehaviour
+    {
+        [Tooltip("Its kind in the brain files.")]
+        [SerializeField]
+        string kind = "";
+
+        [Tooltip("The tags that it has each time it is enabled.")]
+        public string[] initialTags = Array.Empty<string>();
+
+        [Tooltip("The local direction that is sent as 'facing'. A 2D sprite usually faces (1, 0, 0).")]
+        public Vector3 localFacing = new Vector3(0, 0, 1);
+
+        static readonly HashSet<BrainEntity> Enabled = new HashSet<BrainEntity>();
+
+        readonly Dictionary<string, Action<Entity>> bindings = new Dictionary<string, Action<Entity>>();
+        readonly Dictionary<string, Action<BrainRun>> handlers = new Dictionary<string, Action<BrainRun>>();
+
+        /// <summary>Any run of this agent has started.</summary>
+        public event Action<BrainRun>? Started;
+
+        /// <summary>A run of this agent has stopped, also because the object is being disabled.</summary>
+        public event Action<BrainRun>? Stopped;
+
+        /// <summary>Its kind in the brain files. Changing it makes a new entity.</summary>
+        public string Kind
+        {
+            get => kind;
+            set
+            {
+                if (kind == value) return;
+                kind = value;
+                Rejoin();
+            }
+        }
+
+        /// <summary>The entity of this life, for tags, relations, orders and explanations. Null without a runner, or while disabled.</summary>
+        public Entity? Entity { get; private set; }
+
+        /// <summary>Calls <paramref name="handler"/> whenever a run of this name starts. It replaces any earlier one.</summary>
+        public void On(string runName, Action<BrainRun> handler) => handlers[runName] = handler;
+
+        /// <summary>Offers a number, or an enum as its integer. It is read only while a brain file declares the field.</summary>
+        public void Bind(string field, Func<double> read) => Keep(field, read, entity => entity.Bind(field, read));
+
+        /// <summary>Offers a bool.</summary>
+        public void Bind(string field, Func<bool> read) => Keep(field, read, entity => entity.Bind(field, read));
+
+        /// <summary>Offers a vector. <c>position</c> and <c>facing</c> come from the transform unless they are bound here.</summary>
+        public void Bind(string field, Func<Vector3> read) =>
+            Keep(field, read, entity => entity.Bind(field, () => read().ToNumerics()));
+
+        /// <summary>Offers a reference to another entity.</summary>
+        public void Bind(string field, Func<BrainEntity?> read) =>
+            Keep(field, read, entity => entity.Bind(field, () => read()?.Entity));
+
+        /// <summary>Returns whether anything listens.</summary>
+        internal bool DeliverStart(BrainRun run)
+        {
+            bool heard = Started != null;
+            Started?.Invoke(run);
+            if (!handlers.TryGetValue(run.Name, out Action<BrainRun>? handler)) return heard;
+            // A listener may have disabled the object, and then the run's stop has been and gone.
+            if (!run.Agent.IsRemoved) handler(run);
+            return true;
+        }
+
+        internal void DeliverStop(BrainRun run) => Stopped?.Invoke(run);
+
+        /// <summary>The runner has come or gone.</summary>
+        internal static void RejoinAll()
+        {
+            foreach (BrainEntity entity in new List<BrainEntity>(Enabled)) entity.Rejoin();
+        }
+
+        // With domain reload off, statics outlive a Play.
+        [RuntimeInitializeOnLoadMethod(RuntimeInitializeLoadType.SubsystemRegistration)]
+        static void ForgetLastPlay() => Enabled.Clear();
+
+        void OnEnable()
+        {
+            Enabled.Add(this);
+            Rejoin();
+        }
+
+        void Start()
+        {
+            if (string.IsNullOrEmpty(kind)) Debug.LogWarning($"brainhost: the BrainEntity of '{name}' has no kind.", this);
+            else if (Entity == null) Debug.LogWarning($"brainhost: '{name}' has a BrainEntity, but no BrainhostRunner is enabled.", this);
+        }
+
+        void OnDisable()
+        {
+            Enabled.Remove(this);
+            Rejoin();
+        }
+
+        // With scene reload off this very object is played again, and the game's scripts will subscribe again.
+        void OnDestroy()
+        {
+            bindings.Clear();
+            handlers.Clear();
+            Started = Stopped = null;
+        }
+
+        void Keep(string field, Delegate read, Action<Entity> binding)
+        {
+            if (read == null) throw new ArgumentNullException(nameof(read));
+            if (Entity != null) binding(Entity);
+            bindings[field] = binding;
+        }
+
+        /// <summary>Ends the present life, if any, and begins another if it can.</summary>
+        void Rejoin()
+        {
+            Entity? old = Entity;
+            try
+            {
+                old?.Remove();
+            }
+            finally
+            {
+                // Unless a handler of the stops has been through here already.
+                if (Entity == old) Join();
+            }
+        }
+
+        void Join()
+        {
+            Entity = Enabled.Contains(this) && !string.IsNullOrEmpty(kind) ? BrainhostRunner.Client?.Add(kind, this) : null;
+            if (Entity == null) return;
+            Transform place = transform;
+            Entity.Bind("position", () => place.position.ToNumerics());
+            Entity.Bind("facing", () => place.TransformDirection(localFacing).ToNumerics());
+            foreach (Action<Entity> binding in bindings.Values) binding(Entity);
+            foreach (string initial in initialTags)
+            {
+                if (!string.IsNullOrEmpty(initial)) Entity.SetTag(initial);
+            }
+        }
+    }
+}

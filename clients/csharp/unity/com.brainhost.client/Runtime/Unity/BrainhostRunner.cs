@@ -1,0 +1,136 @@
+#nullable enable
+using System;
+using System.Collections.Generic;
+using UnityEngine;
+using UnityEngine.SceneManagement;
+
+namespace Brainhost
+{
+    /// <summary>Owns the game's <see cref="BrainClient"/> while it is enabled, and ticks it on game time.</summary>
+    [AddComponentMenu("Brainhost/Brainhost Runner")]
+    [DisallowMultipleComponent]
+    [DefaultExecutionOrder(-1000)]
+    public sealed class BrainhostRunner : MonoBehaviour
+    {
+        [Tooltip("tcp://HOST:PORT. Empty means tcp://127.0.0.1:5570, or a free port if Brain Path is set.")]
+        public string endpoint = "";
+
+        [Tooltip("A brain file or folder, such as Assets/Brains. If set, a host is started on it and ends with the game.")]
+        public string brainPath = "";
+
+        [Tooltip("The program for Brain Path, then any arguments that come before 'serve'.")]
+        public string[] hostCommand = { "brainhost" };
+
+        [Tooltip("Snapshots in a second of game time. 0 sends one whenever the host is ready.")]
+        [Min(0)]
+        public float ticksPerSecond = 10;
+
+        [Tooltip("Seeds the brains' random numbers.")]
+        public long seed;
+
+        [Tooltip("The host's token, if it has one.")]
+        public string token = "";
+
+        [Tooltip("Keeps this object, and so the connection, when another scene loads. It must be a root object.")]
+        public bool keepAcrossScenes = true;
+
+        static BrainhostRunner? active;
+
+        readonly HashSet<(string Kind, string Name)> unhandled = new HashSet<(string, string)>();
+        BrainClient? client;
+        double time, nextTick;
+
+        /// <summary>The client, for world fields, events and grids. Null while no runner is enabled.</summary>
+        public static BrainClient? Client => active is null ? null : active.client;
+
+        // With domain reload off, statics outlive a Play. OnDisable has normally cleared this one already.
+        [RuntimeInitializeOnLoadMethod(RuntimeInitializeLoadType.SubsystemRegistration)]
+        static void ForgetLastPlay()
+        {
+            BrainClient? leftover = Client;
+            active = null;
+            leftover?.Dispose();
+        }
+
+        void OnEnable()
+        {
+            if (active is not null)
+            {
+                // Each scene may carry a runner so that it can be played alone. The first one serves.
+                enabled = false;
+                return;
+            }
+
+            client = new BrainClient(ReadOptions());
+            client.Started += OnStarted;
+            client.Stopped += run => (run.Agent.Owner as BrainEntity)?.DeliverStop(run);
+            client.Noticed += Log;
+            (active, time, nextTick) = (this, 0, 0);
+            unhandled.Clear();
+            if (keepAcrossScenes && transform.parent == null) DontDestroyOnLoad(gameObject);
+            SceneManager.sceneLoaded += OnSceneLoaded;
+            BrainEntity.RejoinAll();
+        }
+
+        void OnDisable()
+        {
+            SceneManager.sceneLoaded -= OnSceneLoaded;
+            BrainClient? ending = client;
+            if (ending == null) return;
+            (active, client) = (null, null);
+            try
+            {
+                ending.Dispose();
+            }
+            finally
+            {
+                BrainEntity.RejoinAll();
+            }
+        }
+
+        void Update()
+        {
+            if (client == null) return;
+            // Summed here, as Time.time is a float that grows coarse in a long game.
+            time += Time.deltaTime;
+            if (time < nextTick || Time.deltaTime == 0) client.Poll();
+            else if (client.Tick(time) && ticksPerSecond > 0) nextTick = Math.Max(nextTick + 1.0 / ticksPerSecond, time);
+        }
+
+        BrainOptions ReadOptions()
+        {
+            // The variable points a finished build at a designer's host, so it overrides the path too.
+            string? elsewhere = NullIfEmpty(Environment.GetEnvironmentVariable("BRAINHOST_ENDPOINT"));
+            return new BrainOptions
+            {
+                Endpoint = elsewhere ?? NullIfEmpty(endpoint),
+                BrainPath = elsewhere == null ? NullIfEmpty(brainPath) : null,
+                HostCommand = hostCommand,
+                Seed = seed,
+                Token = NullIfEmpty(token),
+            };
+        }
+
+        void OnSceneLoaded(Scene scene, LoadSceneMode mode)
+        {
+            if (mode == LoadSceneMode.Single) client?.Reset();
+        }
+
+        void OnStarted(BrainRun run)
+        {
+            if (run.Agent.Owner is not BrainEntity agent || agent.DeliverStart(run)) return;
+            if (run.IsLeaf && unhandled.Add((run.Agent.Kind, run.Name)))
+                Debug.LogWarning($"brainhost: nothing on '{agent.name}' handles '{run.Name}'. Call On(\"{run.Name}\", ...) on its BrainEntity.", agent);
+        }
+
+        void Log(BrainNotice notice)
+        {
+            string line = $"brainhost: {notice.Message}";
+            if (notice.Level == NoticeLevel.Error) Debug.LogError(line, this);
+            else if (notice.Level == NoticeLevel.Warning) Debug.LogWarning(line, this);
+            else Debug.Log(line, this);
+        }
+
+        static string? NullIfEmpty(string? text) => string.IsNullOrEmpty(text) ? null : text;
+    }
+}
