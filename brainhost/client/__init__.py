@@ -1,0 +1,7 @@
+"""The Python client: a game's side of the wire protocol."""
+
+from brainhost.client.changes import Changes, Notice
+from brainhost.client.client import Client
+from brainhost.client.runs import Run
+
+__all__ = ["Changes", "Client", "Notice", "Run"]

@@ -1,0 +1,201 @@
+"""The client's public methods. Each checks its arguments in full before it changes anything."""
+
+import copy
+import math
+import os
+from collections.abc import Set
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from brainhost.client import values
+from brainhost.client.changes import Changes
+from brainhost.client.grids import Grid
+from brainhost.client.session import Session
+from brainhost.wire.codec import DEFAULT_ENDPOINT
+
+_MOST_KEPT_OFFLINE = 10_000  # orders, and events
+
+
+class Client:
+    """One game's link to a host. It connects, and reconnects, by itself. Use it from one thread.
+
+    Describe the world with the `set_` methods, and call `tick` every frame. The client keeps what it is
+    given, and sends what has changed of the fields that the brain files declare.
+    """
+
+    def __init__(self, endpoint: str | None = None, *, seed: int = 0, token: str | None = None) -> None:
+        """`endpoint` defaults to $BRAINHOST_ENDPOINT, and then to tcp://127.0.0.1:5570."""
+        if endpoint is None:
+            endpoint = os.environ.get("BRAINHOST_ENDPOINT") or DEFAULT_ENDPOINT
+        if not isinstance(token, str | None):
+            raise ValueError(f"the token must be a string, not {type(token).__name__}")
+        self._session = Session(
+            values.as_text(endpoint, "the endpoint"), values.as_integer(seed, "seed"), token
+        )
+        self._mirror = self._session.mirror
+        self._time = -math.inf
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    @property
+    def connected(self) -> bool:
+        """Whether the host had a world for this game at the last `tick` or `step`."""
+        return self._session.welcomed
+
+    @property
+    def schema(self) -> dict[str, Any]:
+        """What the brain files read: `{"world": {field: type}, "kinds": {kind: {field: type}}}`."""
+        return copy.deepcopy(self._mirror.schema)
+
+    def set_entity(self, kind: str, entity: int, /, **fields: Any) -> None:
+        """Create an entity, or change some of its fields, `tags` and `paused` among them."""
+        entity = values.as_integer(entity, f"the id of a {kind}")
+        self.set_entities(kind, [entity], **{name: [value] for name, value in fields.items()})
+
+    def set_entities(self, kind: str, ids: ArrayLike, /, **fields: Any) -> None:
+        """As `set_entity`, with a row of each field for each id, or one number or bool for all."""
+        kind = values.as_text(kind, "kind")
+        self._mirror.set_entities(kind, values.as_ids(ids, f"the ids of {kind}"), fields)
+
+    def remove(self, ids: ArrayLike | Set[int]) -> None:
+        """Remove one entity or many. Unknown ids are ignored, and an id that is set again is a new entity."""
+        gone = self._mirror.remove(values.as_ids(ids, "the ids to remove"))
+        self._session.runs.withhold_runs_of(gone)
+        self._session.to_explain -= gone
+
+    def set_world(self, /, **fields: Any) -> None:
+        """Change fields of the world, which brains read as `world.hour`."""
+        self._mirror.set_world({name: [value] for name, value in fields.items()})
+
+    def set_relation(self, name: str, source: ArrayLike, target: ArrayLike, value: ArrayLike) -> None:
+        """Give pairs of entities a number; 0 deletes a pair. Each argument is one value or an array."""
+        what = f"relation {values.as_text(name, 'the name of a relation')}"
+        columns = (
+            values.as_ids(source, f"the sources of {what}"),
+            values.as_ids(target, f"the targets of {what}"),
+            np.atleast_1d(values.as_numbers(value, f"the values of {what}", (0, 1))).astype(float),
+        )
+        if len({len(column) for column in columns} - {1}) > 1:
+            raise ValueError("{} has {} sources, {} targets and {} values".format(what, *map(len, columns)))
+        sources, targets, numbers = (column.tolist() for column in np.broadcast_arrays(*columns))
+        for entity in {*sources, *targets}:
+            self._known(entity, f"an end of {what}")
+        for source_id, target_id, number in zip(sources, targets, numbers, strict=True):
+            if math.isnan(number):
+                self._mirror.warn_once("bad_value", f"{what} was NaN, so that pair keeps its last value")
+            else:
+                self._mirror.relations.set(name, source_id, target_id, number)
+
+    def set_grid(self, name: str, blocked: ArrayLike, *, origin: ArrayLike = (0, 0), cell: float = 1) -> None:
+        """`blocked[row, column]` is not 0 at a wall. Call again after a change: only those cells travel."""
+        what = f"grid {values.as_text(name, 'the name of a grid')}"
+        cells = values.as_numbers(blocked, f"the cells of {what}", (2,))
+        cell = values.as_finite(cell, f"the cell size of {what}")
+        if cell <= 0 or not cells.size:
+            raise ValueError(f"{what} needs at least one cell, and a cell size above 0")
+        corner = values.as_point(origin, f"the origin of {what}", (2,))
+        self._mirror.grids.set(name, Grid(corner, cell, cells != 0))
+
+    def order(self, agent: int, decision: str, target: int = 0) -> None:
+        """Make an agent start one of its root's decisions, whatever that scores."""
+        what = f"order {values.as_text(decision, 'the decision of an order')}"
+        order = {"agent": self._known(agent, f"the agent of {what}"), "decision": decision}
+        if target != 0:
+            order["target"] = self._known(target, f"the target of {what}")
+        self._mirror.orders.append(order)
+
+    def send_event(
+        self,
+        name: str,
+        *,
+        to: int | None = None,
+        source: int | None = None,
+        position: ArrayLike | None = None,
+        radius: float | None = None,
+        value: float | None = None,
+    ) -> None:
+        """Tell one agent (`to`), those within `radius` of `position`, or else all of them."""
+        event: dict[str, Any] = {"name": values.as_text(name, "the name of an event")}
+        for key, given, check in (
+            ("to", to, self._known),
+            ("source", source, self._known),
+            ("position", position, values.as_point),
+            ("radius", radius, values.as_finite),
+            ("value", value, values.as_finite),
+        ):
+            if given is not None:
+                event[key] = check(given, f"`{key}` of event {name}")
+        if event.get("radius", 0) < 0:
+            raise ValueError(f"`radius` of event {name} must not be negative, but is {radius}")
+        self._mirror.events.append(event)
+
+    def explain(self, agent: int) -> None:
+        """Ask for an agent's scores. They come in `explanations` of the next `step`, or a later `tick`."""
+        self._session.to_explain.add(self._known(agent, "the agent to explain"))
+
+    def tick(self, time: float) -> Changes:
+        """Take what the host has answered, and send a snapshot unless one is in flight. Never blocks."""
+        self._session.tick(self._advance_to(time))
+        if not self.connected:
+            self._trim_backlog()
+        return self._session.hand_over()
+
+    def step(self, time: float, *, timeout: float | None = 10) -> Changes:
+        """Send a snapshot and wait for its decisions, through a reconnection if need be.
+
+        Raises TimeoutError, or RequestError if the host refuses. The client stays usable after both, and
+        the next call returns the changes that this one could not.
+        """
+        seconds = math.inf if timeout is None else values.as_finite(timeout, "timeout")
+        self._session.step(self._advance_to(time), seconds)
+        return self._session.hand_over()
+
+    def reset(self) -> None:
+        """Start a new world on the host, as after loading a save: runs stop, and `time` may start anywhere.
+
+        Entities, fields, relations and grids stay. Orders and events that were not yet sent are dropped.
+        """
+        self._check_open()
+        self._mirror.orders.clear()
+        self._mirror.events.clear()
+        self._time = -math.inf
+        self._session.reset()
+
+    def close(self) -> Changes:
+        """Hang up, which frees the world on the host. The runs that were active are returned as stopped."""
+        if not self._session.closed:
+            self._session.close()
+        return self._session.hand_over()
+
+    def _check_open(self) -> None:
+        if self._session.closed:
+            raise RuntimeError("this client is closed")
+
+    def _advance_to(self, time: float) -> float:
+        self._check_open()
+        time = values.as_finite(time, "time")
+        if time < self._time:
+            raise ValueError(f"time went back from {self._time} to {time}: call reset() to start a new world")
+        self._time = time
+        return time
+
+    def _known(self, entity: object, what: str) -> int:
+        entity = values.as_integer(entity, what)
+        if entity not in self._mirror:
+            raise ValueError(f"{what} is {entity}, but no entity has that id")
+        return entity
+
+    def _trim_backlog(self) -> None:
+        # Fields merge, but these pile up, and a game may run for hours with no host.
+        for name, backlog in (("orders", self._mirror.orders), ("events", self._mirror.events)):
+            if len(backlog) > _MOST_KEPT_OFFLINE:
+                del backlog[:-_MOST_KEPT_OFFLINE]
+                self._mirror.warn_once(
+                    "backlog", f"with no host, only the newest {_MOST_KEPT_OFFLINE:,} {name} are kept"
+                )

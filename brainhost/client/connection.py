@@ -1,0 +1,66 @@
+"""One TCP connection to the host, which is one world there.
+
+The client makes a new connection for each world. So a reply to a request of an earlier world has no way
+to arrive, and nothing that libzmq still holds for a dead host can reach the next one.
+"""
+
+import itertools
+import math
+from collections import deque
+from collections.abc import Iterator
+
+import zmq
+
+_monitor_numbers = itertools.count()
+
+
+class Connection:
+    def __init__(self, context: zmq.SyncContext, endpoint: str) -> None:
+        self.awaited: deque[str] = deque()  # The types of the unanswered requests: replies come in order.
+        self._socket = context.socket(zmq.DEALER)
+        self._socket.setsockopt(zmq.LINGER, 0)
+        self._socket.setsockopt(zmq.SNDHWM, 0)  # So that send never blocks; `Client` bounds what it sends.
+        self._socket.setsockopt(zmq.IPV6, "[" in endpoint)
+        # Keepalive finds a host whose machine is gone. Heartbeats would also drop one that is only paused.
+        self._socket.setsockopt(zmq.TCP_KEEPALIVE, 1)
+        self._socket.setsockopt(zmq.TCP_KEEPALIVE_IDLE, 10)
+        self._socket.setsockopt(zmq.TCP_KEEPALIVE_INTVL, 2)
+        # libzmq reconnects without a word; only a monitor learns that the host, and the world, went away.
+        address = f"inproc://brainhost-client-{next(_monitor_numbers)}"
+        self._monitor = self._socket.get_monitor_socket(zmq.EVENT_DISCONNECTED, address)
+        self._poller = zmq.Poller()
+        self._poller.register(self._socket, zmq.POLLIN)
+        self._poller.register(self._monitor, zmq.POLLIN)
+        try:
+            self._socket.connect(endpoint)
+        except zmq.ZMQError as error:
+            self.close()
+            cause = zmq.strerror(error.errno or 0)
+            raise ValueError(
+                f"{endpoint!r} is not an endpoint such as tcp://127.0.0.1:5570 ({cause})"
+            ) from None
+
+    @property
+    def lost(self) -> bool:
+        return bool(self._monitor.poll(0))
+
+    def send(self, request_type: str, data: bytes) -> None:
+        """Before the host is there, libzmq holds the message and keeps trying to connect."""
+        self._socket.send(data, zmq.NOBLOCK, copy=False)
+        self.awaited.append(request_type)
+
+    def replies(self) -> Iterator[tuple[str, bytes]]:
+        """Yield the replies that have arrived, each with the type of its request."""
+        while self._socket.poll(0):
+            data = self._socket.recv_multipart()[-1]
+            yield self.awaited.popleft() if self.awaited else "nothing", data
+
+    def wait(self, seconds: float) -> None:
+        """Sleep until a reply arrives or the connection is lost."""
+        self._poller.poll(math.ceil(seconds * 1000))
+
+    def close(self) -> None:
+        # First, because libzmq's own thread blocks on an event that has no reader.
+        self._socket.disable_monitor()
+        self._monitor.close(linger=0)
+        self._socket.close()

@@ -1,0 +1,141 @@
+"""The client's copy of the whole world: it merges changes into one snapshot, and can send it all again."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from brainhost.client.changes import Notice
+from brainhost.client.grids import Grids
+from brainhost.client.relations import Relations
+from brainhost.client.table import Rows, Table
+from brainhost.client.values import Ids, as_column, as_tags, as_text, unusable
+
+Schema = dict[str, Any]
+
+_BUILT_IN_FIELDS = {"tags": "tags", "paused": "bool"}
+_WORLD_ID = np.ones(1, np.int64)
+
+
+class Mirror:
+    def __init__(self, notify: Callable[[Notice], None]) -> None:
+        self.schema: Schema = {"world": {}, "kinds": {}}
+        self.relations = Relations()
+        self.grids = Grids()
+        self.orders: list[dict[str, Any]] = []
+        self.events: list[dict[str, Any]] = []
+        self._notify = notify
+        self._warned: set[str] = set()
+        self._tables: dict[str, Table] = {}
+        self._table_of: dict[int, Table] = {}
+        self._removed: list[int] = []
+        self._world = Table("world")  # Its fields behave as those of a lone entity.
+        self._world_row = self._world.find_or_add(_WORLD_ID)
+
+    def __contains__(self, entity: int) -> bool:
+        return entity in self._table_of
+
+    def set_entities(self, kind: str, ids: Ids, fields: Mapping[str, Any]) -> None:
+        if not len(ids):
+            return
+        table = self._tables.get(kind) or Table(kind)
+        columns = _checked_columns(table, ids, fields)
+        rows = table.remembered_rows(ids)
+        if rows is None:
+            listed = ids.tolist()
+            self._check_ids(table, listed)
+            self._tables[kind] = table
+            self._table_of.update(dict.fromkeys(listed, table))
+            rows = table.find_or_add(ids)
+        self._write(table, rows, columns)
+
+    def set_world(self, fields: Mapping[str, Any]) -> None:
+        self._write(self._world, self._world_row, _checked_columns(self._world, _WORLD_ID, fields))
+
+    def remove(self, ids: Ids) -> set[int]:
+        """Return those of `ids` that were in the world."""
+        gone: set[int] = set()
+        for entity in ids.tolist():
+            if table := self._table_of.pop(entity, None):
+                gone.add(entity)
+                self.relations.remove_entity(entity)
+                if table.remove(entity):
+                    self._removed.append(entity)
+        self.orders = [
+            order for order in self.orders if gone.isdisjoint((order["agent"], order.get("target")))
+        ]
+        self.events = [
+            event for event in self.events if gone.isdisjoint((event.get("to"), event.get("source")))
+        ]
+        return gone
+
+    def adopt(self, schema: Schema) -> None:
+        """Send again each field that the new schema adds or gives another type."""
+        old, self.schema = self.schema, schema
+        self._world.resend_fields(name for name, _ in schema["world"].items() - old["world"].items())
+        for kind, table in self._tables.items():
+            new_fields = schema["kinds"].get(kind, {}).items() - old["kinds"].get(kind, {}).items()
+            table.resend_fields(name for name, _ in new_fields)
+        self._warned.clear()
+
+    def resend_all(self) -> None:
+        self._removed.clear()
+        for table in (self._world, *self._tables.values()):
+            table.resend_all()
+        self.relations.resend_all()
+        self.grids.resend_all()
+
+    def take_unsent(self) -> dict[str, Any]:
+        """Return the parts of a snapshot that have anything in them."""
+        tables = []
+        for kind, table in self._tables.items():
+            tables += table.take_unsent(self.schema["kinds"].get(kind, {}) | _BUILT_IN_FIELDS)
+        world: dict[str, Any] = {}
+        for part in self._world.take_unsent(self.schema["world"]):
+            world |= {name: column[0].tolist() for name, column in part["fields"].items()}
+        parts: dict[str, Any] = {
+            "removed": np.array(self._removed, np.int64),
+            "tables": tables,
+            "world": world,
+            "relations": self.relations.take_unsent(),
+            "grids": self.grids.take_unsent(),
+            "orders": self.orders,
+            "events": self.events,
+        }
+        self._removed, self.orders, self.events = [], [], []
+        return {key: part for key, part in parts.items() if len(part)}
+
+    def warn_once(self, code: str, message: str) -> None:
+        if message not in self._warned:
+            self._warned.add(message)
+            self._notify(Notice("warning", code, message))
+
+    def _check_ids(self, table: Table, ids: list[int]) -> None:
+        seen: set[int] = set()
+        for entity in ids:
+            if entity == 0:
+                raise ValueError(f"a {table.kind} cannot have id 0, which means none")
+            if entity in seen:
+                raise ValueError(f"id {entity} is listed twice for {table.kind}")
+            if (owner := self._table_of.get(entity, table)) is not table:
+                raise ValueError(f"id {entity} is a {owner.kind}: remove it before it becomes a {table.kind}")
+            seen.add(entity)
+
+    def _write(self, table: Table, rows: Rows, columns: Mapping[str, NDArray[Any]]) -> None:
+        for name, values in columns.items():
+            # The host would skip these too, but then this copy would lose the last good value.
+            if values.dtype.kind == "f" and not np.isfinite(values).all() and (bad := unusable(values)).any():
+                self.warn_once("bad_value", f"{table.kind}.{name} was not finite, so it keeps its last value")
+                table.write(name, rows[~bad], values[~bad])
+            else:
+                table.write(name, rows, values)
+
+
+def _checked_columns(table: Table, ids: Ids, fields: Mapping[str, Any]) -> dict[str, NDArray[Any]]:
+    columns = {}
+    for name, value in fields.items():
+        what = f"{table.kind}.{as_text(name, 'the name of a field')}"
+        columns[name] = (as_tags if name == "tags" else as_column)(value, len(ids), what)
+        table.check_shape(name, ids, columns[name])
+    return columns

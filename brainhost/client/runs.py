@@ -1,0 +1,116 @@
+"""Runs, and the ledger that lets the game see each one start and stop exactly once."""
+
+from collections.abc import Mapping, Set
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+
+@dataclass(eq=False, slots=True)
+class Run:
+    """One stretch of an agent doing one thing. The same object is listed when it starts and when it stops."""
+
+    agent: int
+    name: str
+    target: int
+    role: str
+    leaf: bool
+    score: float
+    args: dict[str, Any]
+    _id: int = field(repr=False)
+    _ledger: "RunLedger" = field(repr=False)
+
+    @property
+    def active(self) -> bool:
+        """Whether the run has yet to stop."""
+        return self._ledger.is_live(self)
+
+    def done(self) -> None:
+        """Report success. Only the first report of an active leaf counts."""
+        self._ledger.report(self, "done")
+
+    def fail(self) -> None:
+        """Report failure. Only the first report of an active leaf counts."""
+        self._ledger.report(self, "failed")
+
+
+class RunLedger:
+    def __init__(self) -> None:
+        self._live: dict[int, Run] = {}
+        self._reports: dict[int, str] = {}
+        self._removed_since_snapshot: set[int] = set()
+        # Not yet handed to the game. A dict serves as an ordered set.
+        self._started: dict[Run, None] = {}
+        self._stopped: list[Run] = []
+
+    def is_live(self, run: Run) -> bool:
+        # By identity, because a new world uses the same run ids again.
+        return self._live.get(run._id) is run
+
+    def report(self, run: Run, outcome: str) -> None:
+        if run.leaf and self.is_live(run):
+            self._reports.setdefault(run._id, outcome)
+
+    def withhold_runs_of(self, removed: Set[int]) -> None:
+        """Keep from the game every run that it has not yet seen and that involves these entities."""
+        self._removed_since_snapshot |= removed
+        for run in [run for run in self._started if run.agent in removed or run.target in removed]:
+            self._stop(run._id)
+            self._started.pop(run, None)
+
+    def was_removed(self, entity: int) -> bool:
+        """Whether the game removed the entity after the last snapshot left."""
+        return entity in self._removed_since_snapshot
+
+    def begin_snapshot(self) -> dict[str, Any]:
+        """Return the snapshot's `done` and `failed`."""
+        self._removed_since_snapshot.clear()
+        parts: dict[str, list[int]] = {}
+        for run_id, outcome in self._reports.items():
+            parts.setdefault(outcome, []).append(run_id)
+        self._reports.clear()
+        return {outcome: np.array(run_ids, np.int64) for outcome, run_ids in parts.items()}
+
+    def apply(self, decisions: Mapping[str, Any]) -> None:
+        for run_id in _listed(decisions["stopped"]["run"]):
+            self._stop(run_id)
+        started = decisions["started"]
+        columns = [_listed(started[key]) for key in ("run", "agent", "name", "target", "score")]
+        columns.append(started.get("args") or [None] * len(columns[0]))
+        names, roles, leaves = decisions["names"], decisions["roles"], decisions["leaves"]
+        removed = self._removed_since_snapshot
+        for run_id, agent, index, target, score, args in zip(*columns, strict=True):
+            if agent in removed or target in removed:
+                continue
+            run = Run(
+                agent, names[index], target, roles[index], leaves[index], score, args or {}, run_id, self
+            )
+            self._started[run] = None
+            if run_id:  # An emit has run 0, and no stop.
+                self._live[run_id] = run
+
+    def stop_all(self) -> None:
+        # In the host's order: by agent, and inner runs, which began later, first.
+        for run in sorted(self._live.values(), key=lambda run: -run.agent)[::-1]:
+            self._stop(run._id)
+        self._started.clear()
+        self._removed_since_snapshot.clear()
+
+    def hand_over(self) -> tuple[list[Run], list[Run]]:
+        """Return the runs that stopped, and those that started, since the last call."""
+        stopped, started = self._stopped, list(self._started)
+        self._stopped, self._started = [], {}
+        return stopped, started
+
+    def _stop(self, run_id: int) -> None:
+        run = self._live.pop(run_id, None)
+        self._reports.pop(run_id, None)
+        if run in self._started:
+            del self._started[run]
+        elif run is not None:
+            self._stopped.append(run)
+
+
+def _listed(column: Any) -> list[Any]:
+    return column.tolist() if isinstance(column, np.ndarray) else list(column)

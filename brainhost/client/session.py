@@ -1,0 +1,177 @@
+"""The client's conversation with the host: hello, one snapshot at a time, and starting over."""
+
+import logging
+import time
+from collections.abc import Callable
+from typing import Any
+
+import zmq
+
+from brainhost.client.changes import Changes, Notice
+from brainhost.client.connection import Connection
+from brainhost.client.mirror import Mirror
+from brainhost.client.runs import RunLedger
+from brainhost.errors import RequestError
+from brainhost.wire.codec import PROTOCOL, pack, unpack
+
+_log = logging.getLogger("brainhost.client")
+_LOG_LEVELS = {"info": logging.INFO, "error": logging.ERROR}
+_REPLY_TYPES = {"hello": "welcome", "snapshot": "decisions", "explain": "explanation"}
+_FIRST_BACKOFF, _LONGEST_BACKOFF = 0.1, 3.0  # seconds
+_LONGEST_WAIT = 0.25  # seconds; Windows delivers Ctrl-C only between waits
+
+
+class Session:
+    def __init__(self, endpoint: str, seed: int, token: str | None) -> None:
+        self.mirror = Mirror(self.notify)
+        self.runs = RunLedger()
+        self.to_explain: set[int] = set()
+        self.welcomed = False
+        self.closed = False
+        self._endpoint = endpoint
+        self._hello = pack(
+            {"type": "hello", "protocol": PROTOCOL, "client": "python", "packed": True}
+            | {"seed": seed, "token": token}
+        )
+        self._changes = Changes()
+        self._ticks = 0
+        self._message_limit = 0
+        self._backoff = _FIRST_BACKOFF
+        self._retry_at = 0.0
+        self._context = zmq.Context()
+        self._connection: Connection | None = None
+        try:
+            self._connect()
+        except ValueError:
+            self._context.term()
+            raise
+
+    @property
+    def idle(self) -> bool:
+        """Whether the host has our world and owes us nothing."""
+        return self.welcomed and self._connection is not None and not self._connection.awaited
+
+    def notify(self, notice: Notice) -> None:
+        self._changes.notices.append(notice)
+        _log.log(_LOG_LEVELS.get(notice.level, logging.WARNING), "%s: %s", notice.code, notice.message)
+
+    def tick(self, game_time: float) -> None:
+        try:
+            self._receive()
+            if self.idle:
+                self._send_snapshot(game_time)
+        except RequestError as error:
+            self._start_over(Notice("error", error.code, str(error)))
+
+    def step(self, game_time: float, timeout: float) -> None:
+        deadline = time.monotonic() + timeout
+        while True:
+            try:
+                self._wait_until(lambda: self.idle, deadline)
+                self._send_snapshot(game_time)
+                self._wait_until(lambda: self.idle or not self.welcomed, deadline)
+                if self.welcomed:
+                    return
+            except RequestError as error:
+                self._start_over(Notice("error", error.code, str(error)))
+                if error.code != "no_hello":  # which the next hello mends
+                    raise
+
+    def hand_over(self) -> Changes:
+        changes, self._changes = self._changes, Changes()
+        changes.stopped, changes.started = self.runs.hand_over()
+        return changes
+
+    def reset(self) -> None:
+        self._drop_world()
+        self._changes.explanations.clear()
+        self._connect()
+
+    def close(self) -> None:
+        self._drop_world()
+        self._context.term()
+        self.closed = True
+
+    def _connect(self) -> None:
+        self._connection = Connection(self._context, self._endpoint)
+        self._connection.send("hello", self._hello)
+
+    def _drop_world(self) -> None:
+        if self._connection:
+            self._connection.close()
+        self._connection = None
+        self.welcomed = False
+        self.runs.stop_all()
+        self.mirror.resend_all()
+
+    def _start_over(self, why: Notice) -> None:
+        self.notify(why)
+        self._drop_world()
+        self._retry_at = time.monotonic() + self._backoff
+        self._backoff = min(2 * self._backoff, _LONGEST_BACKOFF)
+
+    def _wait_until(self, condition: Callable[[], bool], deadline: float) -> None:
+        self._receive()
+        while not condition():
+            now = time.monotonic()
+            if now >= deadline:
+                hint = "" if self.welcomed else ": is `brainhost serve` running there?"
+                raise TimeoutError(f"no answer in time from the host at {self._endpoint}{hint}")
+            seconds = min(deadline - now, _LONGEST_WAIT)
+            if self._connection:
+                self._connection.wait(seconds)
+            else:
+                time.sleep(max(0, min(seconds, self._retry_at - now)))
+            self._receive()
+
+    def _receive(self) -> None:
+        if self._connection is None:
+            if time.monotonic() >= self._retry_at:
+                self._connect()
+            return
+        # Replies first: a host may give its reason and then hang up.
+        for request_type, data in self._connection.replies():
+            self._handle(request_type, unpack(data))
+        if self._connection.lost:
+            self._start_over(Notice("warning", "disconnected", f"lost the host at {self._endpoint}"))
+
+    def _handle(self, request_type: str, reply: dict[str, Any]) -> None:
+        reply_type = reply.get("type")
+        if reply_type == "error":
+            if request_type != "explain":
+                raise RequestError(reply["code"], reply["message"])
+            self.notify(Notice("error", reply["code"], reply["message"]))
+            return
+        if request_type not in _REPLY_TYPES or reply_type != _REPLY_TYPES[request_type]:
+            raise RequestError("bad_message", f"{self._endpoint} answered {request_type} with {reply_type!r}")
+        if reply.get("schema"):
+            self.mirror.adopt(reply["schema"])
+        for notice in reply.get("notices") or ():
+            self.notify(Notice(notice["level"], notice["code"], notice["message"]))
+        if reply_type == "welcome":
+            self.welcomed = True
+            self._ticks = 0
+            self._message_limit = reply["limits"]["message_bytes"]
+        elif reply_type == "decisions":
+            self._backoff = _FIRST_BACKOFF
+            self.runs.apply(reply)
+        elif not self.runs.was_removed(reply["agent"]):
+            self._changes.explanations[reply["agent"]] = reply
+
+    def _send_snapshot(self, game_time: float) -> None:
+        assert self._connection is not None
+        self._ticks += 1
+        header = {"type": "snapshot", "tick": self._ticks, "time": game_time}
+        data = pack(header | self.mirror.take_unsent() | self.runs.begin_snapshot())
+        # Far enough past its limit the host hangs up without a word, which would hide the cause.
+        if len(data) > self._message_limit:
+            raise RequestError(
+                "too_large",
+                f"a snapshot of {len(data):,} bytes is past the host's limit of {self._message_limit:,} bytes"
+                " a message; `brainhost serve --help` has the flag that raises it",
+            )
+        self._connection.send("snapshot", data)
+        # Behind the snapshot, so that the host already knows an agent that is new in it.
+        for agent in sorted(self.to_explain):
+            self._connection.send("explain", pack({"type": "explain", "agent": agent}))
+        self.to_explain.clear()

@@ -1,0 +1,152 @@
+"""The client's copy of one kind's entities, by column, with a mark on every value that the host lacks."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from brainhost.client.values import Ids, narrowed
+
+Rows = NDArray[np.intp]
+
+
+class _Column:
+    def __init__(self, like: NDArray[Any], capacity: int) -> None:
+        self.values = np.zeros((capacity, *like.shape[1:]), like.dtype)
+        self.given = np.zeros(capacity, bool)  # Where not, the brain file's default must stay in force.
+        self.unsent = np.zeros(capacity, bool)
+
+    def grow(self, capacity: int) -> None:
+        self.values = _grown(self.values, capacity)
+        self.given = _grown(self.given, capacity)
+        self.unsent = _grown(self.unsent, capacity)
+
+    def write(self, rows: Rows, values: NDArray[Any]) -> None:
+        if values.dtype != self.values.dtype:
+            self.values = self.values.astype(np.result_type(self.values, values), copy=False)
+        if values.shape[1:] != self.values.shape[1:]:
+            self.values, values = _with_z(self.values), _with_z(values)
+        differs = self.values[rows] != values
+        self.unsent[rows] |= (differs.any(axis=1) if differs.ndim == 2 else differs) | ~self.given[rows]
+        self.given[rows] = True
+        self.values[rows] = values
+
+    def for_wire(self, rows: Rows, declared: str) -> Any:
+        values = self.values[rows]
+        if values.dtype == object:
+            return [sorted(tags) for tags in values]
+        if values.dtype == bool:
+            return values.view(np.uint8)
+        return narrowed(values) if declared == "number" else values
+
+
+class Table:
+    """A removed entity leaves a free row, whose id is 0, for the next new one."""
+
+    def __init__(self, kind: str) -> None:
+        self.kind = kind
+        self._ids: Ids = np.zeros(0, np.int64)
+        self._unannounced = np.zeros(0, bool)
+        self._columns: dict[str, _Column] = {}
+        self._row_of: dict[int, int] = {}
+        self._free_rows: list[int] = []
+        self._last_lookup: tuple[bytes, Rows] | None = None
+
+    def remembered_rows(self, ids: Ids) -> Rows | None:
+        """Games send the same ids every frame, which then need no Python for each entity."""
+        if self._last_lookup and self._last_lookup[0] == ids.tobytes():
+            return self._last_lookup[1]
+        return None
+
+    def find_or_add(self, ids: Ids) -> Rows:
+        rows = np.array([self._find_or_add(entity) for entity in ids.tolist()], np.intp)
+        self._last_lookup = ids.tobytes(), rows
+        return rows
+
+    def remove(self, entity: int) -> bool:
+        """Return whether the host knows the entity."""
+        row = self._row_of.pop(entity)
+        announced = not self._unannounced[row]
+        self._ids[row] = 0
+        self._unannounced[row] = False
+        for column in self._columns.values():
+            column.given[row] = column.unsent[row] = False
+        self._free_rows.append(row)
+        self._last_lookup = None
+        return announced
+
+    def check_shape(self, name: str, ids: Ids, values: NDArray[Any]) -> None:
+        """A field changes between number and vector only for all the entities that have it at once."""
+        column = self._columns.get(name)
+        if column and column.values.ndim != values.ndim and not np.isin(self._ids[column.given], ids).all():
+            held, given = ("numbers", "a vector") if values.ndim == 2 else ("vectors", "a number")
+            raise ValueError(f"{self.kind}.{name} holds {held} for other entities, but was given {given}")
+
+    def write(self, name: str, rows: Rows, values: NDArray[Any]) -> None:
+        column = self._columns.get(name)
+        # A write to every entity settles the type anew, so one stray float does not stay for good.
+        retyped = column and len(rows) == len(self._row_of) and column.values.dtype != values.dtype
+        if column is None or retyped or column.values.ndim != values.ndim:
+            column = self._columns[name] = _Column(values, len(self._ids))
+        column.write(rows, values)
+
+    def resend_fields(self, names: Iterable[str]) -> None:
+        for name in names:
+            if column := self._columns.get(name):
+                column.unsent[:] = column.given
+
+    def resend_all(self) -> None:
+        self._unannounced[:] = self._ids != 0
+        self.resend_fields(self._columns)
+
+    def take_unsent(self, declared: Mapping[str, str]) -> list[dict[str, Any]]:
+        """Return the snapshot's tables for this kind, with the `declared` fields only."""
+        due = {name: c for name, c in self._columns.items() if name in declared and c.unsent.any()}
+        changed = self._unannounced.copy()
+        for column in due.values():
+            changed |= column.unsent
+        if not changed.any():
+            return []
+        # The host is quickest on a table whose ids are those of the last one, so most rows means all rows.
+        rows = np.flatnonzero(self._ids if 2 * np.count_nonzero(changed) > len(self._row_of) else changed)
+        fields: dict[str, Any] = {}
+        tables = [{"kind": self.kind, "ids": self._ids[rows], "fields": fields}]
+        for name, column in due.items():
+            if column.given[rows].all():
+                fields[name] = column.for_wire(rows, declared[name])
+            else:
+                some = np.flatnonzero(column.unsent)
+                own = {name: column.for_wire(some, declared[name])}
+                tables.append({"kind": self.kind, "ids": self._ids[some], "fields": own})
+            column.unsent[:] = False
+        self._unannounced[:] = False
+        return tables
+
+    def _find_or_add(self, entity: int) -> int:
+        row = self._row_of.get(entity)
+        if row is None:
+            if not self._free_rows:
+                self._grow()
+            row = self._row_of[entity] = self._free_rows.pop()
+            self._ids[row] = entity
+            self._unannounced[row] = True
+        return row
+
+    def _grow(self) -> None:
+        capacity = max(16, 2 * len(self._ids))
+        self._free_rows = list(reversed(range(len(self._ids), capacity)))
+        self._ids = _grown(self._ids, capacity)
+        self._unannounced = _grown(self._unannounced, capacity)
+        for column in self._columns.values():
+            column.grow(capacity)
+
+
+def _grown(array: NDArray[Any], capacity: int) -> NDArray[Any]:
+    grown = np.zeros((capacity, *array.shape[1:]), array.dtype)
+    grown[: len(array)] = array
+    return grown
+
+
+def _with_z(vectors: NDArray[Any]) -> NDArray[Any]:
+    return vectors if vectors.shape[1] == 3 else np.pad(vectors, ((0, 0), (0, 1)))

@@ -1,0 +1,118 @@
+"""Checks of the game's values, so that a mistake raises at the call that made it and not at the host."""
+
+import math
+import numbers
+import reprlib
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Ids = NDArray[np.int64]
+
+_INT64 = range(-(2**63), 2**63)
+_LARGEST_FLOAT32 = float(np.finfo(np.float32).max)
+
+
+def _refuse(what: str, expected: str, value: object) -> ValueError:
+    return ValueError(f"{what} must be {expected}, not {reprlib.repr(value)}")
+
+
+def _as_array(value: Any) -> NDArray[Any]:
+    """Whatever NumPy cannot make numbers of comes back as an array of objects."""
+    try:
+        array = np.asarray(value)
+    except (ValueError, OverflowError):
+        return np.array(None)
+    if array.dtype.kind == "u" and array.size and int(array.max()) not in _INT64:
+        return np.array(None)
+    return array
+
+
+def as_text(value: object, what: str) -> str:
+    # A lone surrogate would raise much later, when the message is packed.
+    if not isinstance(value, str) or not value or value.encode(errors="replace").decode() != value:
+        raise _refuse(what, "a string of UTF-8 text, not empty", value)
+    return str(value)
+
+
+def as_integer(value: object, what: str) -> int:
+    if isinstance(value, bool) or not isinstance(value, int | np.integer) or int(value) not in _INT64:
+        raise _refuse(what, "a signed 64-bit integer", value)
+    return int(value)
+
+
+def as_finite(value: object, what: str) -> float:
+    if not isinstance(value, numbers.Real) or not math.isfinite(value):
+        raise _refuse(what, "a finite number", value)
+    return float(value)
+
+
+def as_point(value: Any, what: str, sizes: tuple[int, ...] = (2, 3)) -> list[float]:
+    array = _as_array(value)
+    if (
+        array.ndim != 1
+        or len(array) not in sizes
+        or array.dtype.kind not in "iuf"
+        or unusable(array[None])[0]
+    ):
+        raise _refuse(what, f"{' or '.join(map(str, sizes))} finite numbers", value)
+    return [float(coordinate) for coordinate in array]
+
+
+def as_ids(value: Any, what: str) -> Ids:
+    """One id, or any flat collection of them."""
+    array = np.atleast_1d(_as_array(list(value) if isinstance(value, set | frozenset) else value))
+    if array.ndim != 1 or (array.size and array.dtype.kind not in "iu"):
+        raise _refuse(what, "signed 64-bit integers", value)
+    return array.astype(np.int64, copy=False)
+
+
+def as_numbers(value: Any, what: str, dimensions: tuple[int, ...]) -> NDArray[Any]:
+    array = _as_array(value)
+    if array.dtype.kind not in "biuf" or array.ndim not in dimensions:
+        raise _refuse(what, f"numbers in {' or '.join(map(str, dimensions))} dimensions", value)
+    return array
+
+
+def as_column(value: Any, count: int, what: str) -> NDArray[Any]:
+    """`count` values, as bool, int64, float64, or float32 vectors. A lone number stands for all of them."""
+    array = _as_array(value)
+    if array.ndim == 0:
+        array = np.broadcast_to(array, count)
+    if array.dtype.kind not in "biuf" or array.shape[1:] not in ((), (2,), (3,)):
+        raise _refuse(what, "numbers, bools or vectors of 2 or 3 numbers (an enum is its integer)", value)
+    if len(array) != count:
+        raise ValueError(f"{what} has {len(array)} values for {count} ids")
+    if array.ndim == 2:
+        return narrowed(array)
+    return array.astype({"b": np.bool_, "f": np.float64}.get(array.dtype.kind, np.int64), copy=False)
+
+
+def as_tags(value: Any, count: int, what: str) -> NDArray[np.object_]:
+    """One frozenset of strings for each entity."""
+    rows = _members(value, what)
+    if len(rows) != count:
+        raise ValueError(f"{what} has {len(rows)} lists of tags for {count} ids")
+    tags = (frozenset(as_text(tag, f"each of {what}") for tag in _members(row, what)) for row in rows)
+    return np.fromiter(tags, object, count)
+
+
+def _members(value: Any, what: str) -> list[Any]:
+    if isinstance(value, str) or not isinstance(value, Iterable):
+        raise _refuse(what, "a list of strings for each entity", value)
+    return list(value)
+
+
+def narrowed(column: NDArray[Any]) -> NDArray[np.float32]:
+    """As the host holds numbers: what is too large becomes infinite."""
+    with np.errstate(over="ignore"):
+        return column.astype(np.float32, copy=False)
+
+
+def unusable(column: NDArray[Any]) -> NDArray[np.bool_]:
+    """The rows that the host would leave as they were: a NaN, or an infinity in a vector."""
+    if column.ndim == 1:
+        return np.asarray(np.isnan(column))
+    return np.asarray(~(np.abs(column) <= _LARGEST_FLOAT32).all(axis=1))
