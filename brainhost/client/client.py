@@ -55,8 +55,8 @@ class Client:
 
     def set_entity(self, kind: str, entity: int, /, **fields: Any) -> None:
         """Create an entity, or change some of its fields, `tags` and `paused` among them."""
-        entity = values.as_integer(entity, f"the id of a {kind}")
-        self.set_entities(kind, [entity], **{name: [value] for name, value in fields.items()})
+        kind = values.as_text(kind, "kind")
+        self._mirror.set_entity(kind, values.as_integer(entity, f"the id of a {kind}"), fields)
 
     def set_entities(self, kind: str, ids: ArrayLike, /, **fields: Any) -> None:
         """As `set_entity`, with a row of each field for each id, or one number or bool for all."""

@@ -36,6 +36,12 @@ class Mirror:
     def __contains__(self, entity: int) -> bool:
         return entity in self._table_of
 
+    def set_entity(self, kind: str, entity: int, fields: Mapping[str, Any]) -> None:
+        if kind not in self._tables or not self._tables[kind].try_write_one(entity, fields):
+            self.set_entities(
+                kind, np.array([entity], np.int64), {name: [value] for name, value in fields.items()}
+            )
+
     def set_entities(self, kind: str, ids: Ids, fields: Mapping[str, Any]) -> None:
         if not len(ids):
             return

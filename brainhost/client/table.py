@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from brainhost.client.values import Ids, narrowed
+from brainhost.client.values import Ids, fits_as_it_is, narrowed
 
 Rows = NDArray[np.intp]
 
@@ -22,17 +22,25 @@ class _Column:
         self.given = _grown(self.given, capacity)
         self.unsent = _grown(self.unsent, capacity)
 
-    def write(self, rows: Rows, values: NDArray[Any]) -> None:
+    def write(self, rows: Rows | slice, values: NDArray[Any]) -> None:
         if values.dtype != self.values.dtype:
             self.values = self.values.astype(np.result_type(self.values, values), copy=False)
         if values.shape[1:] != self.values.shape[1:]:
             self.values, values = _with_z(self.values), _with_z(values)
         differs = self.values[rows] != values
-        self.unsent[rows] |= (differs.any(axis=1) if differs.ndim == 2 else differs) | ~self.given[rows]
+        if differs.ndim == 2:
+            differs = differs[:, 0] | differs[:, 1] | differs[:, -1]  # Many times faster than any(axis=1).
+        self.unsent[rows] |= differs | ~self.given[rows]
         self.given[rows] = True
         self.values[rows] = values
 
-    def for_wire(self, rows: Rows, declared: str) -> Any:
+    def write_one(self, row: int, value: Any) -> None:
+        before = self.values[row].tolist()
+        self.values[row] = value
+        if not self.given[row] or self.values[row].tolist() != before:
+            self.given[row] = self.unsent[row] = True
+
+    def for_wire(self, rows: Rows | slice, declared: str) -> Any:
         values = self.values[rows]
         if values.dtype == object:
             return [sorted(tags) for tags in values]
@@ -89,7 +97,20 @@ class Table:
         retyped = column and len(rows) == len(self._row_of) and column.values.dtype != values.dtype
         if column is None or retyped or column.values.ndim != values.ndim:
             column = self._columns[name] = _Column(values, len(self._ids))
-        column.write(rows, values)
+        column.write(_as_slice(rows), values)
+
+    def try_write_one(self, entity: int, fields: Mapping[str, Any]) -> bool:
+        """The short way for one entity's plain values. If it returns False, nothing has changed."""
+        row, columns = self._row_of.get(entity), self._columns
+        if row is None:
+            return False
+        if not all(
+            name in columns and fits_as_it_is(value, columns[name].values) for name, value in fields.items()
+        ):
+            return False
+        for name, value in fields.items():
+            columns[name].write_one(row, value)
+        return True
 
     def resend_fields(self, names: Iterable[str]) -> None:
         for name in names:
@@ -101,7 +122,10 @@ class Table:
         self.resend_fields(self._columns)
 
     def take_unsent(self, declared: Mapping[str, str]) -> list[dict[str, Any]]:
-        """Return the snapshot's tables for this kind, with the `declared` fields only."""
+        """Return the snapshot's tables for this kind, with the `declared` fields only.
+
+        They may be views of this table, so pack them before it changes again.
+        """
         due = {name: c for name, c in self._columns.items() if name in declared and c.unsent.any()}
         changed = self._unannounced.copy()
         for column in due.values():
@@ -109,7 +133,8 @@ class Table:
         if not changed.any():
             return []
         # The host is quickest on a table whose ids are those of the last one, so most rows means all rows.
-        rows = np.flatnonzero(self._ids if 2 * np.count_nonzero(changed) > len(self._row_of) else changed)
+        most = 2 * np.count_nonzero(changed) > len(self._row_of)
+        rows = _as_slice(np.flatnonzero(self._ids if most else changed))
         fields: dict[str, Any] = {}
         tables = [{"kind": self.kind, "ids": self._ids[rows], "fields": fields}]
         for name, column in due.items():
@@ -140,6 +165,13 @@ class Table:
         self._unannounced = _grown(self._unannounced, capacity)
         for column in self._columns.values():
             column.grow(capacity)
+
+
+def _as_slice(rows: Rows) -> Rows | slice:
+    """Rows usually lie in one stretch, which NumPy copies much faster than it gathers."""
+    if len(rows) and rows[-1] - rows[0] == len(rows) - 1 and (rows[1:] > rows[:-1]).all():
+        return slice(rows[0], rows[-1] + 1)
+    return rows
 
 
 def _grown(array: NDArray[Any], capacity: int) -> NDArray[Any]:

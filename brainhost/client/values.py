@@ -105,6 +105,23 @@ def _members(value: Any, what: str) -> list[Any]:
     return list(value)
 
 
+def fits_as_it_is(value: Any, column: NDArray[Any]) -> bool:
+    """Whether a plain Python value can go straight into a row of this column, with nothing to widen."""
+    if column.ndim == 2:
+        return type(value) in (tuple, list) and len(value) == column.shape[1] and all(map(_is_plain, value))
+    if column.dtype.kind == "f":
+        return _is_plain(value)
+    if column.dtype.kind == "i":
+        return type(value) is int and value in _INT64
+    return column.dtype.kind == "b" and type(value) is bool
+
+
+def _is_plain(value: Any) -> bool:
+    return (type(value) is int and value in _INT64) or (
+        type(value) is float and abs(value) <= _LARGEST_FLOAT32
+    )
+
+
 def narrowed(column: NDArray[Any]) -> NDArray[np.float32]:
     """As the host holds numbers: what is too large becomes infinite."""
     with np.errstate(over="ignore"):

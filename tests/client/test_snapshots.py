@@ -179,10 +179,15 @@ def test_the_snapshots_add_up_to_the_games_world(host, client, seed):
                 client.remove(ids)
                 game = {entity: fields for entity, fields in game.items() if entity not in ids}
                 continue
-            name = dice.choice(["hunger", "home", "paused"])
-            column = [dice.choice([0, 1, 2.5]) for _ in ids]
-            client.set_entities("npc", ids, **{name: column})
+            name = dice.choice(["hunger", "home", "paused", "position"])
+            choices = [[0, 0], [0, 1], [2.5, 0]] if name == "position" else [0, 1, 2.5, True]
+            column = [dice.choice(choices) for _ in ids]
+            in_bulk = dice.random() < 0.5
+            if in_bulk:
+                client.set_entities("npc", ids, **{name: column})
             for entity, value in zip(ids, column, strict=True):
+                if not in_bulk:
+                    client.set_entity("npc", entity, **{name: value})
                 game.setdefault(entity, {})[name] = value
         if dice.random() < 0.1:
             client.reset()
