@@ -1,0 +1,112 @@
+/* `count` and its kin: a scan, reduced to one value for each owner. */
+#include "internal.h"
+
+typedef struct {
+    int32_t counts[LANES];
+    double sums[LANES]; /* wide, so that the order of the members all but never shows in the result */
+    float highs[LANES];
+    int32_t holders[LANES];
+} Totals;
+
+static void count_pairs(Totals *totals, const Pairs *pairs, Value passes) {
+    int32_t owner = pairs->owner, count = 0;
+    if (!pairs->owners) {
+        for (int32_t lane = 0; lane < pairs->count; lane++) count -= lane_of(passes, lane).i;
+        totals->counts[owner] += count;
+        return;
+    }
+    /* A running total, noted at every lane, spares a branch at the end of each owner's lanes. */
+    int32_t total_after[LANES], last = pairs->owners[pairs->count - 1];
+    memset(total_after + owner, 0, (size_t)(last - owner + 1) * sizeof(int32_t));
+    for (int32_t lane = 0; lane < pairs->count; lane++)
+        total_after[pairs->owners[lane]] = count -= lane_of(passes, lane).i;
+    for (int32_t before = 0; owner <= last; owner++) {
+        int32_t after = total_after[owner] > before ? total_after[owner] : before;
+        totals->counts[owner] += after - before;
+        before = after;
+    }
+}
+
+static void sum_pairs(Totals *totals, const Pairs *pairs, Value passes, Value values) {
+    for (int32_t lane = 0; lane < pairs->count; lane++) {
+        bh_word term = {.i = lane_of(values, lane).i & lane_of(passes, lane).i};
+        totals->sums[owner_of(pairs, lane)] += term.f;
+    }
+}
+
+static void rank_pairs(const Scan *scan, Totals *totals, const Pairs *pairs, Value passes, Value values) {
+    const int64_t *ids = scan->tick->machine->world->ids;
+    for (int32_t lane = 0; lane < pairs->count; lane++) {
+        const int32_t owner = owner_of(pairs, lane);
+        const float value = lane_of(values, lane).f;
+        if (!(lane_of(passes, lane).i & -(value >= totals->highs[owner]))) continue;
+        const int32_t slot = scan->index->slots[member_of(pairs, lane)], holder = totals->holders[owner];
+        if (value == totals->highs[owner] && holder != BH_NONE && ids[holder] < ids[slot]) continue;
+        totals->highs[owner] = value;
+        totals->holders[owner] = slot;
+    }
+}
+
+static void take_totals(Scan *scan, const Pairs *pairs) {
+    const bh_stage *filter = &scan->plan->filter;
+    const Frame *frame = bh_run_pairs(scan, filter, pairs);
+    const Value passes = operand_of(scan->tick, frame, filter->results[0]);
+    const Value values = operand_of(scan->tick, frame, filter->results[filter->result_count - 1]);
+    if (scan->plan->reduction == BH_COUNT) count_pairs(scan->state, pairs, passes);
+    else if (scan->plan->reduction == BH_SUM) sum_pairs(scan->state, pairs, passes, values);
+    else rank_pairs(scan, scan->state, pairs, passes, values);
+}
+
+static void reduce_nearest(Scan *scan, const int32_t *owners, int32_t count, bh_word *out) {
+    Neighbour found[LANES];
+    int32_t counts[LANES];
+    bh_find_nearest(scan, owners, count, found, counts);
+    for (const int32_t *owner = owners; owner < owners + count; owner++)
+        out[*owner].i = counts[*owner] ? scan->index->slots[found[*owner].member] : BH_NONE;
+}
+
+static void reduce(Tick *tick, Frame *frame, const bh_scan *plan, const int32_t *owners, int32_t count, bh_word *out) {
+    Scan scan;
+    bh_scan_open(&scan, tick, frame, plan);
+    if (plan->reduction == BH_NEAREST) {
+        reduce_nearest(&scan, owners, count, out);
+        return;
+    }
+    Totals totals = {0};
+    scan.take = take_totals;
+    scan.state = &totals;
+    for (int32_t i = 0; i < count; i++) {
+        totals.highs[owners[i]] = -INFINITY;
+        bh_scan_owner(&scan, owners[i], INFINITY);
+    }
+    bh_drain(&scan, &scan.queue, true, take_totals);
+    for (const int32_t *owner = owners; owner < owners + count; owner++) {
+        if (plan->reduction == BH_COUNT) out[*owner].f = (float)totals.counts[*owner];
+        else if (plan->reduction == BH_SUM) out[*owner].f = (float)totals.sums[*owner];
+        else out[*owner].i = totals.holders[*owner];
+    }
+}
+
+Value bh_aggregate(Tick *tick, Frame *frame, int32_t scan_number, bh_word *out) {
+    const bh_scan *plan = &tick->machine->program->scans[scan_number];
+    Memo *memo = plan->memo < 0 ? NULL : &tick->memos[plan->memo];
+    int32_t owners[LANES], count = 0;
+    if (memo && !tick->machine->program->memo_is_per_agent[plan->memo]) {
+        owners[0] = 0;
+        if (!memo->known[0]) reduce(tick, frame, plan, owners, 1, memo->words);
+        memo->known[0] = true;
+        for (int32_t lane = 1; lane < BH_WIDEST; lane++) memo->words[lane] = memo->words[0];
+        return (Value){memo->words, 0};
+    }
+    for (int32_t lane = 0; lane < frame->pairs.count; lane++) {
+        owners[count] = lane;
+        count += !memo || !memo->known[frame->agents[lane]];
+        if (memo) memo->known[frame->agents[lane]] = true;
+    }
+    if (count) reduce(tick, frame, plan, owners, count, out);
+    if (memo) {
+        for (int32_t i = 0; i < count; i++) memo->words[frame->agents[owners[i]]] = out[owners[i]];
+        for (int32_t lane = 0; lane < frame->pairs.count; lane++) out[lane] = memo->words[frame->agents[lane]];
+    }
+    return (Value){out, -1};
+}

@@ -1,0 +1,89 @@
+/* Columns from the game go into fields, and instructions read them as the type that the library declares. */
+#include "internal.h"
+
+/* Signed or unsigned: engines hash names into either. */
+static bool fits_32_bits(double value) { return value >= -2147483648.0 && value <= 4294967295.0; }
+static bool is_enum_value(double value) { return fits_32_bits(value) && value == (double)(int64_t)value; }
+
+#define STORE(type, is_good, tag, assignment)           \
+    for (int32_t row = 0; row < count; row++) {         \
+        const type *value = (const type *)column + (size_t)row * width; \
+        const size_t slot = (size_t)slots[row];         \
+        if (is_good) holds[slot] = tag, assignment;     \
+        else refused++, *refused_row = row;             \
+    }                                                   \
+    break
+#define STORE_REALS(type) \
+    STORE(type, is_enum ? is_enum_value(*value) : *value == *value, BH_HOLDS_REAL, scalars[slot].real = *value)
+#define STORE_INTEGERS(type) \
+    STORE(type, !is_enum || fits_32_bits((double)*value), BH_HOLDS_INTEGER, scalars[slot].integer = *value)
+#define STORE_VECTORS(z)                                                                   \
+    STORE(float, isfinite(value[0]) && isfinite(value[1]) && isfinite(z), BH_HOLDS_VECTOR, \
+          (vectors[3 * slot] = value[0], vectors[3 * slot + 1] = value[1], vectors[3 * slot + 2] = z))
+
+int32_t bh_field_store(const bh_field *field, const int32_t *slots, int32_t count, const void *column,
+                       bh_element element, int32_t is_enum, int32_t *refused_row) {
+    const size_t width = element == BH_F32X3 ? 3 : element == BH_F32X2 ? 2 : 1;
+    uint8_t *holds = field->holds;
+    bh_scalar *scalars = field->scalars;
+    float *vectors = field->vectors;
+    int32_t refused = 0;
+    switch (element) {
+    case BH_F32: STORE_REALS(float);
+    case BH_F64: STORE_REALS(double);
+    case BH_U8: STORE_INTEGERS(uint8_t);
+    case BH_I32: STORE_INTEGERS(int32_t);
+    case BH_I64: STORE_INTEGERS(int64_t);
+    case BH_F32X2: STORE_VECTORS(0.0f);
+    case BH_F32X3: STORE_VECTORS(value[2]);
+    }
+    return refused;
+}
+
+static inline float number_at(const bh_field *field, int32_t slot, float unsent) {
+    if (field->holds[slot] == BH_HOLDS_REAL) return (float)field->scalars[slot].real;
+    return field->holds[slot] == BH_HOLDS_INTEGER ? (float)field->scalars[slot].integer : unsent;
+}
+
+static inline int64_t integer_at(const bh_field *field, int32_t slot) {
+    return field->holds[slot] == BH_HOLDS_INTEGER ? field->scalars[slot].integer : 0;
+}
+
+static inline int32_t enum_at(const bh_field *field, int32_t slot) {
+    if (field->holds[slot] != BH_HOLDS_REAL) return (int32_t)(uint32_t)integer_at(field, slot);
+    double value = field->scalars[slot].real;
+    return fits_32_bits(value) ? (int32_t)(uint32_t)(int64_t)value : 0;
+}
+
+#define EACH(member, result)                    \
+    for (int32_t i = 0; i < count; i++) {       \
+        const int32_t slot = lane_of(a, i).i;   \
+        out[i].member = result;                 \
+    }                                           \
+    break
+
+static void read_field(const bh_world *world, bh_field field, int32_t op, Value a, Value b, int32_t count,
+                       bh_word *out) {
+    switch (op) {
+    case BH_OP_NUMBER: EACH(f, number_at(&field, slot, lane_of(b, i).f));
+    case BH_OP_BOOL: EACH(i, -(int32_t)field_is_true(&field, slot));
+    case BH_OP_ENUM: EACH(i, enum_at(&field, slot));
+    case BH_OP_ENTITY: EACH(i, bh_map_find(world->slots, integer_at(&field, slot)));
+    case BH_OP_TAG: EACH(i, -(int32_t)((uint64_t)integer_at(&field, slot) >> lane_of(b, i).i & 1));
+    default: EACH(f, field_axis(&field, slot, op - BH_OP_X));
+    }
+}
+
+void bh_read(const bh_machine *machine, const bh_instruction *instruction, const Value *args, int32_t count,
+             bh_word *out) {
+    const Value a = args[0], b = args[1];
+    switch (instruction->op) {
+    case BH_OP_KIND: EACH(i, machine->world->kinds[slot]);
+    case BH_OP_RELATION:
+        EACH(i, bh_map_find(machine->relations[instruction->index], (int64_t)slot << 32 | lane_of(b, i).i));
+    case BH_OP_TIME:
+        for (int32_t i = 0; i < count; i++) out[i].f = (float)machine->world->time;
+        break;
+    default: read_field(machine->world, *machine->fields[instruction->index], instruction->op, a, b, count, out);
+    }
+}

@@ -1,0 +1,216 @@
+/* How the kernel works.
+
+   A stage is straight-line code over a frame of up to LANES lanes. Each instruction is one tight loop, so
+   interpreting costs next to nothing per lane. A value that is equal in all lanes is worked out only once.
+
+   A scan pairs each lane of a frame (an owner) with the members of a group near it, packs those pairs into
+   the frame one level down, runs a stage there, and reduces the lanes back to their owners. A decision's
+   targets are a scan, and so are `count` and its kin. Pairs exist only a frame at a time.
+
+   Grids, columns and shared scan results are made when first asked for, and last until bh_begin. */
+#pragma once
+#include <math.h>
+#include <stdbool.h>
+#include <string.h>
+
+#include "brainhost.h"
+
+enum {
+    LANES = 256,
+    STRIDE = LANES + 2 * BH_WIDEST, /* between registers; not a power of two, to spread them over the cache */
+    CHUNK = 2048,                   /* agents that choose together */
+    DEPTH = 5                       /* agent, target, target's column, other, other's column */
+};
+
+typedef struct {
+    const bh_word *words;
+    int32_t varies; /* a mask for the lane number: -1, or 0 if the first vector stands for all */
+} Value;
+
+static inline bh_word lane_of(Value value, int32_t lane) { return value.words[lane & value.varies]; }
+
+/* Which (owner, member) pair each lane of a frame holds. */
+typedef struct {
+    int32_t count;
+    const int32_t *owners;  /* never decreasing; NULL if all are `owner` */
+    const int32_t *members; /* places in the group's index; NULL if they run on from `first` */
+    const bh_word *gaps;    /* squared distances */
+    int32_t owner, first;
+} Pairs;
+
+static inline int32_t owner_of(const Pairs *pairs, int32_t lane) {
+    return pairs->owners ? pairs->owners[lane] : pairs->owner;
+}
+static inline int32_t member_of(const Pairs *pairs, int32_t lane) {
+    return pairs->members ? pairs->members[lane] : pairs->first + lane;
+}
+
+/* Pairs that wait for a full frame. It takes up to LANES more while it holds fewer than LANES. */
+typedef struct {
+    int32_t count;
+    int32_t owners[2 * LANES + BH_WIDEST], members[2 * LANES + BH_WIDEST];
+    bh_word gaps[2 * LANES + BH_WIDEST];
+} Queue;
+
+typedef struct {
+    Pairs pairs;
+    const int32_t *agents; /* in the top frame: each lane's place in the chunk */
+    Value *values;
+    bh_word *registers;
+} Frame;
+
+/* A group's members for this tick, in grid order if it has positions and in id order if not. */
+typedef struct {
+    bool ready;
+    int32_t count;
+    int32_t *slots;
+    bh_word *at[3];
+    int32_t *cell_starts, *scratch;
+    int32_t cell_count; /* a power of two, or 0 for no grid */
+    int32_t row_length;
+    int32_t axes[2];
+    double scales[2];
+    float cell_height;
+} Index;
+
+typedef struct {
+    bool ready;
+    bh_word *words;
+} Column;
+
+/* The results of a scan that depends on only the agent or only the world. */
+typedef struct {
+    bool known[CHUNK];
+    bh_word words[CHUNK];
+} Memo;
+
+typedef struct {
+    float distance;
+    int32_t member;
+    bh_word gap;
+} Neighbour;
+
+typedef struct {
+    bh_machine *machine;
+    Frame frames[DEPTH];
+    Index *indexes;
+    Column *columns;
+    Memo *memos;
+    Neighbour *neighbours; /* for a decision's `nearest` */
+    void *chunk;
+} Tick;
+
+/* One owner's search. */
+typedef struct {
+    float at[3];
+    float max_gap;
+    int32_t owner, exclude;
+} Probe;
+
+typedef struct {
+    int32_t first, end;
+} Span;
+
+/* The loops that are compiled once for each instruction set. */
+typedef struct {
+    const char *name;
+    void (*compute)(const bh_instruction *instruction, const Value *args, const bh_spline *splines, int32_t count,
+                    bh_word *out);
+    /* Queues the members in the spans that the probe reaches. The spans hold at most LANES members. */
+    void (*collect)(const Index *index, const Span *spans, int32_t span_count, const Probe *probe, Queue *queue);
+    /* Queues the pairs for which `truth` holds. */
+    void (*sift)(const Pairs *pairs, Value truth, Queue *queue);
+} Simd;
+
+extern const Simd *bh_simd;
+extern const Simd bh_simd_scalar, bh_simd_sse2, bh_simd_avx2, bh_simd_neon;
+
+#if defined(__x86_64__) || (defined(_M_X64) && !defined(_M_ARM64EC))
+#define BH_X86_64 1
+#elif defined(__aarch64__) || defined(_M_ARM64)
+#define BH_ARM64 1
+#endif
+
+/* workspace.c */
+Tick *bh_tick_of(const bh_machine *machine);
+void bh_forget_agents(Tick *tick);
+
+/* stage.c */
+void bh_run(Tick *tick, Frame *frame, const bh_stage *stage);
+/* Runs a stage whose only input is an entity, and returns its first result. */
+Value bh_run_on_slots(Tick *tick, Frame *frame, const bh_stage *stage, const int32_t *slots, int32_t count);
+
+static inline Value operand_of(const Tick *tick, const Frame *frame, int32_t operand) {
+    if (operand >= 0) return frame->values[operand];
+    return (Value){tick->machine->constants + (size_t)~operand * BH_WIDEST, 0};
+}
+static inline bh_word *register_of(const Frame *frame, int32_t number) {
+    return frame->registers + (size_t)number * STRIDE;
+}
+/* Marks an input register as varying by lane, and returns it to be filled. */
+static inline bh_word *input_of(Frame *frame, int32_t number) {
+    frame->values[number] = (Value){register_of(frame, number), -1};
+    return register_of(frame, number);
+}
+static inline int32_t smaller(int32_t a, int32_t b) { return a < b ? a : b; }
+
+/* field.c */
+void bh_read(const bh_machine *machine, const bh_instruction *instruction, const Value *args, int32_t count,
+             bh_word *out);
+
+static inline bool field_is_true(const bh_field *field, int32_t slot) {
+    if (field->holds[slot] == BH_HOLDS_REAL) return field->scalars[slot].real != 0;
+    return field->holds[slot] == BH_HOLDS_INTEGER && field->scalars[slot].integer != 0;
+}
+static inline float field_axis(const bh_field *field, int32_t slot, int32_t axis) {
+    return field->holds[slot] == BH_HOLDS_VECTOR ? field->vectors[3 * (size_t)slot + (size_t)axis] : 0;
+}
+
+/* map.c */
+int32_t bh_map_find(const bh_map *map, int64_t key);
+
+static inline uint64_t scramble(uint64_t bits) {
+    bits = (bits ^ bits >> 32) * UINT64_C(0x9e3779b97f4a7c15);
+    bits = (bits ^ bits >> 29) * UINT64_C(0x9e3779b97f4a7c15);
+    return bits ^ bits >> 32;
+}
+
+/* grid.c */
+enum { MAX_SPANS = 128 };
+int32_t bh_grid_cells(int32_t members);
+/* Orders an index's slots by cell, and fills in their positions. */
+void bh_grid_build(Index *index, const bh_field *position, float radius);
+/* Writes spans that cover the circle and returns their number, or -1 if the whole index is as cheap. */
+int32_t bh_grid_spans(const Index *index, const float at[3], float radius, Span *spans);
+
+/* scan.c */
+typedef struct Scan Scan;
+struct Scan {
+    Tick *tick;
+    const bh_scan *plan;
+    Frame *frame; /* of the owners */
+    const Index *index;
+    /* Gets the pairs that the search finds, a frame at a time. */
+    void (*take)(Scan *scan, const Pairs *pairs);
+    void *state;
+    const float *max_gaps; /* by owner, if `take` narrows the search as it goes */
+    float last_reach, last_max_gap;
+    Queue queue;
+};
+
+void bh_scan_open(Scan *scan, Tick *tick, Frame *frame, const bh_scan *plan);
+/* Returns whether it looked at every member within the plan's radius, and not just those within `reach`. */
+bool bh_scan_owner(Scan *scan, int32_t owner, float reach);
+/* Hands on a queue's full frames, or with `all` everything. */
+void bh_drain(Scan *scan, Queue *queue, bool all, void (*take)(Scan *, const Pairs *));
+/* Runs a stage on the pairs, one frame down, and returns that frame. */
+const Frame *bh_run_pairs(Scan *scan, const bh_stage *stage, const Pairs *pairs);
+
+/* nearest.c: fills `plan->nearest` places of `found` for each owner, nearest first, and `counts`. */
+void bh_find_nearest(Scan *scan, const int32_t *owners, int32_t owner_count, Neighbour *found, int32_t *counts);
+
+/* aggregate.c */
+Value bh_aggregate(Tick *tick, Frame *frame, int32_t scan_number, bh_word *out);
+
+/* choose.c */
+size_t bh_chunk_size(void);

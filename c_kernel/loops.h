@@ -1,0 +1,115 @@
+/* The vector loops. Each loops_*.c compiles them for one instruction set. Loops run on to the end of their
+   last vector, so every array that they touch is padded by BH_WIDEST words. */
+#pragma once
+#include "vector_math.h"
+
+static V v_spline(const bh_spline *spline, V x) {
+    V y = v_float(spline->pieces[0].c[0]);
+    for (int32_t i = 0; i < spline->count; i++) {
+        const bh_piece *piece = &spline->pieces[i];
+        V reached = v_less_equal(v_float(piece->x), x);
+        if (!v_truths(reached)) break;
+        V t = v_div(v_sub(x, v_float(piece->x)), v_float(piece->width));
+        y = v_select(reached, v_series(t, piece->c, 4), y);
+    }
+    return y;
+}
+
+/* The sign follows the divisor, as in Python. fmodf is exact, so it is the same everywhere. */
+static float modulo(float a, float b) {
+    float rest = fmodf(a, b);
+    if (rest == 0) return b < 0 ? -0.0f : 0.0f;
+    return (rest < 0) != (b < 0) ? rest + b : rest;
+}
+
+#define A v_of(a, i)
+#define B v_of(b, i)
+#define C v_of(c, i)
+#define EACH(result)                                                     \
+    for (int32_t i = 0; i < count; i += WIDTH) v_store(out + i, result); \
+    break
+
+static void compute(const bh_instruction *instruction, const Value *args, const bh_spline *splines, int32_t count,
+                    bh_word *out) {
+    const Value a = args[0], b = args[1], c = args[2];
+    const V one = v_float(1);
+    switch (instruction->op) {
+    case BH_OP_ADD: EACH(v_add(A, B));
+    case BH_OP_SUB: EACH(v_sub(A, B));
+    case BH_OP_MUL: EACH(v_mul(A, B));
+    case BH_OP_DIV: EACH(v_div(A, B));
+    case BH_OP_POW: EACH(v_pow(A, B));
+    case BH_OP_MIN: EACH(v_select(v_equal(A, A), v_min(A, B), A));
+    case BH_OP_MAX: EACH(v_select(v_equal(A, A), v_max(A, B), A));
+    case BH_OP_ABS: EACH(v_abs(A));
+    case BH_OP_SQRT: EACH(v_sqrt(A));
+    case BH_OP_FLOOR: EACH(v_floor(A));
+    case BH_OP_EXP: EACH(v_exp(A));
+    case BH_OP_LOG: EACH(v_mul(v_log2(A), v_float(0.69314718f)));
+    case BH_OP_SIN_TURNS: EACH(v_sin_turns(A));
+    case BH_OP_ATAN2_DEGREES: EACH(v_atan2_degrees(A, B));
+    case BH_OP_LESS: EACH(v_less(A, B));
+    case BH_OP_LESS_EQUAL: EACH(v_less_equal(A, B));
+    case BH_OP_EQUAL: EACH(v_equal(A, B));
+    case BH_OP_SAME: EACH(v_same(A, B));
+    case BH_OP_AND: EACH(v_and(A, B));
+    case BH_OP_OR: EACH(v_or(A, B));
+    case BH_OP_NOT: EACH(v_not(A));
+    case BH_OP_SELECT: EACH(v_select(A, B, C));
+    case BH_OP_MUL_ADD: EACH(v_mul_add(A, B, C));
+    case BH_OP_UNIT: EACH(v_unit(A));
+    case BH_OP_RAMP: EACH(v_unit(v_div(v_sub(A, B), C)));
+    case BH_OP_LOGISTIC: EACH(v_div(one, v_add(one, v_exp(v_mul(B, v_sub(C, A))))));
+    case BH_OP_LIFT: EACH(v_mul_add(v_mul(v_max(v_sub(one, A), v_float(0)), B), A, A));
+    case BH_OP_UNLESS_NAN: EACH(v_and(A, v_equal(B, B)));
+    case BH_OP_SPLINE: EACH(v_spline(&splines[instruction->index], A));
+    case BH_OP_DISTANCE: {
+        const Value d = args[3], e = args[4], f = args[5];
+        EACH(v_sqrt(v_gap(v_sub(A, v_of(d, i)), v_sub(B, v_of(e, i)), v_sub(C, v_of(f, i)))));
+    }
+    case BH_OP_MOD:
+        for (int32_t i = 0; i < count; i++) out[i].f = modulo(lane_of(a, i).f, lane_of(b, i).f);
+        break;
+    default: break;
+    }
+}
+
+static const int32_t lane_numbers[BH_WIDEST] = {0, 1, 2, 3, 4, 5, 6, 7};
+
+static inline V v_counting_from(int32_t first) { return v_add_ints(v_int(first), v_load(lane_numbers)); }
+static inline uint32_t first_lanes(int32_t count) { return (1u << smaller(count, WIDTH)) - 1; }
+
+static void collect(const Index *index, const Span *spans, int32_t span_count, const Probe *probe, Queue *queue) {
+    const V x = v_float(probe->at[0]), y = v_float(probe->at[1]), z = v_float(probe->at[2]);
+    const V max_gap = v_float(probe->max_gap), exclude = v_int(probe->exclude), owner = v_int(probe->owner);
+    const bh_word *xs = index->at[0], *ys = index->at[1], *zs = index->at[2];
+    const int32_t *slots = index->slots;
+    int32_t count = queue->count;
+    for (const Span *span = spans; span < spans + span_count; span++) {
+        for (int32_t i = span->first, end = span->end; i < end; i += WIDTH) {
+            V gap = v_gap(v_sub(x, v_load(xs + i)), v_sub(y, v_load(ys + i)), v_sub(z, v_load(zs + i)));
+            V wanted = v_and(v_less_equal(gap, max_gap), v_not(v_same(v_load(slots + i), exclude)));
+            uint32_t truths = v_truths(wanted) & first_lanes(end - i);
+            v_store(queue->owners + count, owner);
+            v_store_chosen(queue->members + count, v_counting_from(i), truths);
+            v_store_chosen(queue->gaps + count, gap, truths);
+            count += count_truths(truths);
+        }
+    }
+    queue->count = count;
+}
+
+static void sift(const Pairs *source, Value truth, Queue *queue) {
+    const Pairs pairs = *source;
+    int32_t count = queue->count;
+    for (int32_t i = 0; i < pairs.count; i += WIDTH) {
+        uint32_t truths = v_truths(v_of(truth, i)) & first_lanes(pairs.count - i);
+        if (pairs.owners) v_store_chosen(queue->owners + count, v_load(pairs.owners + i), truths);
+        else v_store(queue->owners + count, v_int(pairs.owner));
+        V members = pairs.members ? v_load(pairs.members + i) : v_counting_from(pairs.first + i);
+        v_store_chosen(queue->members + count, members, truths);
+        if (pairs.gaps) v_store_chosen(queue->gaps + count, v_load(pairs.gaps + i), truths);
+        count += count_truths(truths);
+    }
+    queue->count = count;
+}

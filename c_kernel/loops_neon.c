@@ -1,0 +1,8 @@
+#include "internal.h"
+
+#if defined(BH_ARM64)
+#define BH_USE_NEON
+#include "loops.h"
+
+const Simd bh_simd_neon = {"neon", compute, collect, sift};
+#endif

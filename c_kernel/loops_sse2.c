@@ -1,0 +1,8 @@
+#include "internal.h"
+
+#if defined(BH_X86_64)
+#define BH_USE_SSE2
+#include "loops.h"
+
+const Simd bh_simd_sse2 = {"sse2", compute, collect, sift};
+#endif

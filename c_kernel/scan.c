@@ -1,0 +1,151 @@
+/* Finds the (owner, member) pairs of a scan, and hands them on a frame at a time. */
+#include "internal.h"
+
+/* With this many members, an owner gets frames of its own, which read columns in place. */
+enum { FEWEST_FOR_OWN_FRAME = 48 };
+
+static const Index *index_of(Tick *tick, Frame *spare, int32_t number) {
+    Index *index = &tick->indexes[number];
+    if (index->ready) return index;
+    const bh_machine *machine = tick->machine;
+    const bh_group *group = &machine->program->groups[number];
+    const bh_members *members = &machine->members[number];
+    for (int32_t first = 0; first < members->count; first += LANES) {
+        int32_t count = smaller(members->count - first, LANES), kept = index->count;
+        Value keep = bh_run_on_slots(tick, spare, &group->keep, members->slots + first, count);
+        for (int32_t lane = 0; lane < count; lane++) {
+            index->slots[kept] = members->slots[first + lane];
+            kept -= lane_of(keep, lane).i;
+        }
+        index->count = kept;
+    }
+    if (group->position >= 0) bh_grid_build(index, machine->fields[group->position], group->radius);
+    index->ready = true;
+    return index;
+}
+
+void bh_scan_open(Scan *scan, Tick *tick, Frame *frame, const bh_scan *plan) {
+    scan->tick = tick;
+    scan->plan = plan;
+    scan->frame = frame;
+    scan->index = index_of(tick, frame + 1, plan->group);
+    scan->max_gaps = NULL;
+    scan->last_reach = scan->last_max_gap = INFINITY;
+    scan->queue.count = 0;
+}
+
+const Frame *bh_run_pairs(Scan *scan, const bh_stage *stage, const Pairs *pairs) {
+    Frame *frame = scan->frame + 1;
+    frame->pairs = *pairs;
+    bh_run(scan->tick, frame, stage);
+    return frame;
+}
+
+void bh_drain(Scan *scan, Queue *queue, bool all, void (*take)(Scan *, const Pairs *)) {
+    while (queue->count >= (all ? 1 : LANES)) {
+        int32_t count = smaller(queue->count, LANES), owner = queue->owners[0];
+        const int32_t *owners = queue->owners[count - 1] == owner ? NULL : queue->owners;
+        take(scan, &(Pairs){count, owners, queue->members, queue->gaps, owner, 0});
+        queue->count -= count;
+        size_t rest = (size_t)queue->count * sizeof(int32_t);
+        memmove(queue->owners, queue->owners + count, rest);
+        memmove(queue->members, queue->members + count, rest);
+        memmove(queue->gaps, queue->gaps + count, rest);
+    }
+}
+
+static bool afford(Scan *scan, int32_t pairs) { return (scan->tick->machine->pairs_left -= pairs) >= 0; }
+
+/* Where a slot stands in an index that is in id order, or the count if it is not there. */
+static int32_t place_of(const Scan *scan, int32_t slot) {
+    const Index *index = scan->index;
+    if (slot == BH_NONE) return index->count;
+    const int64_t *ids = scan->tick->machine->world->ids;
+    int32_t low = 0, high = index->count;
+    while (low < high) {
+        int32_t middle = low + (high - low) / 2;
+        if (ids[index->slots[middle]] < ids[slot]) low = middle + 1;
+        else high = middle;
+    }
+    return low < index->count && index->slots[low] == slot ? low : index->count;
+}
+
+static void take_in_place(Scan *scan, int32_t owner, int32_t first, int32_t end) {
+    for (; first < end; first += LANES)
+        scan->take(scan, &(Pairs){.count = smaller(end - first, LANES), .owner = owner, .first = first});
+}
+
+static void visit_all(Scan *scan, int32_t owner, int32_t exclude) {
+    const Index *index = scan->index;
+    if (!afford(scan, index->count)) return;
+    if (index->count >= FEWEST_FOR_OWN_FRAME) {
+        int32_t excluded = place_of(scan, exclude);
+        take_in_place(scan, owner, 0, excluded);
+        take_in_place(scan, owner, excluded + 1, index->count);
+        return;
+    }
+    Queue *queue = &scan->queue;
+    int32_t count = queue->count;
+    for (int32_t member = 0; member < index->count; member++) {
+        queue->owners[count] = owner;
+        queue->members[count] = member;
+        count += index->slots[member] != exclude;
+    }
+    queue->count = count;
+    bh_drain(scan, queue, false, scan->take);
+}
+
+/* The largest squared distance whose root is within the radius, so that `within` agrees with `distance`. */
+static float max_gap_of(float radius) {
+    bh_word gap = {.f = radius * radius};
+    if (radius == INFINITY) return gap.f;
+    while (sqrtf(gap.f) <= radius) gap.i++;
+    while (sqrtf(gap.f) > radius) gap.i--;
+    return gap.f;
+}
+
+static void visit_spans(Scan *scan, const Span *spans, int32_t span_count, Probe *probe) {
+    int32_t total = 0;
+    for (int32_t i = 0; i < span_count; i++) total += spans[i].end - spans[i].first;
+    if (!afford(scan, total)) return;
+    if (total <= LANES) {
+        bh_simd->collect(scan->index, spans, span_count, probe, &scan->queue);
+        if (scan->queue.count >= LANES) bh_drain(scan, &scan->queue, false, scan->take);
+        return;
+    }
+    for (int32_t i = 0; i < span_count; i++) {
+        for (int32_t first = spans[i].first; first < spans[i].end; first += LANES) {
+            if (scan->max_gaps) probe->max_gap = fminf(probe->max_gap, scan->max_gaps[probe->owner]);
+            bh_simd->collect(scan->index, &(Span){first, smaller(first + LANES, spans[i].end)}, 1, probe, &scan->queue);
+            bh_drain(scan, &scan->queue, false, scan->take);
+        }
+    }
+}
+
+static bh_word owners_word(const Scan *scan, int32_t operand, int32_t owner) {
+    return lane_of(operand_of(scan->tick, scan->frame, operand), owner);
+}
+
+bool bh_scan_owner(Scan *scan, int32_t owner, float reach) {
+    const bh_scan *plan = scan->plan;
+    Probe probe = {.owner = owner, .exclude = owners_word(scan, plan->exclude, owner).i};
+    if (!scan->index->at[0]) {
+        visit_all(scan, owner, probe.exclude);
+        return true;
+    }
+    const float radius = owners_word(scan, plan->radius, owner).f;
+    if (!(radius >= 0)) return true;
+    for (int32_t axis = 0; axis < 3; axis++) probe.at[axis] = owners_word(scan, plan->centre[axis], owner).f;
+    if (reach > radius) reach = radius;
+    Span spans[MAX_SPANS];
+    int32_t span_count = bh_grid_spans(scan->index, probe.at, reach, spans);
+    if (span_count < 0) {
+        spans[0] = (Span){0, scan->index->count};
+        span_count = 1;
+        reach = radius;
+    }
+    if (reach != scan->last_reach) scan->last_max_gap = max_gap_of(scan->last_reach = reach);
+    probe.max_gap = scan->last_max_gap;
+    visit_spans(scan, spans, span_count, &probe);
+    return reach == radius;
+}

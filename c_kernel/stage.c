@@ -1,0 +1,91 @@
+/* The interpreter: runs a stage's instructions over one frame. */
+#include "internal.h"
+
+static Value spread(bh_word word, bh_word *out) {
+    for (int32_t lane = 0; lane < BH_WIDEST; lane++) out[lane] = word;
+    return (Value){out, 0};
+}
+
+static Value gather(const bh_word *from, const int32_t *places, int32_t count, bh_word *out) {
+    for (int32_t lane = 0; lane < count; lane++) out[lane].i = from[places[lane]].i;
+    return (Value){out, -1};
+}
+
+static Value owners_value(Value value, const Pairs *pairs, bh_word *out) {
+    if (!value.varies) return value;
+    return pairs->owners ? gather(value.words, pairs->owners, pairs->count, out) : spread(value.words[pairs->owner], out);
+}
+
+static const bh_word *column_words(Tick *tick, Frame *spare, int32_t number) {
+    Column *column = &tick->columns[number];
+    if (column->ready) return column->words;
+    const bh_column *plan = &tick->machine->program->columns[number];
+    const Index *index = &tick->indexes[plan->group];
+    for (int32_t first = 0; first < index->count; first += LANES) {
+        int32_t count = smaller(index->count - first, LANES);
+        Value value = bh_run_on_slots(tick, spare, &plan->stage, index->slots + first, count);
+        for (int32_t lane = 0; lane < count; lane++) column->words[first + lane] = lane_of(value, lane);
+    }
+    column->ready = true;
+    return column->words;
+}
+
+static Value members_value(const bh_word *column, const Pairs *pairs, bh_word *out) {
+    return pairs->members ? gather(column, pairs->members, pairs->count, out) : (Value){column + pairs->first, -1};
+}
+
+static Value execute(Tick *tick, Frame *frame, const bh_instruction *instruction) {
+    const Pairs *pairs = &frame->pairs;
+    bh_word *out = register_of(frame, instruction->out);
+    Value args[6];
+    switch (instruction->op) {
+    case BH_OP_OWNER: return owners_value(operand_of(tick, frame - 1, instruction->index), pairs, out);
+    case BH_OP_MEMBER: return members_value(column_words(tick, frame + 1, instruction->index), pairs, out);
+    case BH_OP_SCAN: return bh_aggregate(tick, frame, instruction->index, out);
+    case BH_OP_GAP:
+        args[0] = args[1] = args[2] = (Value){pairs->gaps, -1};
+        bh_simd->compute(&(bh_instruction){.op = BH_OP_SQRT}, args, NULL, pairs->count, out);
+        return (Value){out, -1};
+    default: break;
+    }
+    int32_t varies = 0;
+    for (int32_t i = 0; i < (instruction->op == BH_OP_DISTANCE ? 6 : 3); i++) {
+        args[i] = operand_of(tick, frame, instruction->args[i]);
+        varies |= args[i].varies;
+    }
+    int32_t count = varies ? pairs->count : BH_WIDEST;
+    if (instruction->op >= BH_OP_NUMBER) bh_read(tick->machine, instruction, args, count, out);
+    else bh_simd->compute(instruction, args, tick->machine->program->splines, count, out);
+    return (Value){out, varies};
+}
+
+void bh_run(Tick *tick, Frame *frame, const bh_stage *stage) {
+    for (int32_t i = 0; i < stage->length; i++) frame->values[stage->code[i].out] = execute(tick, frame, &stage->code[i]);
+}
+
+Value bh_run_on_slots(Tick *tick, Frame *frame, const bh_stage *stage, const int32_t *slots, int32_t count) {
+    frame->pairs = (Pairs){.count = count};
+    memcpy(input_of(frame, BH_IN_AGENT), slots, (size_t)count * sizeof *slots);
+    bh_run(tick, frame, stage);
+    return operand_of(tick, frame, stage->results[0]);
+}
+
+void bh_evaluate(bh_machine *machine, const bh_stage *stage, int32_t agent, const int32_t *targets,
+                 int32_t count, bh_word *out) {
+    static const int32_t one_agent[LANES] = {0};
+    Tick *tick = bh_tick_of(machine);
+    Frame *frame = tick->frames;
+    bh_forget_agents(tick);
+    frame->agents = one_agent;
+    frame->values[BH_IN_AGENT] = spread((bh_word){.i = agent}, register_of(frame, BH_IN_AGENT));
+    for (int32_t first = 0; first < count; first += LANES) {
+        frame->pairs = (Pairs){.count = smaller(count - first, LANES)};
+        memcpy(input_of(frame, BH_IN_TARGET), targets + first, (size_t)frame->pairs.count * sizeof *targets);
+        bh_run(tick, frame, stage);
+        for (int32_t result = 0; result < stage->result_count; result++) {
+            Value value = operand_of(tick, frame, stage->results[result]);
+            bh_word *row = out + (size_t)result * (size_t)count + first;
+            for (int32_t lane = 0; lane < frame->pairs.count; lane++) row[lane] = lane_of(value, lane);
+        }
+    }
+}

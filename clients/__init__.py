@@ -1,0 +1,1 @@
+"""The engine plugins. The wheel carries them as `brainhost.engines`, for `brainhost install`."""
