@@ -11,3 +11,7 @@ class RequestError(Exception):
 
 def bad_message(message: str) -> RequestError:
     return RequestError("bad_message", message)
+
+
+class TickTooLarge(RequestError):
+    """The snapshot was applied, but thinking about it was given up. A host drops such a world."""

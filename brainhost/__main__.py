@@ -1,0 +1,3 @@
+from brainhost.cli import main
+
+main()

@@ -1,0 +1,43 @@
+"""The `brainhost` command."""
+
+import io
+import sys
+from typing import Annotated
+
+import typer
+
+from brainhost.cli.check import check
+from brainhost.cli.demo import demo
+from brainhost.cli.failure import Failure
+from brainhost.cli.init import init
+from brainhost.cli.install import install
+from brainhost.cli.serve import serve
+from brainhost.host.sessions import HOST_NAME
+
+app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+for command in (demo, init, check, serve, install):
+    app.command()(command)
+
+
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        print(HOST_NAME)
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """Game AI that lives outside the engine."""
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a pipe on Windows cannot carry every name
+    try:
+        app(prog_name="brainhost")
+    except Failure as failure:
+        sys.exit(f"brainhost: {failure}")

@@ -1,0 +1,41 @@
+"""`brainhost check`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from brainhost.cli.failure import Failure
+from brainhost.compiler.plan import plan_of
+from brainhost.library.diagnostics import LibraryError
+from brainhost.library.loader import load
+
+LibraryPath = Annotated[Path, typer.Argument(metavar="PATH", help="A brain file, or a folder of them.")]
+
+
+def require_existing(path: Path) -> None:
+    if not path.exists():
+        raise Failure(f"there is no file or folder at {path}")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 's'}"
+
+
+def check(path: LibraryPath) -> None:
+    """Print every error and warning in a library. Exits with 1 if there is an error."""
+    require_existing(path)
+    try:
+        library = load(path)
+    except LibraryError as error:
+        print(f"{error}\n{counted(len(error.errors), 'error')}")
+        raise typer.Exit(1) from None
+    plan_of(library)
+    for warning in library.warnings:
+        print(warning)
+    found = [
+        counted(len(library.brains), "brain"),
+        counted(sum(len(brain.decisions) for brain in library.brains), "decision"),
+        counted(len(library.warnings), "warning"),
+    ]
+    print(f"{path} is sound: {', '.join(found)}")

@@ -1,0 +1,101 @@
+"""`brainhost serve`."""
+
+import logging
+import signal
+from collections.abc import Callable
+from contextlib import closing
+from typing import Annotated, Any
+
+import psutil
+import typer
+
+from brainhost.cli.check import LibraryPath, counted, require_existing
+from brainhost.cli.failure import Failure
+from brainhost.host.router import CannotListen, Router
+from brainhost.host.server import Server
+from brainhost.host.sessions import Sessions
+from brainhost.host.watcher import Watcher
+from brainhost.kernel import simd
+from brainhost.library.diagnostics import LibraryError
+from brainhost.limits import Limits
+from brainhost.wire.codec import DEFAULT_ENDPOINT
+
+log = logging.getLogger(__name__)
+
+
+def _limit(text: str, most: int = 2**30) -> Any:
+    return typer.Option(help=text, min=1, max=most, metavar="N", rich_help_panel="Limits")
+
+
+def _while_alive(pid: int | None) -> Callable[[], bool]:
+    if pid is None:
+        return lambda: True
+    try:
+        process = psutil.Process(pid)
+    except psutil.NoSuchProcess:
+        raise Failure(f"--exit-with names process {pid}, which is not running") from None
+
+    def is_alive() -> bool:
+        try:
+            return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+        except psutil.NoSuchProcess:
+            return False
+
+    return is_alive
+
+
+def serve(
+    path: LibraryPath,
+    bind: Annotated[
+        str, typer.Option(metavar="ENDPOINT", help="Where to listen. Port * is any free one.")
+    ] = DEFAULT_ENDPOINT,
+    exit_with: Annotated[
+        int | None, typer.Option(metavar="PID", min=1, help="End when this process ends.")
+    ] = None,
+    max_message_bytes: Annotated[int, _limit("Bytes in one message.")] = Limits.message_bytes,
+    max_games: Annotated[int, _limit("Games at once.")] = Limits.games,
+    max_entities: Annotated[int, _limit("Entities in a game.")] = Limits.entities,
+    max_tables: Annotated[int, _limit("Tables in a snapshot.")] = Limits.tables,
+    max_kinds: Annotated[int, _limit("Kinds in a game.")] = Limits.kinds,
+    max_fields: Annotated[int, _limit("Names of fields and relations in a game.")] = Limits.fields,
+    max_tags: Annotated[int, _limit("Different tags in a game.")] = Limits.tags,
+    max_relation_pairs: Annotated[int, _limit("Pairs in a game's relations.")] = Limits.relation_pairs,
+    max_pairs: Annotated[int, _limit("Pairs looked at in a tick.", 2**62)] = Limits.pairs,
+) -> None:
+    """Run a library for any games that connect, and reload it on every save."""
+    logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s", datefmt="%H:%M:%S")
+    require_existing(path)
+    is_wanted = _while_alive(exit_with)
+    limits = Limits(
+        message_bytes=max_message_bytes,
+        games=max_games,
+        entities=max_entities,
+        tables=max_tables,
+        kinds=max_kinds,
+        fields=max_fields,
+        tags=max_tags,
+        relation_pairs=max_relation_pairs,
+        pairs=max_pairs,
+    )
+    try:
+        instruction_set = simd.start()
+        watcher = Watcher(path)
+        router = Router(bind, limits.message_bytes)
+    except LibraryError as error:
+        typer.echo(error, err=True)
+        raise Failure(f"{path} has {counted(len(error.errors), 'error')}") from None
+    except (CannotListen, simd.UnknownSimd) as error:
+        raise Failure(str(error)) from None
+    for ending in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(ending, signal.default_int_handler)
+    with closing(router):
+        try:
+            print(f"listening on {router.endpoint}", flush=True)
+            log.info("serving %s on the %s kernel; saves are picked up as games play", path, instruction_set)
+            if not router.endpoint.startswith(("tcp://127.", "tcp://[::1]", "ipc://")):
+                log.warning("anyone who can reach this port can use it: keep it to a network that you trust")
+            watcher.start()
+            Server(router, Sessions(watcher.first, limits), watcher).run(is_wanted)
+            log.info("stopped, since process %s has ended", exit_with)
+        except KeyboardInterrupt:
+            log.info("stopped")

@@ -1,0 +1,191 @@
+"""Terms to stages of instructions.
+
+Inside a scan, a term that does not depend on the member is worked out by the frame that scans, and one that
+depends on the member alone becomes a column. Only what is left costs anything per pair.
+"""
+
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from brainhost.expressions import terms
+from brainhost.expressions.aggregates import Scan
+from brainhost.expressions.terms import Term, Uses, term
+from brainhost.kernel import program as kernel
+from brainhost.kernel.program import Instruction, Program, Stage, Symbol
+
+NEED = term("need", uses=Uses.AGENT)
+
+_CONSTANTS = ("bits", "kind_number", "tag_bit")
+_FIELD_READS = ("number", "bool", "enum", "entity", "x", "y", "z")
+_AGENT_INPUTS = {terms.AGENT: kernel.IN_AGENT, terms.TARGET: kernel.IN_TARGET, NEED: kernel.IN_NEED}
+
+Operands = dict[Term, int]
+
+
+@dataclass(frozen=True)
+class Search:
+    """A scan, split into what the group's members must meet and what is asked of each pair."""
+
+    scan: Scan
+    member: Term  # terms.TARGET or terms.OTHER
+    keep: Term
+    filter: tuple[Term, ...]
+    score: tuple[Term, ...] = ()
+    nearest: int = 0
+
+    @staticmethod
+    def split(scan: Scan, member: Term) -> tuple[Term, Term]:
+        """The part of `where` that is about the member alone, and the rest."""
+        parts = terms.conjuncts([scan.where])
+        return (
+            terms.all_of(part for part in parts if part.uses == member.uses),
+            terms.all_of(part for part in parts if part.uses != member.uses),
+        )
+
+    @staticmethod
+    def of_aggregate(node: Term) -> "Search":
+        scan = Scan.from_term(node)
+        keep, rest = Search.split(scan, terms.OTHER)
+        roots = (rest, scan.of) if scan.reduction in ("sum", "highest") else (rest,)
+        return Search(scan, terms.OTHER, keep, roots, nearest=int(scan.reduction == "nearest"))
+
+    @property
+    def gap(self) -> Term | None:
+        there = terms.vector_field(self.member, "position")
+        return terms.distance(self.scan.centre, there) if self.scan.located else None
+
+    def is_per_pair(self, node: Term) -> bool:
+        return bool(node.uses & self.member.uses) and node.uses != self.member.uses
+
+    def owners_terms(self) -> list[Term]:
+        """All that the frame which scans must have worked out."""
+        gap = self.gap
+        inside = terms.walk(
+            [*self.filter, *self.score],
+            lambda node: _needs(node) if self.is_per_pair(node) and node is not gap else (),
+        )
+        borrowed = [node for node in inside if not node.uses & self.member.uses]
+        return [*self.scan.centre, self.scan.radius, self.scan.exclude, *borrowed]
+
+
+def _needs(node: Term) -> Sequence[Term]:
+    return Search.of_aggregate(node).owners_terms() if node.op == "scan" else node.args
+
+
+class Assembler:
+    def __init__(self) -> None:
+        self.program = Program()
+        self._numbers: dict[tuple[str, Hashable], int] = {("constants", 0): 0}
+
+    def _numbered(self, table: str, key: Hashable, make: Callable[[], object]) -> int:
+        """The place of an entry in one of the program's tables, which is added if it is new."""
+        if (table, key) not in self._numbers:
+            entry, entries = make(), getattr(self.program, table)
+            self._numbers[table, key] = len(entries)
+            entries.append(entry)
+        return self._numbers[table, key]
+
+    def _listed(self, table: str, entry: Hashable) -> int:
+        return self._numbered(table, entry, lambda: entry)
+
+    def agent_stage(self, roots: Sequence[Term]) -> Stage:
+        return self._stage(roots, _AGENT_INPUTS)
+
+    def target_scan(self, search: Search) -> tuple[Stage, int]:
+        """The stage that readies the agents, and the number of the scan over their targets."""
+        needed = search.owners_terms()
+        stage = self.agent_stage(needed)
+        scan = self._scan(search, dict(zip(needed, stage.results, strict=True)), "choose", -1)
+        return stage, self._listed("scans", scan)
+
+    def _member_stage(self, root: Term, member: Term) -> Stage:
+        return self._stage([root], {member: kernel.IN_AGENT})
+
+    def _group(self, search: Search) -> int:
+        scan = search.scan
+        radius = terms.constant_of(scan.radius) or 0
+        # A search for the nearest mostly ends well inside its radius, so the cells go by density then.
+        radius = radius if scan.located and not search.nearest and 0 < radius < float("inf") else 0
+        position = self._listed("fields", Symbol("field", "position")) if scan.located else -1
+        group = kernel.Group(
+            tuple(sorted(scan.kinds)), position, radius, self._member_stage(search.keep, search.member)
+        )
+        return self._listed("groups", group)
+
+    def _scan(self, search: Search, owner: Operands, reduction: str, memo: int) -> kernel.Scan:
+        group, gap, scan = self._group(search), search.gap, search.scan
+
+        def load(node: Term) -> tuple[str, int] | None:
+            if node is gap:
+                return "gap", 0
+            if not node.uses & search.member.uses:
+                return "owner", owner[node]
+            if node.uses == search.member.uses:
+                return "member", self._listed(
+                    "columns", kernel.Column(group, self._member_stage(node, search.member))
+                )
+            return None
+
+        stages = [self._stage(roots, {}, load) for roots in (search.filter, search.score)]
+        centre = tuple(owner[part] for part in scan.centre)
+        where = centre, owner[scan.radius], owner[scan.exclude]
+        return kernel.Scan(reduction, memo, group, search.nearest, *where, *stages)
+
+    def _constant(self, node: Term) -> int:
+        if isinstance(node.detail, int):
+            return ~self._listed("constants", node.detail)
+        role: Literal["kind_number", "tag_bit"] = "kind_number" if node.op == "kind_number" else "tag_bit"
+        return ~self._listed("constants", Symbol(role, str(node.detail)))
+
+    def _detail(self, node: Term, operands: Operands) -> int:
+        if node.op in _FIELD_READS or node.op == "tag":
+            return self._listed("fields", Symbol("tag" if node.op == "tag" else "field", str(node.detail)))
+        if node.op in ("relation", "spline"):
+            return self._listed(f"{node.op}s", node.detail)
+        if node.op != "scan":
+            return 0
+        search = Search.of_aggregate(node)
+        is_shared = node.uses in (Uses.WORLD, Uses.AGENT)
+        memo = self._numbered("memos", node, lambda: bool(node.uses)) if is_shared else -1
+        return self._listed("scans", self._scan(search, operands, search.scan.reduction, memo))
+
+    def _stage(
+        self,
+        roots: Sequence[Term],
+        inputs: Operands,
+        load: Callable[[Term], tuple[str, int] | None] = lambda _: None,
+    ) -> Stage:
+        loads: dict[Term, tuple[str, int] | None] = {}
+        needs: dict[Term, Sequence[Term]] = {}
+
+        def children(node: Term) -> Iterable[Term]:
+            if node.op in _CONSTANTS or node in inputs:
+                return ()
+            loads[node] = load(node)
+            needs[node] = () if loads[node] else _needs(node)
+            return needs[node]
+
+        order = list(terms.walk(roots, children))
+        last_user = {needed: node for node in order for needed in needs.get(node, ())}
+        operands, code, kept = dict(inputs), [], set(roots)
+        free: list[int] = []
+        registers = kernel.INPUTS
+        for node in order:
+            if node.op in _CONSTANTS:
+                operands[node] = self._constant(node)
+            if node in operands:
+                continue
+            # Taken before the arguments are freed: an instruction may not write over what it reads.
+            if not free:
+                free.append(registers)
+                registers += 1
+            operands[node] = free.pop()
+            op, detail = loads[node] or (node.op, self._detail(node, operands))
+            args = () if loads[node] or op == "scan" else tuple(operands[arg] for arg in node.args)
+            code.append(Instruction(op, operands[node], detail, args))
+            for needed in dict.fromkeys(needs[node]):
+                if last_user[needed] is node and needed in needs and needed not in kept:
+                    free.append(operands[needed])
+        self.program.register_count = max(self.program.register_count, registers)
+        return Stage(tuple(code), tuple(operands[root] for root in roots))

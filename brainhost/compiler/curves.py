@@ -1,0 +1,68 @@
+"""Response curves as terms."""
+
+import math
+from itertools import pairwise
+
+from brainhost.expressions import terms
+from brainhost.expressions.terms import ONE, Term, mul, mul_add, number, sub, term
+from brainhost.kernel.program import Piece
+from brainhost.library.definitions import LINEAR, Curve
+
+STEP_TOLERANCE = 1e-6
+
+
+def apply_curve(curve: Curve, x: Term) -> Term:
+    """From 0 to 1, for an x from 0 to 1."""
+    match curve.shape, curve.numbers:
+        case _ if curve == LINEAR:
+            return x
+        case "power", (exponent,) if exponent >= 0:
+            return terms.power(x, number(exponent))
+        case "logistic", (steepness, midpoint):
+            return term("logistic", x, number(steepness), number(midpoint))
+        case "step", (threshold,):
+            return terms.select(term("less_equal", number(threshold - STEP_TOLERANCE), x), ONE, terms.ZERO)
+    return term("unit", _unclamped(curve, x))
+
+
+def _unclamped(curve: Curve, x: Term) -> Term:
+    match curve.shape, curve.numbers:
+        case "linear", (slope, intercept):
+            return mul_add(x, slope, intercept)
+        case "power", (exponent,):
+            return terms.power(x, number(exponent))
+        case "points" | "keys", _:
+            return term("spline", x, detail=_pieces(curve))
+    m, k, b, c = curve.numbers
+    u = sub(x, number(c))
+    match curve.shape:
+        case "iaus_linear":
+            return mul_add(u, m, b)
+        case "iaus_polynomial":
+            return mul_add(terms.power(u, number(k)), m, b)
+        case "iaus_logistic":
+            return mul_add(term("logistic", u, number(10 * k), number(0.5)), m, b)
+        case "iaus_logit":
+            return mul_add(term("log", terms.div(u, sub(ONE, u))), m / 5, 0.5 + b)
+        case "iaus_normal":
+            off_centre = sub(u, number(0.5))
+            return mul_add(term("exp", mul(mul(off_centre, off_centre), number(-30 * k))), m, b)
+    assert curve.shape == "iaus_sine"
+    return mul_add(term("sin_turns", u), 0.5 * m, 0.5 + b)
+
+
+def _pieces(curve: Curve) -> tuple[Piece, ...]:
+    size = 4 if curve.shape == "keys" else 2
+    points = [curve.numbers[start : start + size] for start in range(0, len(curve.numbers), size)]
+    pieces = []
+    for (x, y, *slopes), (next_x, next_y, *next_slopes) in pairwise(points):
+        width, rise = next_x - x, next_y - y
+        if not slopes:
+            coefficients = (y, rise, 0.0, 0.0)
+        elif math.inf in (slopes[1], next_slopes[0]):
+            coefficients = (y, 0.0, 0.0, 0.0)
+        else:
+            out, into = slopes[1] * width, next_slopes[0] * width
+            coefficients = (y, out, 3 * rise - 2 * out - into, out + into - 2 * rise)
+        pieces.append(Piece(x, width, coefficients))
+    return (*pieces, Piece(points[-1][0], 1, (points[-1][1], 0, 0, 0)))

@@ -1,0 +1,84 @@
+"""A decision's score as a term, and upper bounds of it that are cheaper to work out."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import reduce
+from itertools import groupby
+
+from brainhost.compiler.curves import apply_curve
+from brainhost.expressions import terms
+from brainhost.expressions.terms import ONE, ZERO, Term, mul, number, term
+from brainhost.library.definitions import Consideration, Decision
+
+# A bound is rounded differently from the score, and must never fall below it.
+_SLACK = 1.0001
+
+
+def consideration_score(consideration: Consideration) -> Term:
+    low, high = consideration.range
+    value, span = consideration.input, terms.sub(high, low)
+    x = term("ramp", value, low, span)
+    y = apply_curve(consideration.curve, terms.sub(ONE, x) if consideration.invert else x)
+    if terms.constant_of(span) is None:
+        y = term("unless_nan", y, terms.div(terms.sub(value, low), span))
+    first, last = consideration.output
+    score = terms.mul_add(y, last - first, first)
+    return term("unless_nan", score, value) if _may_be_nan(value) else score
+
+
+def _may_be_nan(value: Term) -> bool:
+    """Fields never hold a NaN, and positions are finite."""
+    if value.op == "distance":
+        return any(part.op not in ("x", "y", "z") for part in value.args)
+    return value.op not in ("number", "relation")
+
+
+def _fold(join: Callable[[Term, Term], Term], parts: Iterable[Term]) -> Term:
+    """Joins like with like first, so that the agent's share and the target's are each one term."""
+    ordered = sorted(parts, key=lambda part: (part.uses, part.scans))
+    return reduce(join, (reduce(join, alike) for _, alike in groupby(ordered, key=lambda part: part.uses)))
+
+
+def _combined(decision: Decision, scores: Sequence[Term], factor: Term) -> Term:
+    weights = [consideration.weight for consideration in decision.considerations]
+    weighted = list(zip(scores, map(number, weights), strict=True))
+    match decision.combine:
+        case _ if not scores:
+            return factor
+        case "product":
+            return _fold(mul, [factor, *(terms.power(*pair) for pair in weighted)])
+        case "compensated":
+            share = number(1 - 1 / len(scores))
+            return _fold(mul, [factor, *(term("lift", score, share) for score in scores)])
+        case "geometric_mean":
+            product = _fold(mul, (terms.power(*pair) for pair in weighted))
+            return mul(terms.power(product, number(1 / sum(weights))), factor)
+        case "mean" | "sum":
+            total = _fold(terms.add, (mul(*pair) for pair in weighted))
+            return mul(
+                terms.div(total, number(sum(weights))) if decision.combine == "mean" else total, factor
+            )
+    return mul(_fold(lambda a, b: term(decision.combine, a, b), scores), factor)
+
+
+def score_of(decision: Decision) -> Term:
+    """Before momentum and the band."""
+    if decision.points is not None:
+        return mul(decision.points, decision.weight)
+    return _combined(decision, list(map(consideration_score, decision.considerations)), decision.weight)
+
+
+def bound_of(decision: Decision, is_known: Callable[[Term], bool]) -> Term | None:
+    """At least the score, from the considerations that are known; the others count at their highest.
+
+    None if there is no such bound. It rests on every way to combine rising with each of its scores.
+    """
+    considerations = decision.considerations
+    if not considerations or not is_known(decision.weight):
+        return None
+    if any(min(*each.output, each.weight) < 0 for each in considerations):
+        return None
+    scores = [
+        score if is_known(score := consideration_score(each)) else number(max(each.output))
+        for each in considerations
+    ]
+    return _combined(decision, scores, mul(term("max", decision.weight, ZERO), number(_SLACK)))

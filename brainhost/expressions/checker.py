@@ -1,0 +1,282 @@
+"""Walks a syntax tree: resolves names, checks types, and reports every mistake at its place."""
+
+import ast
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
+from typing import Protocol, TypeVar
+
+from brainhost.expressions import operators, terms
+from brainhost.expressions.calls import CALLED_NAMES, NOT_YET, Calls
+from brainhost.expressions.parsing import Expression
+from brainhost.expressions.scope import Declarations, OutOfScope, Scope
+from brainhost.expressions.terms import Term, term
+from brainhost.expressions.values import (
+    AlreadyReported,
+    Entity,
+    Enum,
+    Misuse,
+    Number,
+    Text,
+    Truth,
+    Value,
+    Vector,
+    as_truth,
+)
+from brainhost.spelling import suggest
+
+MOST_DEPTH = 100
+MOST_EXPANDED = 100_000
+MOST_STEPS = 300_000
+
+T = TypeVar("T")
+
+_CONSTANTS: dict[str, Value] = {
+    "true": Truth(terms.TRUE),
+    "false": Truth(terms.FALSE),
+    "none": Entity(terms.NONE, (), may_be_none=True),
+}
+RESERVED = (*_CONSTANTS, "self", "target", "other", "world")
+_BARE_CALLS = ("distance", "angle")
+
+
+class Report(Protocol):
+    def __call__(
+        self, expression: Expression, offset: int, message: str, *, warning: bool = False
+    ) -> None: ...
+
+
+class TooMuchWork(Exception):
+    """The library's expressions, taken together, are past the limit."""
+
+
+@dataclass
+class Checker:
+    declarations: Declarations
+    report: Report
+    steps: int = 0
+    expanded_size: int = 0
+    # An input is checked once for each scope: its value, and its expanded size.
+    expanded: dict[tuple[str, Scope], tuple[Value, int] | None] = field(default_factory=dict)
+
+    def check(self, expression: Expression, scope: Scope, convert: Callable[[Value], T]) -> T:
+        self.expanded_size = 0
+        return Walk(self, expression, scope).visit_as(expression.root, convert)
+
+    def conditions(self, expression: Expression, scope: Scope) -> list[tuple[str, Term]]:
+        """The parts between `and`s, each with its text, so that an explanation can name the one at fault."""
+        root = expression.root
+        parts = root.values if isinstance(root, ast.BoolOp) and isinstance(root.op, ast.And) else [root]
+        self.expanded_size = 0
+        walk = Walk(self, expression, scope)
+        return list(zip(map(expression.text_of, parts), walk.each(parts, walk.truth), strict=True))
+
+
+@dataclass(frozen=True)
+class Walk:
+    """One expression, in one scope."""
+
+    checker: Checker
+    expression: Expression
+    scope: Scope
+    inputs_entered: tuple[str, ...] = ()
+    depth: int = 0
+
+    @property
+    def declarations(self) -> Declarations:
+        return self.checker.declarations
+
+    def with_other(self, other: Entity) -> "Walk":
+        return replace(self, scope=replace(self.scope, other=other))
+
+    def visit(self, node: ast.expr) -> Value:
+        return self.visit_as(node, lambda value: value)
+
+    def visit_as(self, node: ast.expr, convert: Callable[[Value], T]) -> T:
+        self.checker.steps += 1
+        self.checker.expanded_size += 1
+        if self.checker.steps > MOST_STEPS:
+            raise TooMuchWork
+        try:
+            if self.depth >= MOST_DEPTH:
+                raise OutOfScope(f"expressions may nest {MOST_DEPTH} deep, inputs included")
+            return convert(replace(self, depth=self.depth + 1)._value_of(node))
+        except Misuse as misuse:
+            if isinstance(misuse, OutOfScope) and self.inputs_entered:
+                raise
+            self.checker.report(self.expression, self._offset_of(node), str(misuse))
+            raise AlreadyReported from None
+
+    def truth(self, node: ast.expr) -> Term:
+        def convert(value: Value) -> Term:
+            if isinstance(value, Number):
+                text = self.expression.text_of(node)
+                message = (
+                    f"this number is used as a condition, true unless 0; write '{text} != 0' if that is meant"
+                )
+                self.checker.report(self.expression, self._offset_of(node), message, warning=True)
+            return as_truth(value)
+
+        return self.visit_as(node, convert)
+
+    def each(self, nodes: Iterable[ast.expr], visit: Callable[[ast.expr], T]) -> list[T]:
+        """Goes on after a mistake, to find the others too."""
+        results, failed = [], False
+        for node in nodes:
+            try:
+                results.append(visit(node))
+            except AlreadyReported:
+                failed = True
+        if failed:
+            raise AlreadyReported
+        return results
+
+    def _offset_of(self, node: ast.expr) -> int:
+        if isinstance(node, ast.Attribute):
+            return self.expression.offset(node.end_col_offset) - len(self.expression.name_in(node))
+        return self.expression.offset(node.col_offset)
+
+    def _value_of(self, node: ast.expr) -> Value:
+        match node:
+            case ast.Constant(bool() | None as value):
+                return _CONSTANTS[str(value).lower()]
+            case ast.Constant(int() | float() as value):
+                return Number(terms.number(min(value, 1e300)))
+            case ast.Constant(str(text)):
+                return Text(text)
+            case ast.Name():
+                return self._name(self.expression.name_in(node))
+            case ast.Attribute():
+                return self._attribute(node.value, self.expression.name_in(node))
+            case ast.Call():
+                return Calls(self).call(node)
+            case ast.BinOp(left, operator, right):
+                return operators.arithmetic(operator, *self.each([left, right], self.visit))
+            case ast.UnaryOp(ast.Not(), operand):
+                return Truth(terms.not_(self.truth(operand)))
+            case ast.UnaryOp(ast.USub() | ast.UAdd() as sign, operand):
+                factor = Number(terms.number(-1 if isinstance(sign, ast.USub) else 1))
+                return operators.arithmetic(ast.Mult(), factor, self.visit(operand))
+            case ast.BoolOp(operator, parts):
+                combine = terms.all_of if isinstance(operator, ast.And) else terms.any_of
+                return Truth(combine(self.each(parts, self.truth)))
+            case ast.Compare(left, comparisons, rights):
+                values = self.each([left, *rights], self.visit)
+                return Truth(terms.all_of(map(operators.compare, comparisons, values, values[1:])))
+            case ast.IfExp(test, body, orelse):
+                truth, a, b = self.each(
+                    [test, body, orelse],
+                    lambda part: Truth(self.truth(part)) if part is test else self.visit(part),
+                )
+                return operators.choose(as_truth(truth), a, b)
+            case ast.Tuple() if re.fullmatch(r"-?\d+,\d+", text := self.expression.text_of(node)):
+                raise Misuse(f"write {text.replace(',', '.')}: decimals take a point, not a comma")
+            case ast.Tuple() | ast.List():
+                raise Misuse("an expression cannot hold a list; for a vector write vector(x, y)")
+        raise Misuse("this is not part of the expression language")
+
+    def target(self, used_as: str) -> Entity:
+        if self.scope.target is None:
+            raise OutOfScope(
+                f"'{used_as}' needs a target, and there is none here; give the decision 'targets'"
+            )
+        return self.scope.target
+
+    def _agent_names(self) -> list[str]:
+        fields = [name for kind in self.scope.agent.kinds for name in self.declarations.kinds[kind]]
+        return [*fields, *self.declarations.inputs, "paused"]
+
+    def _is_agents_field(self, name: str) -> bool:
+        return name in ("paused", "tags") or any(
+            name in self.declarations.kinds[k] for k in self.scope.agent.kinds
+        )
+
+    def _name(self, name: str) -> Value:
+        if name in _CONSTANTS:
+            return _CONSTANTS[name]
+        if name == "self":
+            return self.scope.agent
+        if name == "target":
+            if self.scope.target is None and self._is_agents_field(name):
+                raise OutOfScope(
+                    "there is no target here; for the agent's field of that name write self.target"
+                )
+            return self.target(name)
+        if name == "other":
+            if self.scope.other is None:
+                raise OutOfScope("'other' exists only inside the 'where' or 'of' of count and its kin")
+            return self.scope.other
+        if name == "world":
+            raise Misuse("'world' is read by field, as in world.hour")
+        if name in self.declarations.inputs or self._is_agents_field(name):
+            return self._own(name)
+        if name == "time":
+            return Number(term("time"))
+        if name in _BARE_CALLS:
+            return Calls(self).apply(name, [])
+        raise Misuse(self._why_unknown(name))
+
+    def _why_unknown(self, name: str) -> str:
+        if name in NOT_YET:
+            return f"'{name}' is not supported by this version of brainhost"
+        if name in CALLED_NAMES or name in self.declarations.relations:
+            return f"'{name}' needs arguments: write {name}(...)"
+        for owner, entity in (("other", self.scope.other), ("target", self.scope.target)):
+            if entity and any(name in self.declarations.kinds[kind] for kind in entity.kinds):
+                return f"the agent has no field '{name}'; did you mean '{owner}.{name}'?"
+        if name in self.declarations.world:
+            return f"the agent has no field '{name}'; did you mean 'world.{name}'?"
+        if name in self.declarations.kinds:
+            return f"'{name}' is a kind; for one of them write nearest({name})"
+        for fields in self.declarations.kinds.values():
+            if any(declared and name in declared.members for declared in fields.values()):
+                return f"'{name}' is the name of an enum's value, and takes quotes: \"{name}\""
+        hint = suggest(name, [*self._agent_names(), *RESERVED, *_BARE_CALLS, "time"], or_list=False)
+        kind = self.scope.agent.kinds[0]
+        return f"unknown name '{name}'{hint or f'; declare it in kind {kind!r}, or under inputs'}"
+
+    def _own(self, name: str) -> Value:
+        if name not in self.declarations.inputs:
+            return self.declarations.field_of(self.scope.agent, name)
+        self.declarations.names_used.add(("inputs", name))
+        if self._is_agents_field(name):
+            raise Misuse(f"'{name}' is both an input and a field of the agent; rename one")
+        if name in self.inputs_entered:
+            cycle = [*self.inputs_entered[self.inputs_entered.index(name) :], name]
+            raise Misuse(f"input '{name}' depends on itself: {' -> '.join(cycle)}")
+        return self._expand(name)
+
+    def _expand(self, name: str) -> Value:
+        checker, key, expression = self.checker, (name, self.scope), self.declarations.inputs[name]
+        size_before = checker.expanded_size
+        if expression and key not in checker.expanded:
+            inner = replace(self, expression=expression, inputs_entered=(*self.inputs_entered, name))
+            try:
+                checker.expanded[key] = (inner.visit(expression.root), checker.expanded_size - size_before)
+            except AlreadyReported:
+                checker.expanded[key] = None
+            except OutOfScope as misuse:
+                raise misuse if self.inputs_entered else OutOfScope(f"in input '{name}': {misuse}") from None
+        expanded = checker.expanded.get(key)
+        if expanded is None:
+            raise AlreadyReported
+        checker.expanded_size = size_before + expanded[1]
+        if checker.expanded_size > MOST_EXPANDED:
+            raise Misuse(f"with its inputs expanded, an expression may have {MOST_EXPANDED} parts")
+        return expanded[0]
+
+    def _attribute(self, owner_node: ast.expr, name: str) -> Value:
+        owner_name = self.expression.name_in(owner_node) if isinstance(owner_node, ast.Name) else None
+        if owner_name == "world":
+            return self.declarations.world_field(name)
+        if owner_name == "self":
+            return self._own(name)
+        owner = self.visit(owner_node)
+        if isinstance(owner, Entity):
+            return self.declarations.field_of(owner, name)
+        if isinstance(owner, Vector) and name in ("x", "y", "z"):
+            return Number(owner.point["xyz".index(name)])
+        if isinstance(owner, Vector):
+            raise Misuse(f"a vector has .x, .y and .z, but no '{name}'")
+        hint = f'; write == "{name}"' if isinstance(owner, Enum) else ""
+        raise Misuse(f"{owner.described} has no field '{name}'{hint}")

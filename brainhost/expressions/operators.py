@@ -1,0 +1,117 @@
+"""Arithmetic, comparisons and `a if c else b`, for each type."""
+
+import ast
+from collections.abc import Callable, Iterable
+
+from brainhost.expressions import terms
+from brainhost.expressions.terms import Term, term
+from brainhost.expressions.values import (
+    Entity,
+    Enum,
+    Misuse,
+    Number,
+    Text,
+    Truth,
+    Value,
+    Vector,
+    as_number,
+    as_vector,
+)
+from brainhost.spelling import suggest
+
+_ARITHMETIC: dict[type[ast.operator], Callable[[Term, Term], Term]] = {
+    ast.Add: terms.add,
+    ast.Sub: terms.sub,
+    ast.Mult: terms.mul,
+    ast.Div: terms.div,
+    ast.Mod: lambda a, b: term("mod", a, b),
+    ast.Pow: terms.power,
+}
+_INSTEAD: dict[type[ast.AST], str] = {
+    ast.BitXor: "write ** for a power",
+    ast.BitAnd: "write 'and' for &",
+    ast.BitOr: "write 'or' for |",
+    ast.FloorDiv: "write floor(a / b) for //",
+    ast.Is: "write == for 'is'",
+    ast.IsNot: "write != for 'is not'",
+    ast.In: "there is no 'in'; write a == x or a == y, or has(\"tag\")",
+    ast.NotIn: "there is no 'not in'; write a != x and a != y, or not has(\"tag\")",
+}
+
+
+def vector_of(parts: Iterable[Term]) -> Vector:
+    x, y, z = parts
+    return Vector((x, y, z))
+
+
+def arithmetic(operator: ast.operator, a: Value, b: Value) -> Value:
+    apply = _ARITHMETIC.get(type(operator))
+    if apply is None:
+        raise Misuse(_INSTEAD.get(type(operator), "the operators are + - * / % and **"))
+    match a, operator, b:
+        case Vector(), ast.Add() | ast.Sub(), Vector():
+            return vector_of(map(apply, a.point, b.point))
+        case Vector(), ast.Mult() | ast.Div(), Number() | Truth():
+            return vector_of(apply(part, as_number(b)) for part in a.point)
+        case Number() | Truth(), ast.Mult(), Vector():
+            return vector_of(apply(part, as_number(a)) for part in b.point)
+    if isinstance(a, Vector) or isinstance(b, Vector):
+        raise Misuse("a vector can be added to or taken from a vector, and multiplied or divided by a number")
+    return Number(apply(as_number(a), as_number(b)))
+
+
+def compare(operator: ast.cmpop, a: Value, b: Value) -> Term:
+    match operator:
+        case ast.Eq():
+            return _equal(a, b)
+        case ast.NotEq():
+            return terms.not_(_equal(a, b))
+        case ast.Lt() | ast.LtE():
+            return term("less" if isinstance(operator, ast.Lt) else "less_equal", as_number(a), as_number(b))
+        case ast.Gt() | ast.GtE():
+            return term("less" if isinstance(operator, ast.Gt) else "less_equal", as_number(b), as_number(a))
+    raise Misuse(_INSTEAD[type(operator)])
+
+
+def _member(enum: Enum, name: str) -> Term:
+    if name not in enum.members:
+        raise Misuse(f"this enum has no '{name}'{suggest(name, enum.members)}")
+    return terms.bits(enum.members[name])
+
+
+def _equal(a: Value, b: Value) -> Term:
+    match a, b:
+        case Number() | Truth(), Number() | Truth():
+            return term("equal", as_number(a), as_number(b))
+        case Entity(), Entity():
+            return terms.same(a.term, b.term)
+        case Vector(), Vector():
+            return terms.all_of(term("equal", *parts) for parts in zip(a.point, b.point, strict=True))
+        case (Enum() as enum, Text(name)) | (Text(name), Enum() as enum):
+            return terms.same(enum.term, _member(enum, name))
+        case Enum(), Enum() if a.members == b.members:
+            return terms.same(a.term, b.term)
+        case Enum(), Enum():
+            shared = [Text(name) for name in a.members if name in b.members]
+            if not shared:
+                raise Misuse("these enums have no name in common, so they are never equal")
+            return terms.any_of(terms.all_of([_equal(a, name), _equal(b, name)]) for name in shared)
+        case (Enum() as enum, _) | (_, Enum() as enum):
+            raise Misuse(f'an enum is compared by name, as in == "{next(iter(enum.members))}"')
+    raise Misuse(f"cannot compare {a.described} with {b.described}")
+
+
+def choose(truth: Term, a: Value, b: Value) -> Value:
+    match a, b:
+        case Truth(), Truth():
+            return Truth(terms.select(truth, a.term, b.term))
+        case Number() | Truth(), Number() | Truth():
+            return Number(terms.select(truth, as_number(a), as_number(b)))
+        case Vector(), Vector():
+            return vector_of(terms.select(truth, *parts) for parts in zip(a.point, as_vector(b), strict=True))
+        case Entity(), Entity():
+            kinds = tuple(dict.fromkeys(a.kinds + b.kinds))
+            return Entity(terms.select(truth, a.term, b.term), kinds, a.may_be_none or b.may_be_none)
+        case Enum(), Enum() if a.members == b.members:
+            return Enum(terms.select(truth, a.term, b.term), a.members)
+    raise Misuse(f"'if' gives {a.described} and 'else' gives {b.described}; they must be numbers, or alike")

@@ -1,0 +1,66 @@
+"""Text to a syntax tree, by Python's own parser. Nothing is ever evaluated."""
+
+import ast
+import keyword
+import re
+from dataclasses import dataclass
+
+MOST_CHARACTERS = 4096
+
+_OUR_KEYWORDS = {"and", "or", "not", "if", "else", "in", "is", "True", "False", "None"}
+_TOKENS = re.compile(r"""(?P<text>"[^"\n]*"|'[^'\n]*')|(?P<blank>\#[^\n]*|\s)|(?P<word>[^\W\d]\w*)""")
+_HABITS = [
+    (r"&&", "write 'and' for &&"),
+    (r"\|\|", "write 'or' for ||"),
+    (r"!(?!=)", "write 'not' for !"),
+    (r"\?.*:", "write 'a if condition else b' for ?:"),
+    (r"[“”‘’]", "use straight quotes"),  # noqa: RUF001
+    (r"^[^(]*(?<![=!<>])=(?!=)", "write == to compare"),
+]
+
+
+class BadSyntax(Exception):
+    def __init__(self, message: str, offset: int) -> None:
+        super().__init__(message)
+        self.offset = offset
+
+
+@dataclass(frozen=True, eq=False)
+class Expression:
+    text: str
+    root: ast.expr
+
+    def offset(self, byte_column: int | None) -> int:
+        return len(self.text.encode()[:byte_column].decode(errors="ignore"))
+
+    def text_of(self, node: ast.expr) -> str:
+        return " ".join(self.text[self.offset(node.col_offset) : self.offset(node.end_col_offset)].split())
+
+    def name_in(self, node: ast.Name | ast.Attribute) -> str:
+        """As the designer wrote it: the tree has Python's keywords masked, and Unicode normalised."""
+        return self.text_of(node).rpartition(".")[2].strip()
+
+
+def _masked(token: re.Match[str]) -> str:
+    """Keeps every byte's place, while `class` becomes a usable name and several lines become one."""
+    word = token[0]
+    if token.lastgroup == "blank":
+        return " " * len(word.encode())
+    return "_" * len(word) if keyword.iskeyword(word) and word not in _OUR_KEYWORDS else word
+
+
+def parse(text: str) -> Expression:
+    """`text` must not start with white space."""
+    if len(text) > MOST_CHARACTERS:
+        raise BadSyntax(f"an expression may have {MOST_CHARACTERS} characters; move parts to 'inputs'", 0)
+    if "\\" in text:
+        raise BadSyntax("an expression cannot hold a backslash", text.index("\\"))
+    source = _TOKENS.sub(_masked, text)
+    try:
+        return Expression(text, ast.parse(source, mode="eval").body)
+    except SyntaxError as error:
+        hint = next((hint for habit, hint in _HABITS if re.search(habit, source)), error.msg)
+        offset = error.offset - 1 if error.offset else len(text)
+        raise BadSyntax(f"cannot read this expression: {hint}", offset) from None
+    except (ValueError, RecursionError, MemoryError) as error:
+        raise BadSyntax(f"cannot read this expression: {error}", 0) from None

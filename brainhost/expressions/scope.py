@@ -1,0 +1,135 @@
+"""What the names in an expression can refer to."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from brainhost.expressions import terms
+from brainhost.expressions.parsing import Expression
+from brainhost.expressions.terms import Point, Term, term
+from brainhost.expressions.values import (
+    AlreadyReported,
+    Entity,
+    Enum,
+    Field,
+    Misuse,
+    Number,
+    Truth,
+    Value,
+    Vector,
+)
+from brainhost.spelling import suggest
+
+PAUSED = Field("bool")
+
+# A name maps to None when its declaration had a mistake, so that its uses are not reported as well.
+Fields = Mapping[str, Field | None]
+
+
+@dataclass
+class Declarations:
+    """A library's names, and which of them its expressions have used."""
+
+    world: Fields
+    kinds: Mapping[str, Fields]
+    relations: Fields
+    inputs: Mapping[str, Expression | None]
+    fields_read: set[tuple[str | None, str]] = field(default_factory=set)  # the kind is None for the world
+    names_used: set[tuple[str, str]] = field(default_factory=set)  # section and name
+
+    def world_field(self, name: str) -> Value:
+        if name not in self.world:
+            raise Misuse(f"'world' has no field '{name}'{suggest(name, self.world)}")
+        self.fields_read.add((None, name))
+        return _read(terms.WORLD, name, {"world": sound(self.world[name])})
+
+    def field_of(self, entity: Entity, name: str) -> Value:
+        if name == "paused":
+            return _read(entity.term, name, {"any": PAUSED})
+        if name == "tags":
+            raise Misuse('tags are read one at a time, as in has("bow")')
+        if not entity.kinds:
+            raise Misuse("'none' has no fields")
+        lacking = [kind for kind in entity.kinds if name not in self.kinds[kind]]
+        if lacking:
+            hint = "; declare it there, or leave that kind out"
+            if len(lacking) == len(entity.kinds):
+                hint = suggest(name, self.kinds[lacking[0]])
+            raise Misuse(f"kind '{lacking[0]}' has no field '{name}'{hint}")
+        self.fields_read.update((kind, name) for kind in entity.kinds)
+        return _read(entity.term, name, {kind: sound(self.kinds[kind][name]) for kind in entity.kinds})
+
+    def vector_of(self, entity: Entity, name: str) -> Point:
+        """`position` or `facing`, for the functions that look for them by name."""
+        if not entity.kinds:
+            return terms.ZERO, terms.ZERO, terms.ZERO
+        for kind in entity.kinds:
+            if name not in self.kinds[kind] or sound(self.kinds[kind][name]).type != "vector":
+                raise Misuse(f"this needs a {name}: declare '{name}: vector' in kind '{kind}'")
+            self.fields_read.add((kind, name))
+        return terms.vector_field(entity.term, name)
+
+    def kinds_named(self, names: Sequence[str], *, located: bool) -> tuple[str, ...]:
+        """`any` is every kind, or in a search by distance every kind that has a position."""
+        if list(names) == ["any"]:
+            placed = [kind for kind, fields in self.kinds.items() if "position" in fields]
+            names = placed if located and placed else list(self.kinds)
+        for name in names:
+            if name not in self.kinds:
+                raise Misuse(f"there is no kind '{name}'{suggest(name, self.kinds)}")
+        return tuple(dict.fromkeys(names))
+
+
+@dataclass(frozen=True)
+class Scope:
+    agent: Entity
+    target: Entity | None = None
+    within: Term | None = None
+    other: Entity | None = None
+
+
+class OutOfScope(Misuse):
+    """Right in some places and wrong in this one: the fault lies where an input is used, not in the input."""
+
+
+def sound(declared: Field | None) -> Field:
+    if declared is None:
+        raise AlreadyReported
+    return declared
+
+
+def _by_kind(entity: Term, values: Mapping[str, float]) -> Term:
+    """`none` gets the first kind's."""
+    first, *others = values
+    result = terms.number(values[first])
+    for kind in others:
+        if values[kind] != values[first]:
+            result = terms.select(terms.is_kind(entity, [kind]), terms.number(values[kind]), result)
+    return result
+
+
+def _read(entity: Term, name: str, by_kind: Mapping[str, Field]) -> Value:
+    (first_kind, first), *_ = by_kind.items()
+    for kind, declared in by_kind.items():
+        if declared.type != first.type or declared.members != first.members:
+            raise Misuse(f"'{name}' is declared differently in '{first_kind}' and '{kind}'; make them alike")
+    match first.type:
+        case "number":
+            default = _by_kind(entity, {kind: declared.default for kind, declared in by_kind.items()})
+            ranges = {kind: declared.range for kind, declared in by_kind.items() if declared.range}
+            value = term("number", entity, default, detail=name)
+            if len(ranges) < len(by_kind):
+                return Number(value)
+            low, high = (
+                _by_kind(entity, {kind: ends[end] for kind, ends in ranges.items()}) for end in (0, 1)
+            )
+            return Number(value, (low, high))
+        case "bool":
+            return Truth(term("bool", entity, detail=name))
+        case "vector":
+            return Vector(terms.vector_field(entity, name))
+        case "enum":
+            return Enum(term("enum", entity, detail=name), first.members)
+        case "entity":
+            kinds = tuple(dict.fromkeys(kind for declared in by_kind.values() for kind in declared.kinds))
+            slot = term("entity", entity, detail=name)
+            return Entity(terms.select(terms.is_kind(slot, kinds), slot, terms.NONE), kinds, may_be_none=True)

@@ -1,0 +1,110 @@
+"""The types of the language: what a field is declared as, and what a checked expression is."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import ClassVar, Literal
+
+from brainhost.expressions import terms
+from brainhost.expressions.terms import Point, Term
+
+FieldType = Literal["number", "bool", "vector", "enum", "entity"]
+
+
+@dataclass(frozen=True)
+class Field:
+    type: FieldType
+    range: tuple[float, float] | None = None
+    default: float = 0.0
+    members: Mapping[str, int] = field(default_factory=dict)  # of an enum
+    kinds: tuple[str, ...] = ()  # that an entity field may refer to
+
+
+@dataclass(frozen=True)
+class Number:
+    described: ClassVar[str] = "a number"
+    term: Term
+    range: tuple[Term, Term] | None = None  # what a consideration may assume
+
+
+@dataclass(frozen=True)
+class Truth:
+    described: ClassVar[str] = "a condition"
+    term: Term
+
+
+@dataclass(frozen=True)
+class Vector:
+    described: ClassVar[str] = "a vector"
+    point: Point
+
+
+@dataclass(frozen=True)
+class Entity:
+    described: ClassVar[str] = "an entity"
+    term: Term
+    kinds: tuple[str, ...]
+    may_be_none: bool = False
+
+    @property
+    def is_none(self) -> Term:
+        return terms.same(self.term, terms.NONE) if self.may_be_none else terms.FALSE
+
+
+@dataclass(frozen=True)
+class Enum:
+    described: ClassVar[str] = "an enum"
+    term: Term
+    members: Mapping[str, int]
+
+
+@dataclass(frozen=True)
+class Text:
+    described: ClassVar[str] = "text"
+    text: str
+
+
+Value = Number | Truth | Vector | Entity | Enum | Text
+
+
+class Misuse(Exception):
+    """Part of an expression is wrong. The checker adds the place."""
+
+
+class AlreadyReported(Exception):
+    """What was asked for rests on a mistake that the designer has been told of."""
+
+
+def as_number(value: Value) -> Term:
+    if isinstance(value, Number):
+        return value.term
+    if isinstance(value, Truth):
+        return terms.select(value.term, terms.ONE, terms.ZERO)
+    hints = {
+        Vector: "; use length(...), distance(...) or .x",
+        Entity: "; read one of its fields, or use distance(...)",
+        Enum: '; compare it with a name, as in == "..."',
+    }
+    raise Misuse(f"a number is needed here, but this is {value.described}{hints.get(type(value), '')}")
+
+
+def as_truth(value: Value) -> Term:
+    if isinstance(value, Truth):
+        return value.term
+    if isinstance(value, Number):
+        return terms.not_(terms.term("equal", value.term, terms.ZERO))
+    if isinstance(value, Entity):
+        return terms.not_(value.is_none)
+    raise Misuse(f"a condition is needed here, but this is {value.described}; compare it with something")
+
+
+def as_vector(value: Value) -> Point:
+    if isinstance(value, Vector):
+        return value.point
+    hint = "; use its .position" if isinstance(value, Entity) else ""
+    raise Misuse(f"a vector is needed here, but this is {value.described}{hint}")
+
+
+def as_entity(value: Value) -> Entity:
+    if isinstance(value, Entity):
+        return value
+    raise Misuse(f"an entity is needed here, but this is {value.described}")

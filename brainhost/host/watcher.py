@@ -1,0 +1,93 @@
+"""Loads the library again whenever its files have changed and come to rest.
+
+It compares what the files are, rather than listening for events, so it does not matter how they were
+written: in place, by rename, through a link, on a network share, or by swapping the whole folder.
+"""
+
+import logging
+import queue
+import threading
+import time
+from pathlib import Path
+
+from brainhost.compiler.plan import plan_of
+from brainhost.library.definitions import Library
+from brainhost.library.diagnostics import Diagnostic, LibraryError, Place, Source
+from brainhost.library.files import find_files
+from brainhost.library.loader import load
+
+LOOK_EVERY = 0.05
+AT_REST_AFTER = 0.08
+
+log = logging.getLogger(__name__)
+
+
+def _state_of(path: Path) -> object:
+    try:
+        files = find_files(path)
+    except OSError as error:
+        return error.errno
+    return [(file, _state_of_file(file)) for file in files]
+
+
+def _state_of_file(file: Path) -> object:
+    try:
+        status = file.stat()
+    except OSError as error:
+        return error.errno
+    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+
+def _prepared(path: Path) -> Library:
+    library = load(path)
+    plan_of(library)  # now, so that no tick waits for it
+    for warning in library.warnings:
+        log.warning("%s", warning)
+    return library
+
+
+class Watcher:
+    """`outcomes` gets each new library, or its errors."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._state = _state_of(path)
+        self.first = _prepared(path)
+        self.outcomes: queue.SimpleQueue[Library | LibraryError] = queue.SimpleQueue()
+
+    def start(self) -> None:
+        threading.Thread(target=self._watch, name="watcher", daemon=True).start()
+
+    def _watch(self) -> None:
+        while True:
+            time.sleep(LOOK_EVERY)
+            if (state := _state_of(self._path)) == self._state:
+                continue
+            outcome = self._load_at_rest(state)
+            if isinstance(outcome, LibraryError):
+                log.error("%s has errors, so the last good library stays:\n%s", self._path, outcome)
+            else:
+                log.info("reloaded %s", self._path)
+            self.outcomes.put(outcome)
+
+    def _load_at_rest(self, state: object) -> Library | LibraryError:
+        while True:
+            time.sleep(AT_REST_AFTER)
+            before, state = state, _state_of(self._path)
+            if state == before:
+                outcome = self._load()
+                # A save in the middle of the loading may have mixed old files with new.
+                if _state_of(self._path) == state:
+                    self._state = state
+                    return outcome
+
+    def _load(self) -> Library | LibraryError:
+        try:
+            return _prepared(self._path)
+        except LibraryError as error:
+            return error
+        except Exception as error:
+            log.exception("loading failed by a fault in brainhost")
+            return LibraryError(
+                [Diagnostic(Place(Source(str(self._path))), "error", f"a fault in brainhost: {error!r}")]
+            )

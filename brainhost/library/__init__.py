@@ -1,0 +1,1 @@
+"""Brain files to checked, immutable definitions."""

@@ -1,0 +1,110 @@
+"""Reads considerations, and the lists of points that stand in their place."""
+
+from functools import reduce
+
+from brainhost.expressions import terms
+from brainhost.expressions.scope import Scope
+from brainhost.expressions.terms import Term, term
+from brainhost.expressions.values import AlreadyReported, Number, Truth, Value, as_number
+from brainhost.library import curves, reading
+from brainhost.library.context import Context
+from brainhost.library.definitions import LINEAR, Consideration, Curve
+from brainhost.library.diagnostics import Mistake
+from brainhost.library.nodes import Node, Scalar, Seq
+from brainhost.library.reading import Form, Keys
+
+CONSIDERATION = Form("a consideration", ("input", "range", "invert", "curve", "output", "weight", "name"))
+POINTS_ITEM = Form("an item of points", ("add", "points", "first", "when"))
+COMBINES = ("product", "geometric_mean", "compensated", "mean", "sum", "min", "max")
+
+_TAKE_WEIGHTS = ("product", "geometric_mean", "mean", "sum")
+
+
+def check_unused(node: Node, context: Context) -> None:
+    """Finds what can be found in a consideration without an agent to read it for."""
+    keys = Keys(node, CONSIDERATION, context.diagnostics)
+    keys.get("curve", lambda curve: _read_curve(curve, context), None)
+    context.parse(keys.require("input"))
+
+
+def read_consideration(item: Node, combine: str, scope: Scope, context: Context) -> Consideration:
+    node, name = item, None
+    if isinstance(item, Scalar):
+        if item.text not in context.considerations and not item.text.isidentifier():
+            raise Mistake(item.place, f"an expression is not a consideration; write {{input: {item.text}}}")
+        node, name = context.named("considerations", context.considerations, item).value, item.text
+    keys = Keys(node, CONSIDERATION, context.diagnostics)
+    if "weight" in keys and combine not in _TAKE_WEIGHTS:
+        place = item.place if name else keys.entries["weight"].key.place
+        message = f"a consideration's weight means nothing to '{combine}'; use {', '.join(_TAKE_WEIGHTS)}"
+        context.diagnostics.error(place, message)
+    invert = keys.get("invert", reading.boolean, False)
+    curve = keys.get("curve", lambda curve: _read_curve(curve, context), LINEAR)
+    output = keys.get("output", reading.pair, (0.0, 1.0))
+    weight = keys.get("weight", reading.number if combine == "sum" else reading.not_negative, 1.0)
+    span = keys.get("range", lambda ends: _read_range(ends, scope, context), None)
+    source = keys.require("input")
+    number, usual_span = context.check(source, scope, _number_and_span)
+    span = span if "range" in keys else usual_span
+    if span is None:
+        if "range" in keys or keys.has_strays:
+            raise AlreadyReported
+        raise Mistake(
+            source.place, "this input needs a range, as in 'range: [0, 100]': the values that give 0 and 1"
+        )
+    name = keys.get("name", reading.text, name) or " ".join(reading.text(source).split())
+    return Consideration(name, number, span, invert, curve, output, weight)
+
+
+def _number_and_span(value: Value) -> tuple[Term, tuple[Term, Term] | None]:
+    if isinstance(value, Truth):
+        return as_number(value), (terms.ZERO, terms.ONE)
+    return as_number(value), value.range if isinstance(value, Number) else None
+
+
+def _read_range(node: Node, scope: Scope, context: Context) -> tuple[Term, Term]:
+    low, high = (context.number(end, scope) for end in reading.exactly(node, 2, "two ends, as in [0, 100]"))
+    if low is high:
+        raise Mistake(node.place, "the ends of a range must differ")
+    return low, high
+
+
+def _read_curve(node: Node, context: Context) -> Curve:
+    if isinstance(node, Scalar) and (node.text in context.curves or node.text not in curves.SHAPES):
+        return context.named("curves", curves.BUILT_IN | context.curves, node)
+    return curves.read_curve(node, context.diagnostics)
+
+
+def read_points(node: Node, scope: Scope, context: Context) -> Term:
+    if not isinstance(node, Seq):
+        number = context.number(node, scope)
+        return number if terms.constant_of(number) is not None else term("unless_nan", number, number)
+    parts = [terms.select(when, points, terms.ZERO) for when, points in _read_items(node, scope, context)]
+    return reduce(terms.add, sorted(parts, key=lambda part: part.uses), terms.ZERO)
+
+
+def _read_first(node: Node, scope: Scope, context: Context) -> Term:
+    result = terms.ZERO
+    for when, points in reversed(_read_items(node, scope, context)):
+        result = terms.select(when, points, result)
+    return result
+
+
+def _read_items(node: Node, scope: Scope, context: Context) -> list[tuple[Term, Term]]:
+    readers = {"add": _read_add, "points": read_points, "first": _read_first}
+    found = []
+    for item in reading.items(node):
+        with context.diagnostics.catching():
+            keys = Keys(item, POINTS_ITEM, context.diagnostics)
+            when = keys.get("when", lambda when: context.truth(when, scope), terms.TRUE)
+            given = [key for key in readers if key in keys]
+            if len(given) == 1:
+                found.append((when, readers[given[0]](keys.require(given[0]), scope, context)))
+            elif not keys.has_strays:
+                raise Mistake(item.place, "an item of points has exactly one of 'add', 'points' and 'first'")
+    return found
+
+
+def _read_add(node: Node, scope: Scope, context: Context) -> Term:
+    context.parse(node)
+    return read_points(node, scope, context)

@@ -1,0 +1,74 @@
+"""What the readers of brains share: the library's named definitions, and the checking of expressions."""
+
+from collections.abc import Callable, Mapping
+from typing import TypeVar
+
+from brainhost.expressions import terms
+from brainhost.expressions.checker import Checker
+from brainhost.expressions.parsing import BadSyntax, Expression, parse
+from brainhost.expressions.scope import Declarations, Scope
+from brainhost.expressions.terms import Term
+from brainhost.expressions.values import AlreadyReported, Value, as_number
+from brainhost.library import reading
+from brainhost.library.definitions import Condition, Curve
+from brainhost.library.diagnostics import Diagnostics, Mistake
+from brainhost.library.nodes import Entry, Node, Scalar
+
+T = TypeVar("T")
+
+
+class Context:
+    def __init__(self, diagnostics: Diagnostics) -> None:
+        self.diagnostics = diagnostics
+        self.declarations = Declarations({}, {}, {}, {})
+        self.curves: dict[str, Curve | None] = {}
+        self.bands: dict[str, tuple[float, float] | None] = {}
+        self.considerations: Mapping[str, Entry] = {}
+        self._checker = Checker(self.declarations, self._report)
+        self._parsed: dict[Scalar, Expression] = {}
+        self._origins: dict[Expression, Scalar] = {}
+
+    def named(self, section: str, definitions: Mapping[str, T | None], node: Node) -> T:
+        name = reading.one_of(node, section.removesuffix("s"), definitions)
+        self.declarations.names_used.add((section, name))
+        definition = definitions[name]
+        if definition is None:
+            raise AlreadyReported
+        return definition
+
+    def parse(self, node: Node) -> Expression:
+        if not isinstance(node, Scalar) or node.value is None or not node.text.strip():
+            raise reading.expected("an expression", node)
+        if node not in self._parsed:
+            try:
+                self._parsed[node] = parse(_in_our_syntax(node))
+            except BadSyntax as error:
+                raise Mistake(node.place_of(error.offset), str(error)) from None
+            self._origins[self._parsed[node]] = node
+        return self._parsed[node]
+
+    def check(self, node: Node, scope: Scope, convert: Callable[[Value], T]) -> T:
+        return self._checker.check(self.parse(node), scope, convert)
+
+    def number(self, node: Node, scope: Scope) -> Term:
+        return self.check(node, scope, as_number)
+
+    def conditions(self, node: Node, scope: Scope) -> tuple[Condition, ...]:
+        return tuple(Condition(*part) for part in self._checker.conditions(self.parse(node), scope))
+
+    def truth(self, node: Node, scope: Scope) -> Term:
+        return terms.all_of(condition.term for condition in self.conditions(node, scope))
+
+    def _report(self, expression: Expression, offset: int, message: str, *, warning: bool = False) -> None:
+        report = self.diagnostics.warn if warning else self.diagnostics.error
+        report(self._origins[expression].place_of(offset), message)
+
+
+def _in_our_syntax(node: Scalar) -> str:
+    """YAML has ways to write numbers and truths that expressions lack, such as `.inf`, `010` and `TRUE`."""
+    value = node.value
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, float):
+        return repr(value).replace("inf", "1e999")
+    return node.text.strip()

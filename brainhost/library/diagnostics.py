@@ -1,0 +1,129 @@
+"""Places in files, and the errors and warnings found there."""
+
+import bisect
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+from brainhost.expressions.values import AlreadyReported
+
+MOST_ERRORS = 200
+_WIDEST_EXCERPT = 120
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    path: str
+    text: str = ""
+
+    @cached_property
+    def line_starts(self) -> list[int]:
+        return [0, *(newline.end() for newline in re.finditer("\n", self.text))]
+
+
+@dataclass(frozen=True)
+class Place:
+    source: Source
+    index: int = 0
+
+    @property
+    def line(self) -> int:
+        return bisect.bisect_right(self.source.line_starts, self.index)
+
+    @property
+    def column(self) -> int:
+        return self.index - self.source.line_starts[self.line - 1] + 1
+
+    @property
+    def line_text(self) -> str:
+        end = self.source.text.find("\n", self.index)
+        return self.source.text[self.index - self.column + 1 : end if end >= 0 else None]
+
+    def __str__(self) -> str:
+        return f"{self.source.path}:{self.line}:{self.column}"
+
+
+def printable(text: str) -> str:
+    """Keeps a file's control characters from the terminal."""
+    return "".join(character if character.isprintable() else " " for character in text)
+
+
+@dataclass(frozen=True)
+class Diagnostic:
+    place: Place
+    level: Literal["error", "warning"]
+    message: str
+
+    @property
+    def headline(self) -> str:
+        return printable(f"{self.place}: {self.level}: {self.message}")
+
+    def __str__(self) -> str:
+        """The headline, then the line with a mark under the spot."""
+        skipped = max(self.place.column - _WIDEST_EXCERPT * 3 // 4, 0)
+        excerpt = printable(self.place.line_text[skipped : skipped + _WIDEST_EXCERPT])
+        if not excerpt.strip():
+            return self.headline
+        gutter = f"{self.place.line:5}"
+        mark = " " * (self.place.column - 1 - skipped) + "^"
+        return f"{self.headline}\n{gutter} | {excerpt}\n{' ' * len(gutter)} | {mark}"
+
+
+class LibraryError(Exception):
+    """A library could not be loaded. Its text lists every error, each with its file, line and column."""
+
+    def __init__(self, errors: Sequence[Diagnostic]) -> None:
+        super().__init__("\n".join(map(str, errors)))
+        self.errors = tuple(errors)
+
+
+class Mistake(Exception):
+    """Abandons one part of a file; `Diagnostics.catching` notes it and goes on with the next."""
+
+    def __init__(self, place: Place, message: str) -> None:
+        super().__init__(message)
+        self.place = place
+
+
+class Diagnostics:
+    def __init__(self) -> None:
+        # Dictionaries, since a shared definition repeats its mistake for every use.
+        self._errors: dict[Diagnostic, None] = {}
+        self._warnings: dict[Diagnostic, None] = {}
+
+    def error(self, place: Place, message: str) -> None:
+        self._errors[Diagnostic(place, "error", message)] = None
+        if len(self._errors) >= MOST_ERRORS:
+            last = Diagnostic(place, "error", f"stopped after {MOST_ERRORS} errors")
+            raise LibraryError([*_in_order(self._errors), last])
+
+    def warn(self, place: Place, message: str) -> None:
+        self._warnings[Diagnostic(place, "warning", message)] = None
+
+    @contextmanager
+    def catching(self) -> Iterator[None]:
+        try:
+            yield
+        except Mistake as mistake:
+            self.error(mistake.place, str(mistake))
+        except AlreadyReported:
+            pass
+
+    @property
+    def has_errors(self) -> bool:
+        return bool(self._errors)
+
+    def raise_errors(self) -> None:
+        if self._errors:
+            raise LibraryError(_in_order(self._errors))
+
+    @property
+    def warnings(self) -> tuple[Diagnostic, ...]:
+        return tuple(_in_order(self._warnings))
+
+
+def _in_order(diagnostics: dict[Diagnostic, None]) -> list[Diagnostic]:
+    return sorted(diagnostics, key=lambda diagnostic: (diagnostic.place.source.path, diagnostic.place.index))

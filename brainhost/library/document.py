@@ -1,0 +1,166 @@
+"""YAML or JSON text to nodes.
+
+libyaml does the parsing. Its events are used rather than its loader: they keep places, leave scalars for the
+rules of YAML 1.2, and let the limits be checked before anything is expanded.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+import yaml
+
+from brainhost.library.diagnostics import Diagnostics, Mistake, Place, Source
+from brainhost.library.nodes import Entry, Map, Node, Scalar, Seq, is_null
+
+MOST_NESTING = 64
+MOST_NODES = 200_000
+
+_NEEDS_QUOTES = "inside {...} or [...] an expression with a comma needs quotes"
+_CORE_TAGS = "tag:yaml.org,2002:"
+
+
+@dataclass(frozen=True)
+class _Anchored:
+    node: Node
+    size: int
+    height: int
+
+
+class DocumentReader:
+    """Reads the files of one library, which share the limit on size."""
+
+    def __init__(self, diagnostics: Diagnostics) -> None:
+        self._diagnostics = diagnostics
+        self._size = 0
+        self._deepest = 0
+        self._anchors: dict[str, _Anchored] = {}
+        self._source = Source("")
+        self._events: Iterator[Any] = iter(())
+
+    def read(self, source: Source) -> list[Node]:
+        """The root of each document in the file that is not empty."""
+        self._source, self._anchors = source, {}
+        self._events = yaml.parse(source.text, Loader=yaml.CBaseLoader)
+        try:
+            roots = [self._node(event, 0) for event in self._events if isinstance(event, yaml.NodeEvent)]
+        except yaml.MarkedYAMLError as error:
+            raise self._syntax_mistake(error) from None
+        except yaml.reader.ReaderError as error:
+            index = len(source.text.encode()[: error.position].decode(errors="ignore"))
+            raise Mistake(
+                Place(source, index), f"{error.reason}; save the file as plain UTF-8 text"
+            ) from None
+        return [root for root in roots if not is_null(root)]
+
+    def _syntax_mistake(self, error: yaml.MarkedYAMLError) -> Mistake:
+        assert error.problem_mark
+        place = Place(self._source, error.problem_mark.index)
+        opened = Place(self._source, error.context_mark.index) if error.context_mark else place
+        context, line = error.context or "", place.line_text
+        if re.match(r" *\t", line) and "flow" not in context:
+            return Mistake(place, "YAML is indented with spaces; replace this tab")
+        if re.match(r"<{7}|={7}|>{7}", opened.line_text):
+            return Mistake(opened, "a merge conflict is left in this file")
+        message = f"not valid YAML: {error.problem}"
+        if opened.line != place.line:
+            message += f" ({context} that starts on line {opened.line})"
+        if "simple key" in context:
+            return Mistake(opened, "not valid YAML: this line needs a colon and a space after its key")
+        if "flow" in context and re.search(r"\(.*[,\[]", line):
+            message += f"; {_NEEDS_QUOTES}"
+        elif re.search(r""": +(["'].*["']\s*[^\s,}\]]|[!*&@`%])""", line):
+            message += "; an expression that starts with a quote or a sign needs quotes around all of it"
+        elif "block" in context or "mapping values" in message:
+            message += "; check the indentation, and that an expression with ': ' has quotes"
+        return Mistake(place, message)
+
+    def _grow(self, place: Place, size: int, depth: int) -> None:
+        self._size += size
+        self._deepest = max(self._deepest, depth)
+        if depth > MOST_NESTING:
+            raise Mistake(place, f"a file may nest {MOST_NESTING} deep")
+        if self._size > MOST_NODES:
+            raise Mistake(
+                place, f"with its aliases expanded, a library may have {MOST_NODES} keys and values"
+            )
+
+    def _node(self, event: Any, depth: int) -> Node:
+        place = Place(self._source, event.start_mark.index)
+        if isinstance(event, yaml.AliasEvent):
+            anchored = self._anchors.get(event.anchor or "")
+            if anchored is None:
+                raise Mistake(place, f"no anchor &{event.anchor} ends before this alias")
+            self._grow(place, anchored.size, depth + anchored.height)
+            return anchored.node
+        if event.tag and not event.tag.startswith(_CORE_TAGS):
+            self._diagnostics.error(place, "YAML takes a leading ! for a tag; in a condition write 'not'")
+        size_before, deepest_before, self._deepest = self._size, self._deepest, depth
+        self._grow(place, 1, depth)
+        node: Node
+        if isinstance(event, yaml.ScalarEvent):
+            assert event.end_mark
+            node = Scalar(place, event.end_mark.index, event.value, event.style or "")
+        else:
+            children = []
+            for child in self._events:
+                if isinstance(child, yaml.CollectionEndEvent):
+                    break
+                children.append(self._node(child, depth + 1))
+            if event.flow_style:
+                children = self._rejoined(children)
+            node = (
+                Seq(place, children)
+                if isinstance(event, yaml.SequenceStartEvent)
+                else self._map(place, children)
+            )
+        if event.anchor:
+            self._anchors[event.anchor] = _Anchored(node, self._size - size_before, self._deepest - depth)
+        self._deepest = max(self._deepest, deepest_before)
+        return node
+
+    def _rejoined(self, children: list[Node]) -> list[Node]:
+        """Reports an expression that YAML split at its commas, and mends it so that no more errors follow."""
+        joined: list[Node] = []
+        first, open_brackets, pieces = 0, 0, 0
+        for child in children:
+            joined.append(child)
+            if not isinstance(child, Scalar) or child.style:
+                open_brackets = 0
+                continue
+            if open_brackets <= 0:
+                first, open_brackets = len(joined) - 1, 0
+            open_brackets += child.text.count("(") - child.text.count(")")
+            start, pieces = joined[first], len(joined) - first
+            if open_brackets == 0 and pieces > 1 and isinstance(start, Scalar):
+                text = " ".join(self._source.text[start.place.index : child.end].split())
+                quoted = f"'{text}'" if '"' in text else f'"{text}"'
+                self._diagnostics.error(start.place, f"{_NEEDS_QUOTES}: {quoted}")
+                joined[first:] = [replace(start, text=text, end=child.end)]
+        # In a map the last piece was a key, and its empty value is left over.
+        return [
+            node
+            for before, node in zip([None, *joined], joined, strict=False)
+            if not (isinstance(before, Scalar) and not before.style and "," in before.text and is_null(node))
+        ]
+
+    def _map(self, place: Place, children: list[Node]) -> Map:
+        entries: dict[str, Entry] = {}
+        merged: dict[str, Entry] = {}
+        for key, value in zip(children[::2], children[1::2], strict=False):
+            if not isinstance(key, Scalar):
+                self._diagnostics.error(key.place, "a key must be a name")
+            elif key.text == "<<" and not key.style:
+                for base in value.items if isinstance(value, Seq) else [value]:
+                    if not isinstance(base, Map):
+                        raise Mistake(key.place, "<< takes a map, or a list of maps")
+                    merged |= {name: entry for name, entry in base.entries.items() if name not in merged}
+            elif key.text in entries:
+                first = entries[key.text].key.place
+                self._diagnostics.error(
+                    key.place, f"'{key.text}' is defined twice; the first is on line {first.line}"
+                )
+            else:
+                entries[key.text] = Entry(key, value)
+        return Map(place, merged | entries)

@@ -1,0 +1,50 @@
+"""Which files make up a library, and their text."""
+
+import os
+from pathlib import Path
+
+from brainhost.library.diagnostics import Mistake, Place, Source
+
+MOST_FILES = 2000
+MOST_BYTES = 2_000_000
+
+
+def _is_brain_file(name: str) -> bool:
+    name = name.lower()
+    is_test = name.endswith((".test.yaml", ".test.yml"))
+    return name.endswith((".yaml", ".yml", ".json")) and not name.startswith(".") and not is_test
+
+
+def find_files(path: Path) -> list[Path]:
+    """In path order. Raises OSError if a folder cannot be read."""
+    if not path.is_dir():
+        return [path]
+
+    def fail(error: OSError) -> None:
+        raise error
+
+    found: list[Path] = []
+    visited: set[str] = set()
+    for folder, subfolders, names in os.walk(path, onerror=fail, followlinks=True):
+        real_folder = os.path.realpath(folder)
+        if real_folder in visited or len(found) > MOST_FILES:
+            subfolders.clear()
+            continue
+        visited.add(real_folder)
+        subfolders[:] = sorted(name for name in subfolders if not name.startswith("."))
+        found += [Path(folder, name) for name in names if _is_brain_file(name)]
+    return sorted(found, key=lambda file: file.parts)
+
+
+def read_source(path: Path) -> Source:
+    start = Place(Source(str(path)))
+    try:
+        if path.stat().st_size > MOST_BYTES:
+            raise Mistake(start, f"a brain file may have {MOST_BYTES} bytes")
+        return Source(str(path), path.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise Mistake(start, f"cannot read this file: {error.strerror}") from None
+    except UnicodeDecodeError as error:
+        before = error.object[: error.start].decode("utf-8-sig")
+        place = Place(Source(str(path), before), len(before))
+        raise Mistake(place, "this file is not UTF-8 text; save it as UTF-8") from None

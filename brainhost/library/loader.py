@@ -1,0 +1,179 @@
+"""Merges a library's files, reads their sections, and checks the whole."""
+
+import os
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from typing import TypeVar
+
+from brainhost.expressions.calls import CALLED_NAMES, NOT_YET
+from brainhost.expressions.checker import MOST_STEPS, RESERVED, TooMuchWork
+from brainhost.expressions.scope import Fields
+from brainhost.expressions.values import Field
+from brainhost.library import curves, reading
+from brainhost.library.considerations import check_unused
+from brainhost.library.context import Context
+from brainhost.library.decisions import read_brain
+from brainhost.library.definitions import Brain, Library
+from brainhost.library.diagnostics import Diagnostics, Mistake, Place, Source
+from brainhost.library.document import DocumentReader
+from brainhost.library.fields import check_name, read_fields, read_relations
+from brainhost.library.files import MOST_FILES, find_files, read_source
+from brainhost.library.nodes import Entry, Node
+from brainhost.library.reading import Form, Keys
+
+FORMAT = 1
+SECTIONS = ("brains", "kinds", "world", "relations", "inputs", "curves", "considerations", "bands")
+FILE = Form("a brain file", (*SECTIONS, "format"), not_yet=("sets", "trees", "grids", "maps"))
+
+T = TypeVar("T")
+Sections = Mapping[str, dict[str, Entry]]
+
+
+def load(path: str | os.PathLike[str]) -> Library:
+    """Reads a brain file, or a folder of them. Raises LibraryError with every error that it finds."""
+    diagnostics = Diagnostics()
+    start = Place(Source(str(path)))
+    sources = []
+    with diagnostics.catching():
+        try:
+            files = find_files(Path(path))
+        except OSError as error:
+            raise Mistake(start, f"cannot read {error.filename}: {error.strerror}") from None
+        if not files:
+            raise Mistake(start, "this folder has no brain files (*.yaml, *.yml or *.json)")
+        if len(files) > MOST_FILES:
+            raise Mistake(start, f"a library may have {MOST_FILES} files")
+        for file in files:
+            with diagnostics.catching():
+                sources.append(read_source(file))
+    diagnostics.raise_errors()
+    return load_sources(sources)
+
+
+def load_sources(sources: list[Source]) -> Library:
+    diagnostics = Diagnostics()
+    sections = _merge(sources, diagnostics)
+    context = _read_definitions(sections, diagnostics)
+    brains = _read_brains(sections["brains"], context)
+    _check_unused(sections, context)
+    if not sections["brains"] and not diagnostics.has_errors:
+        diagnostics.error(Place(sources[0]), "this library has no brain; add one under 'brains'")
+    diagnostics.raise_errors()
+    declarations = context.declarations
+    return Library(
+        world=_sound(declarations.world),
+        kinds={kind: _sound(fields) for kind, fields in declarations.kinds.items()},
+        brains=tuple(brains),
+        fields_read=frozenset(declarations.fields_read),
+        warnings=diagnostics.warnings,
+    )
+
+
+def _sound(fields: Fields) -> dict[str, Field]:
+    return {name: declared for name, declared in fields.items() if declared}
+
+
+def _merge(sources: Iterable[Source], diagnostics: Diagnostics) -> Sections:
+    reader = DocumentReader(diagnostics)
+    roots: list[Node] = []
+    all_parsed = True
+    for source in sources:
+        try:
+            roots += reader.read(source)
+        except Mistake as mistake:
+            diagnostics.error(mistake.place, str(mistake))
+            all_parsed = False
+    sections: Sections = {section: {} for section in SECTIONS}
+    for root in roots:
+        with diagnostics.catching():
+            keys = Keys(root, FILE, diagnostics)
+            keys.get("format", _check_format, None)
+            for section, merged in sections.items():
+                for name, entry in keys.get(
+                    section, lambda node: reading.entries(node, "a map of names"), {}
+                ).items():
+                    if merged.setdefault(name, entry) is not entry:
+                        message = f"'{name}' is defined twice in '{section}'; the first is at {merged[name].key.place}"
+                        diagnostics.error(entry.key.place, message)
+    if not all_parsed:
+        diagnostics.raise_errors()  # every name from an unread file would be reported as unknown
+    return sections
+
+
+def _check_format(node: Node) -> None:
+    if (found := reading.integer(node)) != FORMAT:
+        raise Mistake(node.place, f"this file is in format {found}, and this brainhost reads format {FORMAT}")
+
+
+def _each(
+    entries: Mapping[str, Entry], read: Callable[[Entry], T], diagnostics: Diagnostics
+) -> dict[str, T | None]:
+    found: dict[str, T | None] = dict.fromkeys(entries)
+    for name, entry in entries.items():
+        with diagnostics.catching():
+            found[name] = read(entry)
+    return found
+
+
+def _read_definitions(sections: Sections, diagnostics: Diagnostics) -> Context:
+    context = Context(diagnostics)
+    declarations, kinds = context.declarations, sections["kinds"]
+
+    def read_kind(entry: Entry) -> Fields:
+        return read_fields(reading.entries(entry.value, "a map of fields"), kinds, diagnostics)
+
+    reserved = {"kinds": ("any",), "inputs": RESERVED, "relations": (*CALLED_NAMES, *NOT_YET)}
+    for section, names in reserved.items():
+        for entry in sections[section].values():
+            with diagnostics.catching():
+                check_name(entry.key, names)
+    for name in sections["curves"].keys() & curves.BUILT_IN:
+        diagnostics.error(
+            sections["curves"][name].key.place, f"'{name}' is a built-in curve; choose another name"
+        )
+    declarations.world = read_fields(sections["world"], kinds, diagnostics)
+    declarations.kinds = {kind: fields or {} for kind, fields in _each(kinds, read_kind, diagnostics).items()}
+    declarations.relations = read_relations(sections["relations"], diagnostics)
+    declarations.inputs = _each(sections["inputs"], lambda entry: context.parse(entry.value), diagnostics)
+    context.curves = _each(
+        sections["curves"], lambda entry: curves.read_curve(entry.value, diagnostics), diagnostics
+    )
+    context.bands = _each(sections["bands"], _read_band, diagnostics)
+    context.considerations = sections["considerations"]
+    return context
+
+
+def _read_band(entry: Entry) -> tuple[float, float]:
+    low, high = reading.pair(entry.value)
+    if not 0 <= low <= high:
+        raise Mistake(entry.value.place, "a band runs upwards from 0 or more, as in [25, 45]")
+    return low, high
+
+
+def _read_brains(entries: Mapping[str, Entry], context: Context) -> list[Brain]:
+    brains = []
+    owners: dict[str, str] = {}
+    for name, entry in entries.items():
+        with context.diagnostics.catching():
+            try:
+                brains.append(read_brain(entry, context))
+            except TooMuchWork:
+                message = f"a library's expressions may have {MOST_STEPS} parts in all, counted for each use"
+                context.diagnostics.error(entry.key.place, message)
+                break
+            for kind in brains[-1].kinds:
+                if owners.setdefault(kind, name) != name:
+                    raise Mistake(entry.key.place, f"kind '{kind}' already has the brain '{owners[kind]}'")
+    return brains
+
+
+def _check_unused(sections: Sections, context: Context) -> None:
+    for section in ("considerations", "inputs", "curves", "bands", "relations"):
+        for name, entry in sections[section].items():
+            if (section, name) not in context.declarations.names_used:
+                context.diagnostics.warn(
+                    entry.key.place, f"{section.removesuffix('s')} '{name}' is never used"
+                )
+                if section == "considerations":
+                    with context.diagnostics.catching():
+                        check_unused(entry.value, context)

@@ -1,0 +1,76 @@
+"""The parts of a YAML document, each with its place."""
+
+import re
+from dataclasses import dataclass, field
+
+from brainhost.library.diagnostics import Place
+
+# YAML 1.2's core schema, in which `on` and `no` are text.
+_DECIMAL = re.compile(r"[-+]?(\.[0-9]+|[0-9]+(\.[0-9]*)?)([eE][-+]?[0-9]+)?")
+_OTHER_BASE = re.compile(r"0x[0-9a-fA-F]{1,16}|0o[0-7]{1,22}")
+_NOT_FINITE = re.compile(r"[-+]?\.(inf|Inf|INF)|\.(nan|NaN|NAN)")
+_TRUTHS = {"true": True, "True": True, "TRUE": True, "false": False, "False": False, "FALSE": False}
+_NULLS = ("", "~", "null", "Null", "NULL")
+
+
+@dataclass(frozen=True, eq=False)
+class Scalar:
+    place: Place
+    end: int
+    text: str
+    style: str = ""  # a quote, | or >, or nothing if plain
+
+    @property
+    def value(self) -> float | bool | str | None:
+        text = self.text
+        if self.style:
+            return text
+        if text in _NULLS:
+            return None
+        if _DECIMAL.fullmatch(text):
+            return float(text)
+        if _OTHER_BASE.fullmatch(text):
+            return float(int(text, 0))
+        if _NOT_FINITE.fullmatch(text):
+            return float(text.replace(".", ""))
+        return _TRUTHS.get(text, text)
+
+    def place_of(self, offset: int) -> Place:
+        """Of a character of the stripped text, though quotes, escapes and folded lines lie between."""
+        source, index = self.place.source.text, self.place.index
+        if self.style in ("|", ">"):
+            index = source.find("\n", index)
+        elif self.style:
+            index += 1
+        place = self.place
+        for character in "".join(self.text.strip()[: offset + 1].split()):
+            index = source.find(character, index, self.end) + 1
+            if not index:
+                break
+            place = Place(self.place.source, index - 1)
+        return place
+
+
+@dataclass(frozen=True, eq=False)
+class Seq:
+    place: Place
+    items: list["Node"] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Entry:
+    key: Scalar
+    value: "Node"
+
+
+@dataclass(frozen=True, eq=False)
+class Map:
+    place: Place
+    entries: dict[str, Entry] = field(default_factory=dict)
+
+
+Node = Scalar | Seq | Map
+
+
+def is_null(node: Node) -> bool:
+    return isinstance(node, Scalar) and node.value is None

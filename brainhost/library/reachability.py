@@ -1,0 +1,53 @@
+"""Warns of decisions that can never be chosen."""
+
+import math
+from collections.abc import Mapping, Sequence
+
+from brainhost.expressions import terms
+from brainhost.library.definitions import Decision
+from brainhost.library.diagnostics import Diagnostics
+from brainhost.library.nodes import Entry
+
+
+def _ceiling(decision: Decision) -> float:
+    """No first score of this decision is higher."""
+    weight = terms.constant_of(decision.weight)
+    low, high = decision.band
+    if weight is None:
+        return high
+    if decision.points is not None:
+        points = terms.constant_of(decision.points)
+        return high if points is None else min(max(points * weight, low), high)
+    outputs = [end for each in decision.considerations for end in each.output]
+    if decision.considerations and (decision.combine == "sum" or not 0 <= min(outputs) <= max(outputs) <= 1):
+        return math.inf if weight else 0
+    return max(weight, 0) if decision.considerations else weight
+
+
+def _is_always_valid(decision: Decision) -> bool:
+    """Then its score is its ceiling, too."""
+    is_fixed = not decision.considerations and all(
+        terms.constant_of(part) is not None for part in (decision.weight, decision.points or terms.ONE)
+    )
+    return is_fixed and not decision.targets and not decision.when and _ceiling(decision) > decision.min_score
+
+
+def _rank(decision: Decision) -> tuple[int, float]:
+    return decision.priority, _ceiling(decision)
+
+
+def warn_of_hopeless(
+    decisions: Sequence[Decision], entries: Mapping[str, Entry], diagnostics: Diagnostics
+) -> None:
+    steady = [each for each in decisions if _is_always_valid(each) and each.momentum >= 1]
+    champion = max(steady, key=_rank, default=None)
+    for decision in decisions:
+        if any(condition.term is terms.FALSE for condition in decision.when):
+            why = "is never chosen: its 'when' is always false"
+        elif _ceiling(decision) <= decision.min_score:
+            why = f"is never chosen: it scores at most {_ceiling(decision):g}, and must pass {decision.min_score:g}"
+        elif champion and _rank(decision) < _rank(champion):
+            why = f"is chosen only when '{champion.name}' has just failed: that is always valid, and outranks it"
+        else:
+            continue
+        diagnostics.warn(entries[decision.name].key.place, f"'{decision.name}' {why}")

@@ -1,0 +1,170 @@
+"""Nodes to plain values, with messages in the designer's words."""
+
+import math
+import re
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass
+from typing import TypeVar
+
+from brainhost.expressions.values import AlreadyReported
+from brainhost.library.diagnostics import Diagnostics, Mistake
+from brainhost.library.nodes import Entry, Map, Node, Scalar, Seq, is_null
+from brainhost.spelling import suggest
+
+T = TypeVar("T")
+D = TypeVar("D")
+
+LARGEST_FLOAT = 3.4e38
+
+
+def described(node: Node) -> str:
+    if isinstance(node, Scalar):
+        return "nothing" if node.value is None else f"'{node.text}'"
+    return "a list" if isinstance(node, Seq) else "a map"
+
+
+def expected(what: str, node: Node) -> Mistake:
+    hint = ""
+    if isinstance(node, Scalar) and re.fullmatch(r"-?\d+,\d+", node.text):
+        hint = "; decimals take a point, not a comma"
+    elif isinstance(node, Scalar) and re.match(r"\w+:\S", node.text):
+        hint = "; a colon needs a space after it"
+    elif (
+        isinstance(node, Scalar)
+        and node.style
+        and not isinstance(Scalar(node.place, 0, node.text).value, str)
+    ):
+        hint = "; quotes make it text"
+    return Mistake(node.place, f"expected {what}, but found {described(node)}{hint}")
+
+
+def number(node: Node, *, least: float = -LARGEST_FLOAT) -> float:
+    value = node.value if isinstance(node, Scalar) else None
+    if not isinstance(value, float) or math.isnan(value):
+        raise expected("a number", node)
+    if abs(value) > LARGEST_FLOAT:
+        raise expected("a number that fits a 32-bit float", node)
+    if value < least:
+        raise expected(f"{least:g} or more", node)
+    return value
+
+
+def not_negative(node: Node) -> float:
+    return number(node, least=0)
+
+
+def integer(node: Node, *, least: int = -(2**31), most: int = 2**31 - 1) -> int:
+    value = number(node)
+    if not value.is_integer():
+        raise expected("a whole number", node)
+    if not least <= value <= most:
+        raise expected(f"a whole number from {least} to {most}", node)
+    return int(value)
+
+
+def boolean(node: Node) -> bool:
+    if isinstance(node, Scalar) and isinstance(value := node.value, bool):
+        return value
+    raise expected("true or false", node)
+
+
+def text(node: Node) -> str:
+    if isinstance(node, Scalar) and node.value is not None:
+        return node.text
+    raise expected("a name", node)
+
+
+def one_of(node: Node, what: str, choices: Collection[str]) -> str:
+    name = text(node)
+    if name not in choices:
+        raise Mistake(node.place, f"there is no {what} '{name}'{suggest(name, choices)}")
+    return name
+
+
+def items(node: Node, what: str = "a list") -> list[Node]:
+    if not isinstance(node, Seq):
+        raise expected(what, node)
+    return node.items
+
+
+def exactly(node: Node, count: int, form: str) -> list[Node]:
+    found = items(node, form)
+    if len(found) != count:
+        raise Mistake(node.place, f"expected {form}, but this list has {len(found)} items")
+    return found
+
+
+def pair(node: Node) -> tuple[float, float]:
+    low, high = map(number, exactly(node, 2, "two numbers, as in [0, 1]"))
+    return low, high
+
+
+def one_or_more(node: Node) -> list[Node]:
+    found = node.items if isinstance(node, Seq) else [node]
+    if not found:
+        raise Mistake(node.place, "this list is empty")
+    return found
+
+
+def entries(node: Node, what: str) -> Mapping[str, Entry]:
+    """A key with nothing after it is an empty map."""
+    if is_null(node):
+        return {}
+    if not isinstance(node, Map):
+        raise expected(what, node)
+    return node.entries
+
+
+@dataclass(frozen=True)
+class Form:
+    """The keys that a map may have."""
+
+    name: str
+    keys: tuple[str, ...]
+    not_yet: tuple[str, ...] = ()  # in format 1, and refused until they work
+
+
+class Keys:
+    """A map of a known form. A mistake under one key is noted, and the others are still read."""
+
+    def __init__(self, node: Node, form: Form, diagnostics: Diagnostics) -> None:
+        self.place = node.place
+        self.entries = entries(node, f"{form.name}: a map with keys such as '{form.keys[0]}'")
+        self._form = form
+        self._diagnostics = diagnostics
+        self.has_strays = False
+        for name, entry in self.entries.items():
+            if name not in form.keys:
+                self.has_strays = True
+                diagnostics.error(entry.key.place, self._why_unknown(name, entry))
+
+    def _why_unknown(self, name: str, entry: Entry) -> str:
+        if name in self._form.not_yet:
+            return f"'{name}' is not supported by this version of brainhost"
+        if is_null(entry.value) and name.isdigit():
+            return f"YAML split a number at its comma, before '{name}'; decimals take a point"
+        if is_null(entry.value) and ":" in name:
+            return f"'{name}' needs a space after its colon"
+        return f"{self._form.name} has no key '{name}'{suggest(name, self._form.keys + self._form.not_yet)}"
+
+    def __contains__(self, key: str) -> bool:
+        return key in self.entries
+
+    def get(self, key: str, read: Callable[[Node], T], default: D) -> T | D:
+        if key in self.entries:
+            with self._diagnostics.catching():
+                return read(self.entries[key].value)
+        return default
+
+    def require(self, key: str) -> Node:
+        if key not in self.entries:
+            raise (
+                AlreadyReported
+                if self.has_strays
+                else Mistake(self.place, f"{self._form.name} needs '{key}'")
+            )
+        return self.entries[key].value
+
+    def refuse(self, key: str, why: str) -> None:
+        if key in self.entries:
+            self._diagnostics.error(self.entries[key].key.place, why)

@@ -1,0 +1,29 @@
+"""How large a game may be. Each limit has a flag of `brainhost serve`."""
+
+from dataclasses import dataclass
+
+from brainhost.errors import RequestError
+
+
+@dataclass(frozen=True, kw_only=True)
+class Limits:
+    message_bytes: int = 64 * 2**20
+    games: int = 256
+    entities: int = 1_000_000
+    tables: int = 50_000
+    kinds: int = 1024
+    fields: int = 1024
+    tags: int = 4096
+    relation_pairs: int = 4_000_000
+    pairs: int = 2_000_000_000
+
+
+def past_limit(limits: Limits, name: str, what: str) -> str:
+    flag = "--max-" + name.replace("_", "-")
+    return f"{what}, and the limit is {getattr(limits, name)}; raise it with {flag}"
+
+
+def check_limit(limits: Limits, name: str, amount: int, holder: str = "the world would have") -> None:
+    if amount > getattr(limits, name):
+        unit = name.removeprefix("message_").replace("_", " ")
+        raise RequestError("too_large", past_limit(limits, name, f"{holder} {amount} {unit}"))

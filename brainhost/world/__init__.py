@@ -1,0 +1,1 @@
+"""What a game has sent: entities, fields, tags and relations."""

@@ -1,0 +1,131 @@
+"""Decides whether a world can take a snapshot, before any of it is applied."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from brainhost.errors import bad_message
+from brainhost.kernel.storage import NO_IDS, NO_SLOTS, Ids, Slots
+from brainhost.limits import Limits, check_limit
+from brainhost.world.snapshot import Snapshot, Table
+from brainhost.world.world import World, pair_keys
+
+
+@dataclass(frozen=True)
+class Admitted:
+    leaving: Slots
+    slots: list[Slots] | None  # of each table, when nobody comes or goes
+
+
+class Admission:
+    def __init__(self, world: World, limits: Limits) -> None:
+        self._world, self._limits = world, limits
+        self._names: dict[str, set[str]] = {"kinds": set(), "fields": set(), "tags": set()}
+
+    def admit(self, snapshot: Snapshot) -> Admitted:
+        """Raises RequestError, or else the snapshot must now be applied."""
+        if snapshot.time < self._world.time:
+            message = f"'time' ran backwards, from {self._world.time} to {snapshot.time}; a new scene starts with hello"
+            raise bad_message(message)
+        new_names = self._new_names(snapshot)
+        admitted = self._unchanged_cast(snapshot) or self._check_cast(snapshot)
+        if snapshot.relations:
+            self._check_relations(snapshot)
+        for limit, names in new_names.items():
+            self._names[limit] |= names
+        return admitted
+
+    def _new_names(self, snapshot: Snapshot) -> dict[str, set[str]]:
+        tables = snapshot.tables
+        sent = {
+            "kinds": {table.kind for table in tables},
+            "fields": {*snapshot.world, *snapshot.relations}.union(*(table.fields for table in tables)),
+            "tags": {name for table in tables if table.tags for name in table.tags.distinct},
+        }
+        for limit, names in sent.items():
+            if names := names - self._names[limit]:
+                check_limit(self._limits, limit, len(self._names[limit]) + len(names))
+        return sent
+
+    def _unchanged_cast(self, snapshot: Snapshot) -> Admitted | None:
+        if len(snapshot.removed):
+            return None
+        found = []
+        for table in snapshot.tables:
+            slots = self._world.remembered_slots(table.kind, table.ids)
+            if slots is None or (table.complete and len(slots) < self._world.kinds[table.kind].count):
+                return None
+            found.append(slots)
+        return Admitted(NO_SLOTS, found)
+
+    def _check_cast(self, snapshot: Snapshot) -> Admitted:
+        world = self._world
+        is_leaving = self._who_leaves(snapshot)
+        arrivals: dict[str, list[Ids]] = defaultdict(list)
+        for number, table in enumerate(snapshot.tables):
+            _check_ids(table, number)
+            slots = world.slots.get(table.ids)
+            is_new = (slots == 0) | is_leaving[slots]
+            kind = world.kinds.get(table.kind)
+            strangers = slots[~is_new & (world.kind_numbers[slots] != (kind.number if kind else 0))]
+            if len(strangers):
+                raise _in_two_kinds(world.ids[strangers[0]], world.kind_name(strangers[0]), table.kind)
+            arrivals[table.kind].append(table.ids[is_new])
+        by_kind = {kind: np.unique(np.concatenate(ids)) for kind, ids in arrivals.items()}
+        arriving = np.concatenate([NO_IDS, *by_kind.values()])
+        if (twice := _repeated(arriving)) is not None:
+            first, second, *_ = (kind for kind, ids in by_kind.items() if twice in ids)
+            raise _in_two_kinds(twice, first, second)
+        leaving = np.flatnonzero(is_leaving).astype(np.int32)
+        check_limit(self._limits, "entities", len(world.slots) - len(leaving) + len(arriving))
+        return Admitted(leaving, None)
+
+    def _who_leaves(self, snapshot: Snapshot) -> NDArray[np.bool_]:
+        world = self._world
+        is_leaving = np.zeros(world.capacity, bool)
+        first_complete = {table.kind: table for table in reversed(snapshot.tables) if table.complete}
+        for kind, table in first_complete.items():
+            if kind in world.kinds:
+                is_leaving[unlisted(world, kind, world.slots.get(table.ids))] = True
+        is_leaving[world.slots.get(snapshot.removed)] = True
+        is_leaving[0] = False
+        return is_leaving
+
+    def _check_relations(self, snapshot: Snapshot) -> None:
+        world = self._world
+        total = sum(map(len, world.relations.values()))
+        if (
+            total + sum(len(rows.values) for rows in snapshot.relations.values())
+            <= self._limits.relation_pairs
+        ):
+            return
+        for name, rows in snapshot.relations.items():
+            total += int(np.count_nonzero(rows.values))
+            if name in world.relations:
+                keys = pair_keys(world.slots.get(rows.sources), world.slots.get(rows.sinks))
+                total -= int(np.count_nonzero(world.relations[name].get(np.unique(keys))))
+        check_limit(self._limits, "relation_pairs", total)
+
+
+def unlisted(world: World, kind: str, listed: Slots) -> Slots:
+    members = world.members((kind,))
+    return members[~np.isin(members, listed)]
+
+
+def _repeated(ids: Ids) -> int | None:
+    ordered = np.sort(ids)
+    twice = ordered[1:][ordered[1:] == ordered[:-1]]
+    return int(twice[0]) if len(twice) else None
+
+
+def _check_ids(table: Table, number: int) -> None:
+    if not table.ids.all():
+        raise bad_message(f"tables[{number}] ({table.kind}) has id 0, which means none")
+    if len(table.ids) > 1 and (twice := _repeated(table.ids)) is not None:
+        raise bad_message(f"tables[{number}] ({table.kind}) has id {twice} twice")
+
+
+def _in_two_kinds(entity: int, first: str, second: str) -> Exception:
+    return bad_message(f"id {entity} is in two kinds, '{first}' and '{second}'; ids are unique across kinds")

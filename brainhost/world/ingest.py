@@ -1,0 +1,103 @@
+"""Applies a snapshot to a world, whole or not at all."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from brainhost.expressions.scope import PAUSED
+from brainhost.expressions.values import Field
+from brainhost.kernel.storage import WORLD_SLOT, Slots
+from brainhost.library.definitions import Library
+from brainhost.limits import Limits
+from brainhost.world.admission import Admission, unlisted
+from brainhost.world.notices import Notices
+from brainhost.world.parts import Column
+from brainhost.world.snapshot import RelationRows, Snapshot, Tags
+from brainhost.world.world import TAGS_PER_WORD, World, pair_keys
+
+_WORLD_ROW: Slots = np.array([WORLD_SLOT], np.int32)
+
+
+def label(kind: str | None, field: str) -> str:
+    return f"{'world' if kind is None else kind}.{field}"
+
+
+def _misfit(declared: Field, column: Column) -> str | None:
+    if (column.ndim == 2) != (declared.type == "vector"):
+        return "vectors" if column.ndim == 2 else "plain numbers"
+    return "floats, not 64-bit ids" if declared.type == "entity" and column.dtype.kind == "f" else None
+
+
+class Ingest:
+    def __init__(self, world: World, limits: Limits, notices: Notices) -> None:
+        self._world, self._notices = world, notices
+        self._admission = Admission(world, limits)
+
+    def apply(self, snapshot: Snapshot, library: Library) -> Slots:
+        """Returns the slots of the entities that were removed. They keep their ids until the next call."""
+        world = self._world
+        admitted = self._admission.admit(snapshot)
+        world.time = snapshot.time
+        if len(admitted.leaving):
+            world.remove(admitted.leaving)
+        for number, table in enumerate(snapshot.tables):
+            slots = admitted.slots[number] if admitted.slots else world.resolve(table.kind, table.ids)
+            if table.complete and world.kinds[table.kind].count > len(slots):
+                world.remove(unlisted(world, table.kind, slots))
+            if len(slots):
+                self._store(table.kind, slots, table.fields, library.kinds.get(table.kind, {}))
+            if table.tags:
+                self._store_tags(slots, table.tags)
+        self._store(None, _WORLD_ROW, snapshot.world, library.world)
+        for name, rows in snapshot.relations.items():
+            self._store_relation(name, rows)
+        for key in snapshot.unsupported:
+            message = f"this version of brainhost does not act on '{key}'"
+            self._notices.warn_once("not_supported", None, key, message)
+        return world.release_departed()
+
+    def _store(
+        self, kind: str | None, slots: Slots, columns: Mapping[str, Column], fields: Mapping[str, Field]
+    ) -> None:
+        world = self._world
+        (world.world_fields_sent if kind is None else world.kinds[kind].fields_sent).update(columns)
+        for name, column in columns.items():
+            declared = PAUSED if name == "paused" else fields.get(name)
+            if declared and (found := _misfit(declared, column)):
+                message = f"{label(kind, name)} is declared as {declared.type}, but was sent {found}"
+                self._notices.warn_once("bad_value", kind, name, f"{message}; it was left as it was")
+                continue
+            is_enum = declared is not None and declared.type == "enum"
+            row = world.field(name).store(slots, column, is_enum=is_enum)
+            if row is not None:
+                whose = "" if kind is None else f" of entity {world.ids[slots[row]]}"
+                why = ", which is no 32-bit integer" if is_enum else ""
+                message = (
+                    f"{label(kind, name)}{whose} was sent {column[row].tolist()}{why}; it was left as it was"
+                )
+                self._notices.warn_once("bad_value", kind, name, message)
+
+    def _store_tags(self, slots: Slots, tags: Tags) -> None:
+        world = self._world
+        number_of = {name: world.tag_number(name) for name in tags.distinct}
+        numbers = np.fromiter(map(number_of.__getitem__, tags.names), np.int64, len(tags.names))
+        rows = np.repeat(np.arange(len(slots)), tags.counts)
+        words = np.zeros((len(world.tag_words), len(slots)), np.int64)
+        np.bitwise_or.at(words, (numbers // TAGS_PER_WORD, rows), 1 << numbers % TAGS_PER_WORD)
+        for store, word in zip(world.tag_words, words, strict=True):
+            store.store(slots, word)
+
+    def _store_relation(self, name: str, rows: RelationRows) -> None:
+        world = self._world
+        sources, sinks = world.slots.get(rows.sources), world.slots.get(rows.sinks)
+        with np.errstate(over="ignore"):
+            values = rows.values.astype(np.float32) + np.float32(0)  # adding turns -0 into 0, which erases
+        is_known, is_number = (sources != 0) & (sinks != 0), ~np.isnan(values)
+        if len(odd := np.flatnonzero(~is_number | (~is_known & (values != 0)))):
+            pair = f"{name}({rows.sources[odd[0]]}, {rows.sinks[odd[0]]})"
+            why = "names an entity that is not in the world" if is_number[odd[0]] else "was sent nan"
+            self._notices.warn_once(
+                "bad_value", "relations", name, f"relation {pair} {why}; it was left as it was"
+            )
+        kept = is_known & is_number
+        world.relation(name).put(pair_keys(sources[kept], sinks[kept]), values[kept].view(np.int32))

@@ -1,0 +1,30 @@
+"""Things that a game should hear of, though they are no errors."""
+
+from typing import Literal
+
+Level = Literal["info", "warning", "error"]
+
+
+class Notices:
+    def __init__(self) -> None:
+        self._waiting: list[dict[str, str]] = []
+        self._given: set[tuple[str, str | None, str]] = set()
+
+    def add(self, level: Level, code: str, message: str) -> None:
+        self._waiting.append({"level": level, "code": code, "message": message})
+
+    def warn_once(self, code: str, kind: str | None, field: str, message: str) -> None:
+        if (code, kind, field) not in self._given:
+            self._given.add((code, kind, field))
+            self.add("warning", code, message)
+
+    def allow_repeats(self) -> None:
+        self._given.clear()
+
+    def withdraw(self, code: str) -> None:
+        """Drops waiting notices that newer ones outdate."""
+        self._waiting = [notice for notice in self._waiting if notice["code"] != code]
+
+    def take(self) -> list[dict[str, str]]:
+        taken, self._waiting = self._waiting, []
+        return taken

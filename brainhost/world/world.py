@@ -1,0 +1,175 @@
+"""The entities of one game.
+
+An entity is a slot: its row in every column. Fields are stored by name across kinds, as they were sent, so
+the world does not depend on the library, and a reload changes nothing here.
+"""
+
+import math
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from brainhost.kernel.program import Symbol
+from brainhost.kernel.storage import NO_SLOTS, WORLD_SLOT, FieldStore, Ids, IntMap, Slots, grown
+
+TAGS_PER_WORD = 64
+_TABLES_REMEMBERED = 8
+
+
+@dataclass
+class Kind:
+    number: int
+    count: int = 0
+    fields_sent: set[str] = field(default_factory=set)
+    # `members` is brought up to date only when asked for, so that many small tables cost little.
+    members: Slots = field(default_factory=lambda: NO_SLOTS)
+    newcomers: list[Slots] = field(default_factory=list)
+    has_lost_members: bool = False
+    slots_by_ids: dict[int, tuple[bytes, Slots]] = field(default_factory=dict)  # recent tables, by length
+
+
+class World:
+    def __init__(self) -> None:
+        self.time = -math.inf
+        self.ids: Ids = np.zeros(64, np.int64)
+        self.kind_numbers = np.zeros(64, np.int32)  # 0 where there is no entity
+        self.slots = IntMap()
+        self.kinds: dict[str, Kind] = {}
+        self.world_fields_sent: set[str] = set()
+        self.tag_words: list[FieldStore] = []
+        self.relations: dict[str, IntMap] = {}
+        self._kind_names: list[str] = [""]
+        self._fields: dict[str, FieldStore] = {}
+        self._tag_numbers: dict[str, int] = {}
+        self._merged_members: dict[tuple[str, ...], Slots] = {}
+        self._first_unused = WORLD_SLOT + 1
+        self._free = NO_SLOTS
+        self._departed: list[Slots] = []
+
+    @property
+    def capacity(self) -> int:
+        return len(self.ids)
+
+    def kind(self, name: str) -> Kind:
+        if name not in self.kinds:
+            self.kinds[name] = Kind(len(self._kind_names))
+            self._kind_names.append(name)
+        return self.kinds[name]
+
+    def kind_name(self, slot: int) -> str:
+        return self._kind_names[self.kind_numbers[slot]]
+
+    def field(self, name: str) -> FieldStore:
+        if name not in self._fields:
+            self._fields[name] = FieldStore(self.capacity)
+        return self._fields[name]
+
+    def relation(self, name: str) -> IntMap:
+        if name not in self.relations:
+            self.relations[name] = IntMap()
+        return self.relations[name]
+
+    def tag_number(self, name: str) -> int:
+        number = self._tag_numbers.setdefault(name, len(self._tag_numbers))
+        if number == len(self.tag_words) * TAGS_PER_WORD:
+            self.tag_words.append(FieldStore(self.capacity))
+        return number
+
+    def store_of(self, symbol: Symbol) -> FieldStore:
+        if symbol.role == "field":
+            return self.field(symbol.name)
+        word = self.tag_number(symbol.name) // TAGS_PER_WORD
+        return self.tag_words[word]
+
+    def number_of(self, symbol: Symbol) -> int:
+        if symbol.role == "kind_number":
+            return self.kind(symbol.name).number
+        return self.tag_number(symbol.name) % TAGS_PER_WORD
+
+    def members(self, kinds: tuple[str, ...]) -> Slots:
+        """In id order. It is the same array for as long as nobody comes or goes."""
+        if len(kinds) == 1:
+            return self._members_of(self.kind(kinds[0]))
+        if kinds not in self._merged_members:
+            self._merged_members[kinds] = self._by_id([self._members_of(self.kind(name)) for name in kinds])
+        return self._merged_members[kinds]
+
+    def _members_of(self, kind: Kind) -> Slots:
+        if kind.newcomers or kind.has_lost_members:
+            slots = self._by_id([kind.members, *kind.newcomers])
+            kind.members = slots[self.kind_numbers[slots] != 0]
+            kind.newcomers, kind.has_lost_members = [], False
+        return kind.members
+
+    def _by_id(self, groups: list[Slots]) -> Slots:
+        slots = np.concatenate(groups)
+        return slots[np.argsort(self.ids[slots], kind="stable")]
+
+    def remembered_slots(self, kind_name: str, ids: Ids) -> Slots | None:
+        """If these very ids were sent before, and nobody of the kind has left since."""
+        kind = self.kinds.get(kind_name)
+        remembered = kind.slots_by_ids.get(len(ids)) if kind else None
+        return remembered[1] if remembered and remembered[0] == ids.tobytes() else None
+
+    def resolve(self, kind_name: str, ids: Ids) -> Slots:
+        """Creates the entities that are new. The ids are distinct, not 0, and in no other kind."""
+        kind, slots = self.kind(kind_name), self.slots.get(ids)
+        if (new := np.flatnonzero(slots == 0)).size:
+            slots[new] = created = self._take_slots(len(new))
+            self.ids[created] = ids[new]
+            self.kind_numbers[created] = kind.number
+            self.slots.put(ids[new], created)
+            kind.newcomers.append(created)
+            kind.count += len(new)
+            self._merged_members.clear()
+        if len(kind.slots_by_ids) >= _TABLES_REMEMBERED:
+            kind.slots_by_ids.clear()
+        kind.slots_by_ids[len(ids)] = (ids.tobytes(), slots)
+        return slots
+
+    def _take_slots(self, count: int) -> Slots:
+        reused, self._free = self._free[:count], self._free[count:]
+        first, self._first_unused = self._first_unused, self._first_unused + count - len(reused)
+        if self._first_unused > self.capacity:
+            capacity = max(self._first_unused, self.capacity * 3 // 2)
+            self.ids, self.kind_numbers = grown(self.ids, capacity), grown(self.kind_numbers, capacity)
+            for store in (*self._fields.values(), *self.tag_words):
+                store.grow(capacity)
+        return np.concatenate([reused, np.arange(first, self._first_unused, dtype=np.int32)])
+
+    def remove(self, slots: Slots) -> None:
+        """The slots are distinct. They keep their ids, and are not used again, until `release_departed`."""
+        numbers, counts = np.unique(self.kind_numbers[slots], return_counts=True)
+        fields: set[str] = set()
+        for number, count in zip(numbers.tolist(), counts.tolist(), strict=True):
+            kind = self.kinds[self._kind_names[number]]
+            kind.count -= count
+            kind.has_lost_members = True
+            kind.slots_by_ids.clear()
+            fields |= kind.fields_sent
+        for store in (*map(self.field, fields), *self.tag_words):
+            store.forget(slots)
+        self.slots.erase(self.ids[slots])
+        self.kind_numbers[slots] = 0
+        self._merged_members.clear()
+        self._departed.append(slots)
+
+    def release_departed(self) -> Slots:
+        """Frees the slots of those removed, and returns them so that their runs can be stopped."""
+        if not self._departed:
+            return NO_SLOTS
+        departed, self._departed = np.concatenate(self._departed), []
+        for kind in self.kinds.values():
+            self._members_of(kind)
+        for relation in self.relations.values():
+            pairs = relation.keys()
+            relation.erase(
+                pairs[(self.kind_numbers[pairs >> 32] == 0) | (self.kind_numbers[pairs & 0xFFFFFFFF] == 0)]
+            )
+        self._free = np.concatenate([departed, self._free])
+        return departed
+
+
+def pair_keys(sources: Slots, sinks: Slots) -> Ids:
+    """As the kernel looks a relation up."""
+    return sources.astype(np.int64) << 32 | sinks
