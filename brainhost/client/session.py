@@ -168,7 +168,7 @@ class Session:
             raise RequestError(
                 "too_large",
                 f"a snapshot of {len(data):,} bytes is past the host's limit of {self._message_limit:,} bytes"
-                " a message; `brainhost serve --help` has the flag that raises it",
+                " a message; `brainhost serve --max-message-bytes` raises it",
             )
         self._connection.send("snapshot", data)
         # Behind the snapshot, so that the host already knows an agent that is new in it.

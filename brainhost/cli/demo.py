@@ -1,0 +1,87 @@
+"""`brainhost demo`: a host and the mock engine, on a copy of an example that can be edited as it plays."""
+
+import logging
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from rich.console import Console
+from rich.live import Live
+
+from brainhost.cli.failure import Failure
+from brainhost.client import Changes, Client
+from brainhost.errors import RequestError
+from brainhost.examples import copy_example
+from brainhost.mock.engine import TICK_SECONDS, Engine
+from brainhost.mock.host_process import HostEnded, HostProcess
+from brainhost.mock.scenarios import SCENARIOS
+from brainhost.mock.tally import Tally
+from brainhost.mock.view.screen import Screen
+
+_TICKS_WITHOUT_TERMINAL = 1200  # one day in the village
+
+
+def demo(
+    name: Annotated[
+        str, typer.Argument(metavar="[NAME]", help=f"One of: {', '.join(SCENARIOS)}.")
+    ] = "village",
+    ticks: Annotated[
+        int | None,
+        typer.Option(
+            min=1,
+            metavar="N",
+            help=f"Stop after N ticks. Default: at Ctrl-C, or {_TICKS_WITHOUT_TERMINAL} without a terminal.",
+        ),
+    ] = None,
+) -> None:
+    """Watch an example play in the terminal, and edit its brains while it does."""
+    if name not in SCENARIOS:
+        raise Failure(f"there is no demo named {name!r}; choose from {', '.join(SCENARIOS)}")
+    try:
+        # The copy outlives the demo, since it may hold an hour of somebody's edits.
+        folder = Path(tempfile.mkdtemp(prefix="brainhost-"))
+        brain_file = copy_example(name, folder)[0]
+    except OSError as error:
+        raise Failure(f"cannot copy the example to a temporary folder: {error}") from None
+    typer.echo(f"editable copy: {brain_file}")
+
+    console = Console()
+    try:
+        with HostProcess(folder) as host, Client(host.endpoint) as client:
+            engine = Engine(SCENARIOS[name](), client, host.check)
+            tally = Tally(engine)
+            with suppress(KeyboardInterrupt):
+                if console.file.isatty() and console.is_terminal and not console.is_dumb_terminal:
+                    _watch(_play(engine, tally, ticks), Screen(engine, name, brain_file), console)
+                else:
+                    for _ in _play(engine, tally, ticks or _TICKS_WITHOUT_TERMINAL):
+                        pass
+    except (HostEnded, TimeoutError) as error:
+        raise Failure(str(error)) from None
+    except RequestError as error:
+        raise Failure(f"the host refused the mock engine ({error.code}): {error}") from None
+    typer.echo(tally.summary())
+
+
+def _play(engine: Engine, tally: Tally, ticks: int | None) -> Iterator[Changes]:
+    while engine.ticks != ticks:
+        changes = engine.tick()
+        tally.record(changes)
+        yield changes
+
+
+def _watch(play: Iterator[Changes], screen: Screen, console: Console) -> None:
+    # The screen shows the notices. Logged as well, they would scroll it.
+    logging.getLogger("brainhost.client").addHandler(logging.NullHandler())
+    with Live(screen, console=console, screen=True, auto_refresh=False) as live:
+        due = time.monotonic()
+        for changes in play:
+            screen.record(changes)
+            live.refresh()
+            screen.ask_for_scores()
+            due = max(due + TICK_SECONDS, time.monotonic())
+            time.sleep(max(0, due - time.monotonic()))

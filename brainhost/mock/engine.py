@@ -1,0 +1,78 @@
+"""The mock engine's loop: simulate, tell the host, take its decisions."""
+
+import time
+from collections.abc import Callable
+from contextlib import suppress
+
+import numpy as np
+
+from brainhost.client import Changes, Client
+from brainhost.mock import steering
+from brainhost.mock.performer import Performer
+from brainhost.mock.scenario import Scenario
+from brainhost.mock.stage import Floats, Ids
+
+TICK_SECONDS = 0.1
+_AGILITY = 0.5  # the share of the gap to the wanted velocity that closes in a tick
+_TURNING = 0.3  # the same for facing
+_PERSONAL_SPACE = 2.0
+_OVERDUE_SECONDS = 1
+
+
+class Engine:
+    """It runs in lockstep with the host, so a scenario's seed and a library always give the same story."""
+
+    def __init__(
+        self, scenario: Scenario, client: Client, check_host: Callable[[], None] = lambda: None
+    ) -> None:
+        """`check_host` is called when an answer is overdue, and may raise to end the wait."""
+        self._check_host = check_host
+        self.scenario = scenario
+        self.stage = scenario.stage
+        self.client = client
+        self.ticks = 0
+        self.round_trip = 0.0  # seconds that the last `Client.step` took
+        self._performer = Performer(self.stage, scenario.actions)
+        self.runs = self._performer.runs
+
+    @property
+    def time(self) -> float:
+        return self.ticks * TICK_SECONDS
+
+    def tick(self) -> Changes:
+        self._move(*self._performer.perform(TICK_SECONDS))
+        self.scenario.drift(TICK_SECONDS)
+        self._publish()
+        began = time.perf_counter()
+        changes = self._step(self.time + TICK_SECONDS)
+        self.round_trip = time.perf_counter() - began
+        self._performer.apply(changes)
+        self.ticks += 1
+        return changes
+
+    def _step(self, now: float) -> Changes:
+        with suppress(TimeoutError):
+            return self.client.step(now, timeout=_OVERDUE_SECONDS)
+        self._check_host()
+        return self.client.step(now)
+
+    def _move(self, wanted: Floats, busy_with: Ids) -> None:
+        movers = self.stage.movers()
+        position, velocity, facing = (self.stage[field] for field in ("position", "velocity", "facing"))
+        goal = wanted[movers] + steering.separation(position[movers], _PERSONAL_SPACE, speed=4)
+        velocity[movers] += (goal - velocity[movers]) * _AGILITY
+        position[movers] = (position[movers] + velocity[movers] * TICK_SECONDS).clip(0, self.stage.size)
+        # One who moves looks ahead, and one who stands at a target looks at it.
+        standing = (busy_with[movers] != 0) & (steering.length(wanted[movers]) < 3)
+        look = np.where(standing[:, None], position[busy_with[movers]] - position[movers], wanted[movers])
+        facing[movers] = steering.direction(facing[movers] + steering.direction(look) * _TURNING)
+
+    def _publish(self) -> None:
+        self.client.set_world(**self.stage.world)
+        self.client.remove(np.flatnonzero(~self.stage.present))
+        for name, kind in self.stage.kinds.items():
+            ids = self.stage.present_of(name)
+            fields = {field: self.stage[field][ids] for field in kind.fields}
+            self.client.set_entities(name, ids, **fields)
+            if kind.mobile:
+                self.client.set_entities(name, ids, tags=self.stage.tags_of(ids))

@@ -1,0 +1,9 @@
+"""The games that the mock engine can play. Each goes with the example library of its name."""
+
+from collections.abc import Callable
+
+from brainhost.mock.scenario import Scenario
+from brainhost.mock.scenarios.skirmish import Skirmish
+from brainhost.mock.scenarios.village import Village
+
+SCENARIOS: dict[str, Callable[[], Scenario]] = {"village": Village, "skirmish": Skirmish}

@@ -1,0 +1,105 @@
+"""The village. Needs grow at one rate round the clock: only the brain file knows night from day."""
+
+import numpy as np
+
+from brainhost.mock.actions import Action, chase, go_to, run_from, wander
+from brainhost.mock.scenario import Scenario
+from brainhost.mock.stage import Ids, Mask, Stage
+
+SECONDS_PER_HOUR = 5
+_WALK = 6  # paces a second
+_WAGE = 1.0  # for an hour's work
+_VILLAGERS = ("Ada", "Bram", "Cleo", "Dov", "Edda", "Finn", "Gus", "Hana", "Ivo", "Juno")
+
+
+class Village(Scenario):
+    def __init__(self, seed: int = 0) -> None:
+        self.stage = stage = Stage(80, 44, seed)
+        self._hours = 6.0  # since the first midnight
+        stage.world["hour"] = self._hours
+        self.houses = stage.add(
+            "house",
+            [f"house {number}" for number in range(1, 6)],
+            position=[(26, 13), (38, 9), (50, 13), (30, 31), (46, 33)],
+        )
+        self.taverns = stage.add("tavern", ["tavern"], position=[(39, 21)], price=3.0)
+        stage.add("farm", ["west farm", "east farm"], position=[(13, 22), (64, 20)])
+        self.thickets = stage.add(
+            "thicket",
+            ["birches", "brambles", "willows", "oaks"],
+            position=[(6, 4), (73, 5), (66, 38), (8, 39)],
+            scent=0.0,
+        )
+        den = stage.add("den", ["den"], position=[(77, 41)])
+        count, spread = len(_VILLAGERS), stage.random.uniform
+        homes = np.resize(self.houses, count)
+        self.villagers = stage.add(
+            "villager",
+            _VILLAGERS,
+            mobile=True,
+            position=stage["position"][homes] + spread(-2, 2, (count, 2)),
+            hunger=spread(20, 70, count),
+            tiredness=spread(0, 20, count),
+            loneliness=spread(10, 60, count),
+            fear=0.0,
+            money=spread(2, 9, count).round(),
+            home=homes,
+        )
+        self.wolves = stage.add("wolf", ["Wolf"], mobile=True, position=stage["position"][den], stamina=100.0)
+        self.glyphs = {"house": "⌂", "tavern": "T", "farm": "≡", "thicket": "♣", "den": "∩"}
+        self.vitals = ("hunger", "tiredness", "loneliness", "money", "stamina")
+        self.actions = {
+            "eat": Action(go_to(_WALK, reach=4), seconds=2, possible=self._can_pay, finish=self._dine),
+            "sleep": Action(go_to(_WALK, reach=2.5), during=self._sleep, tag="asleep"),
+            "work": Action(go_to(_WALK, reach=5), seconds=SECONDS_PER_HOUR, finish=self._earn),
+            "socialise": Action(go_to(_WALK, reach=4), seconds=4, during=self._chat),
+            "flee": Action(run_from(speed=8), during=self._panic),
+            "idle": Action(wander(speed=1.5)),
+            "prowl": Action(go_to(speed=4, reach=3), seconds=2, finish=self._mark),
+            "stalk": Action(chase(speed=6), during=self._tire),
+            "rest": Action(go_to(speed=5, reach=3), during=self._recover),
+        }
+
+    def drift(self, seconds: float) -> None:
+        hours = seconds / SECONDS_PER_HOUR
+        self._hours += hours
+        self.stage.world["hour"] = self._hours % 24
+        # A sleeper burns less, or everyone would get up for a meal in the night.
+        awake = ~self.stage.tagged("asleep")[self.villagers]
+        self.stage.shift("hunger", self.villagers, np.where(awake, 9, 3) * hours)
+        self.stage.shift("tiredness", self.villagers, 5 * hours)
+        self.stage.shift("loneliness", self.villagers, 4 * hours)
+        self.stage.shift("fear", self.villagers, -seconds / 2, top=1)
+        self.stage.shift("scent", self.thickets, -hours / 16, top=1)
+
+    def status(self) -> str:
+        day, minutes = divmod(round(self._hours * 60), 24 * 60)
+        return f"day {day + 1}, {minutes // 60:02}:{minutes % 60:02}"
+
+    def _can_pay(self, diners: Ids, taverns: Ids) -> Mask:
+        return np.isin(taverns, self.taverns) & (self.stage["money"][diners] >= self.stage["price"][taverns])
+
+    def _dine(self, diners: Ids, taverns: Ids) -> None:
+        self.stage["money"][diners] -= self.stage["price"][taverns]
+        self.stage.shift("hunger", diners, -70)
+
+    def _sleep(self, sleepers: Ids, _: Ids, seconds: float) -> None:
+        self.stage.shift("tiredness", sleepers, -16 * seconds / SECONDS_PER_HOUR)
+
+    def _earn(self, workers: Ids, _: Ids) -> None:
+        self.stage["money"][workers] += _WAGE
+
+    def _chat(self, talkers: Ids, listeners: Ids, seconds: float) -> None:
+        self.stage.shift("loneliness", np.union1d(talkers, listeners), -6 * seconds)
+
+    def _panic(self, runners: Ids, _: Ids, seconds: float) -> None:
+        self.stage["fear"][runners] = 1
+
+    def _mark(self, _: Ids, thickets: Ids) -> None:
+        self.stage["scent"][thickets] = 1
+
+    def _tire(self, wolves: Ids, _: Ids, seconds: float) -> None:
+        self.stage.shift("stamina", wolves, -12 * seconds)
+
+    def _recover(self, wolves: Ids, _: Ids, seconds: float) -> None:
+        self.stage.shift("stamina", wolves, 3 * seconds)

@@ -1,0 +1,82 @@
+"""The mock engine's entities, as columns. An entity's id is its row, and row 0 is `none`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Ids = NDArray[np.int64]
+Floats = NDArray[np.float64]
+Mask = NDArray[np.bool_]
+
+
+@dataclass(frozen=True)
+class Kind:
+    ids: Ids
+    fields: tuple[str, ...]
+    mobile: bool
+
+
+class Stage:
+    def __init__(self, width: float, height: float, seed: int) -> None:
+        self.size = np.array([width, height], float)
+        self.random = np.random.default_rng(seed)
+        self.world: dict[str, float] = {}
+        self.kinds: dict[str, Kind] = {}
+        self.names = [""]
+        self.present: Mask = np.zeros(1, bool)
+        self._fields: dict[str, NDArray[Any]] = {"position": np.zeros((1, 2))}
+        self._tags: dict[str, Mask] = {}
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    def __getitem__(self, field: str) -> NDArray[Any]:
+        """A field's column, over the entities of every kind."""
+        return self._fields[field]
+
+    def add(self, kind: str, names: Sequence[str], *, mobile: bool = False, **fields: ArrayLike) -> Ids:
+        """Add all the entities of a kind. Those that are `mobile` also get a `velocity` and a `facing`."""
+        ids = np.arange(len(self), len(self) + len(names), dtype=np.int64)
+        self.names += names
+        self.present = np.append(self.present, np.ones(len(ids), bool))
+        self._fields = {name: _extended(column, len(self)) for name, column in self._fields.items()}
+        self._tags = {name: _extended(column, len(self)) for name, column in self._tags.items()}
+        if mobile:
+            fields = {
+                "velocity": np.zeros((len(ids), 2)),
+                "facing": np.tile([1.0, 0], (len(ids), 1)),
+            } | fields
+        for name, given in fields.items():
+            values = np.asarray(given)
+            self._fields.setdefault(name, np.zeros((len(self), *values.shape[1:]), values.dtype))[ids] = (
+                values
+            )
+        self.kinds[kind] = Kind(ids, tuple(fields), mobile)
+        return ids
+
+    def tagged(self, tag: str) -> Mask:
+        """Which entities have the tag. Write to it to give the tag or take it away."""
+        return self._tags.setdefault(tag, np.zeros(len(self), bool))
+
+    def tags_of(self, ids: Ids) -> list[list[str]]:
+        return [[tag for tag, has in self._tags.items() if has[entity]] for entity in ids]
+
+    def present_of(self, kind: str) -> Ids:
+        ids = self.kinds[kind].ids
+        return ids[self.present[ids]]
+
+    def movers(self) -> Ids:
+        return np.concatenate([self.present_of(name) for name, kind in self.kinds.items() if kind.mobile])
+
+    def shift(self, field: str, ids: Ids, amount: ArrayLike, *, top: float = 100) -> None:
+        """Add to a field, within 0 to `top`. An id that is listed twice gets both amounts."""
+        column = self._fields[field]
+        np.add.at(column, ids, np.asarray(amount))
+        column[ids] = column[ids].clip(0, top)
+
+
+def _extended(column: NDArray[Any], length: int) -> NDArray[Any]:
+    return np.concatenate([column, np.zeros((length - len(column), *column.shape[1:]), column.dtype)])

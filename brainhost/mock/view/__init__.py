@@ -1,0 +1,1 @@
+"""The live terminal view. Whatever comes from a brain file is drawn as `Text`, never as markup."""
