@@ -46,7 +46,7 @@ class Connection:
 
     def send(self, request_type: str, data: bytes) -> None:
         """Before the host is there, libzmq holds the message and keeps trying to connect."""
-        self._socket.send(data, zmq.NOBLOCK, copy=False)
+        self._socket.send(data, zmq.NOBLOCK)
         self.awaited.append(request_type)
 
     def replies(self) -> Iterator[tuple[str, bytes]]:

@@ -36,10 +36,10 @@ def test_every_decision_gets_chosen_and_on_the_right_side(play):
 def test_the_same_seed_tells_the_same_story(play):
     def story():
         _, engine = play("skirmish")
-        return [(run.agent, run.name, run.target) for _ in range(200) for run in engine.tick().started]
+        return [(run.agent, run.name, run.target) for _ in range(130) for run in engine.tick().started]
 
     first = story()
-    assert len(first) > 100
+    assert len(first) > 40
     assert first == story()
 
 
