@@ -20,8 +20,8 @@ const World := preload("internal/world.gd")
 @export var kind := "":
 	set(value):
 		if value != kind:
-			_leave()
 			kind = value
+			_leave()
 			_join()
 
 ## What [code]has("bow")[/code] tests in a brain. Change it in place or assign it.

@@ -62,7 +62,7 @@ var _busy := false
 func _init() -> void:
 	# A paused game still reconnects and answers explain().
 	process_mode = Node.PROCESS_MODE_ALWAYS
-	_notices.noticed.connect(noticed.emit)
+	_notices.noticed.connect(_on_noticed)
 	_session.opened.connect(_on_opened)
 	_session.closed.connect(_on_closed)
 
@@ -79,8 +79,10 @@ func _enter_tree() -> void:
 		_session.connect_to(_own_host.endpoint)
 
 
-func _exit_tree() -> void:
-	_end_own_host()
+func _notification(what: int) -> void:
+	if what == NOTIFICATION_PREDELETE:
+		_session.hang_up()
+		_end_own_host()
 
 
 func _process(delta: float) -> void:
@@ -241,6 +243,10 @@ func _end_own_host() -> void:
 	if _own_host:
 		_own_host.end()
 		_own_host = null
+
+
+func _on_noticed(level: String, code: String, message: String) -> void:
+	noticed.emit(level, code, message)
 
 
 func _on_opened(schema: Dictionary) -> void:

@@ -6,11 +6,16 @@ const Roster := preload("roster.gd")
 const Values := preload("values.gd")
 const Writer := preload("msgpack_writer.gd")
 
+const BELOW_EVERY_ID := -0x7FFFFFFFFFFFFFFF - 1
+
 ## Weak, so that the game alone decides how long the crowd lives.
 var crowd: WeakRef
 var disbanded := false
 ## run, as the game knows it -> agent, in the order in which they started.
 var runs := {}
+## An empty crowd's lowest is above every id, and its highest below.
+var lowest_id := Roster.FIRST_NODE_ID
+var highest_id := BELOW_EVERY_ID
 
 var _kind: String
 var _roster: Roster
@@ -64,6 +69,12 @@ func stop_all() -> void:
 	_stop(runs.keys())
 
 
+func announce_stops(ended: PackedInt64Array, agents: PackedInt64Array) -> void:
+	var listener: RefCounted = crowd.get_ref()
+	if listener:
+		listener.emit_signal(&"stopped", ended, agents)
+
+
 func resend() -> void:
 	_ids_sent = false
 	_changed = _columns.duplicate()
@@ -95,6 +106,8 @@ func _replace_ids(ids: PackedInt64Array) -> Dictionary:
 	for id: int in departed:
 		_roster.remove(id)
 	_ids = ids.duplicate()
+	lowest_id = Roster.FIRST_NODE_ID if ids.is_empty() else Array(ids).min()
+	highest_id = BELOW_EVERY_ID if ids.is_empty() else Array(ids).max()
 	_columns.clear()
 	resend()
 	return departed
@@ -107,9 +120,8 @@ func _stop(ended: Array) -> void:
 	for run: int in ended:
 		agents.append(runs[run])
 		runs.erase(run)
-	var listener: RefCounted = crowd.get_ref()
-	if listener and not ended.is_empty():
-		listener.emit_signal(&"stopped", PackedInt64Array(ended), agents)
+	if not ended.is_empty():
+		announce_stops(ended, agents)
 
 
 func _problem_with_new_ids(ids: PackedInt64Array, fields: Dictionary) -> String:

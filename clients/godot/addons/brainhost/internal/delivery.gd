@@ -4,6 +4,9 @@ extends RefCounted
 ## A reply describes the past, and handlers may change the present: free a node, or reset the whole
 ## world. So every row is checked at the moment when it is handed over. A start that is withheld is
 ## never recorded, and its stop then finds nothing to end.
+##
+## Rows are sorted by agent, so those of nodes come last, and a crowd's lie between its lowest and
+## highest id. As a rule a crowd is handed that slice whole.
 
 const CrowdTable := preload("crowd_table.gd")
 const Member := preload("member.gd")
@@ -35,13 +38,16 @@ func apply(reply: Dictionary) -> void:
 	_offset = _roster.run_offset
 	var stopped: Dictionary = reply["stopped"]
 	if not stopped["run"].is_empty():
-		_stop(_as_ids(stopped["run"]), _as_ids(stopped["agent"]))
+		_stop(
+			_as(TYPE_PACKED_INT64_ARRAY, stopped["run"]),
+			_as(TYPE_PACKED_INT64_ARRAY, stopped["agent"])
+		)
 	var started: Dictionary = reply["started"]
 	if started["run"].is_empty():
 		return
-	_run = _as_ids(started["run"])
-	_agent = _as_ids(started["agent"])
-	_target = _as_ids(started["target"])
+	_run = _as(TYPE_PACKED_INT64_ARRAY, started["run"])
+	_agent = _as(TYPE_PACKED_INT64_ARRAY, started["agent"])
+	_target = _as(TYPE_PACKED_INT64_ARRAY, started["target"])
 	_name = _as(TYPE_PACKED_INT32_ARRAY, started["name"])
 	_score = _as(TYPE_PACKED_FLOAT32_ARRAY, started["score"])
 	_args = started["args"] if started.get("args") is Array else []
@@ -53,45 +59,34 @@ func apply(reply: Dictionary) -> void:
 
 
 func _stop(runs: PackedInt64Array, agents: PackedInt64Array) -> void:
-	var crowd_rows := _sort_out(agents, _stop_node.bind(runs))
-	for table: CrowdTable in crowd_rows:
+	for row in range(agents.bsearch(Roster.FIRST_NODE_ID), agents.size()):
+		var member: Member = _roster.owners.get(agents[row])
+		if member:
+			member.stop(runs[row])
+	var offset := _offset
+	for table: CrowdTable in _world.crowds.duplicate():
 		var live := table.runs
-		var offset := _offset
 		var ended := PackedInt64Array()
 		var ended_agents := PackedInt64Array()
-		for row: int in crowd_rows[table]:
+		for row in range(agents.bsearch(table.lowest_id), agents.bsearch(table.highest_id, false)):
 			var run := runs[row] + offset
 			if live.erase(run):
 				ended.append(run)
 				ended_agents.append(agents[row])
-		var crowd: BrainCrowd = table.crowd.get_ref()
-		if crowd and not ended.is_empty():
-			crowd.stopped.emit(ended, ended_agents)
+		if not ended.is_empty():
+			table.announce_stops(ended, ended_agents)
 
 
 func _start() -> void:
-	var crowd_rows := _sort_out(_agent, _start_node)
-	for table: CrowdTable in crowd_rows:
-		var crowd: BrainCrowd = table.crowd.get_ref()
-		if crowd and _offset == _roster.run_offset:
-			_start_crowd(crowd, table.runs, crowd_rows[table])
-
-
-# Calls `handle_node` for the rows of nodes. Returns the other rows, by CrowdTable.
-func _sort_out(agents: PackedInt64Array, handle_node: Callable) -> Dictionary:
-	var owners := _roster.owners
-	var crowd_rows := {}
-	for row in agents.size():
-		var holder: Variant = owners.get(agents[row])
-		if holder is Member:
-			handle_node.call(holder, row)
-		elif holder != null:
-			crowd_rows.get_or_add(holder, []).append(row)
-	return crowd_rows
-
-
-func _stop_node(member: Member, row: int, runs: PackedInt64Array) -> void:
-	member.stop(runs[row])
+	for row in range(_agent.bsearch(Roster.FIRST_NODE_ID), _agent.size()):
+		var member: Member = _roster.owners.get(_agent[row])
+		if member:
+			_start_node(member, row)
+	for table: CrowdTable in _world.crowds.duplicate():
+		var first := _agent.bsearch(table.lowest_id)
+		var end := _agent.bsearch(table.highest_id, false)
+		if first < end and _offset == _roster.run_offset:
+			_start_crowd(table, first, end)
 
 
 func _start_node(member: Member, row: int) -> void:
@@ -119,17 +114,24 @@ func _start_node(member: Member, row: int) -> void:
 		_world.notices.warn_once("unhandled_leaf", [member.kind, run.name], message % words)
 
 
-func _start_crowd(crowd: BrainCrowd, live: Dictionary, rows: Array) -> void:
-	if not _roster.removed.is_empty():
-		rows = rows.filter(func(row: int) -> bool: return not _is_stale(row))
+func _start_crowd(table: CrowdTable, first: int, end: int) -> void:
+	var runs := BrainCrowd.Runs.new()
+	var rows := range(first, end)
+	if _roster.removed.is_empty() and not _shares_its_range(table):
+		runs.agent = _agent.slice(first, end)
+		runs.target = _target.slice(first, end)
+		runs.score = _score.slice(first, end)
+		runs.args = _args.slice(first, end)
+	else:
+		rows = rows.filter(_is_for.bind(table))
 		if rows.is_empty():
 			return
-	var runs := BrainCrowd.Runs.new()
-	var whole := rows.size() == _run.size()
-	runs.agent = _agent if whole else PackedInt64Array(_pick(_agent, rows))
-	runs.target = _target if whole else PackedInt64Array(_pick(_target, rows))
-	runs.score = _score if whole else PackedFloat32Array(_pick(_score, rows))
-	runs.args = _args if whole else _pick(_args, rows)
+		runs.agent = _pick(_agent, rows)
+		runs.target = _pick(_target, rows)
+		runs.score = _pick(_score, rows)
+		runs.args = _pick(_args, rows)
+	var crowd: BrainCrowd = table.crowd.get_ref()
+	var live := table.runs
 	var handles := runs.run
 	var names := runs.name
 	var roles := runs.role
@@ -151,6 +153,18 @@ func _start_crowd(crowd: BrainCrowd, live: Dictionary, rows: Array) -> void:
 	crowd.started.emit(runs)
 
 
+func _shares_its_range(table: CrowdTable) -> bool:
+	for other in _world.crowds:
+		if other != table and other.lowest_id <= table.highest_id:
+			if table.lowest_id <= other.highest_id:
+				return true
+	return false
+
+
+func _is_for(row: int, table: CrowdTable) -> bool:
+	return _roster.owners.get(_agent[row]) == table and not _is_stale(row)
+
+
 func _is_stale(row: int) -> bool:
 	return _roster.removed.has(_agent[row]) or _roster.removed.has(_target[row])
 
@@ -162,10 +176,6 @@ static func _pick(column: Variant, rows: Array) -> Array:
 	return picked
 
 
-static func _as_ids(column: Variant) -> PackedInt64Array:
-	return _as(TYPE_PACKED_INT64_ARRAY, column)
-
-
-# The host may send a column in any type that holds its values.
+# Columns are packed as a rule, but the host may use any type that holds their values.
 static func _as(type: int, column: Variant) -> Variant:
 	return column if typeof(column) == type else type_convert(Array(column), type)

@@ -68,7 +68,8 @@ func take_changes(snapshot: Dictionary) -> void:
 			"at": PackedInt32Array(cells.keys()), "cells": PackedByteArray(cells.values())
 		}
 	for grid: String in _unsent:
-		changes[grid] = _grids[grid]
+		changes[grid] = _grids[grid].duplicate()
+		changes[grid]["cells"] = _grids[grid]["cells"].duplicate()
 	snapshot["grids"] = changes
 	_unsent.clear()
 	_changed_cells.clear()

@@ -76,7 +76,7 @@ func take_tags() -> Dictionary:
 		for member in members:
 			if member.tags != member.sent_tags:
 				member.sent_tags.assign(member.tags)
-				changed[member.id] = member.tags
+				changed[member.id] = member.tags.duplicate()
 	return changed
 
 

@@ -122,7 +122,7 @@ func _read_batch(batch: NodeBatch, kinds: Dictionary, tables: Array[Dictionary])
 			fields[field] = column
 	if not fields.is_empty() or not batch.ids_sent:
 		batch.ids_sent = true
-		tables.append({"kind": first.kind, "ids": batch.ids, "fields": fields})
+		tables.append({"kind": first.kind, "ids": batch.ids.duplicate(), "fields": fields})
 	var tags := batch.take_tags()
 	if not tags.is_empty():
 		var ids := PackedInt64Array(tags.keys())

@@ -7,17 +7,13 @@ signal opened(schema: Dictionary)
 ## That world is gone.
 signal closed
 
+const Link := preload("link.gd")
 const Notices := preload("notices.gd")
-const Reader := preload("msgpack_reader.gd")
 const Settings := preload("settings.gd")
-const Writer := preload("msgpack_writer.gd")
-const Zmtp := preload("zmtp.gd")
 
 const PROTOCOL := 1
-const REPLY_TYPES := {"hello": "welcome", "snapshot": "decisions", "explain": "explanation"}
 const RETRY_MSEC := 200
 const LONGEST_BACK_OFF_MSEC := 5000
-const PING_MSEC := 1000
 const PATIENCE_MSEC := 3000
 
 var endpoint := ""
@@ -27,18 +23,14 @@ var live := false
 var expects_own_host := false
 
 var _notices: Notices
-var _reader := Reader.new()
-var _writer := Writer.new()
-var _link: Zmtp
+var _link: Link
 var _host := ""
 var _port := 0
 var _requests: Array[Request] = []
 var _snapshot_in_flight := false
 var _decisions := {}
-var _message_limit := 0
 var _retry_at := 0
 var _back_off := RETRY_MSEC
-var _ping_at := 0
 var _complain_at := 0
 var _last_error := ""
 
@@ -57,7 +49,7 @@ func _init(notices: Notices) -> void:
 
 func connect_to(address: String) -> void:
 	endpoint = address
-	_hang_up()
+	hang_up()
 	_retry_at = 0
 	_complain_at = 0
 	var port := address.get_slice(":", address.get_slice_count(":") - 1)
@@ -73,15 +65,16 @@ func poll() -> void:
 	if _link == null:
 		if _port == 0 or Time.get_ticks_msec() < _retry_at:
 			return
-		_link = Zmtp.new(_host, _port)
+		_link = Link.new(_host, _port)
 	_link.poll()
 	# Handlers run in here, and may replace the link.
-	while _link and not _link.inbox.is_empty():
-		_receive(_link.inbox.pop_front())
-	if _link and _link.state == Zmtp.State.CLOSED:
+	while _link and not _link.replies.is_empty():
+		_receive(_link.replies.pop_front())
+	if _link and _link.closed:
 		_on_link_closed()
-	elif _link and _link.state == Zmtp.State.OPEN:
-		_keep_talking()
+	elif _link and _link.open and not live and _requests.is_empty():
+		if Time.get_ticks_msec() >= _retry_at:
+			_say_hello()
 	if not live:
 		_complain_of_absence()
 
@@ -91,14 +84,8 @@ func can_send() -> bool:
 
 
 func send_snapshot(snapshot: Dictionary) -> void:
-	var bytes := _writer.encode(snapshot)
-	if _message_limit > 0 and bytes.size() > _message_limit:
-		# Far enough past its limit, the host would hang up without a word.
-		var sizes := [bytes.size(), _message_limit]
-		_fail("too_large", "the snapshot has %d bytes, and the host takes at most %d" % sizes)
-		return
 	_snapshot_in_flight = true
-	_ask("snapshot", bytes)
+	_ask(snapshot)
 
 
 ## The reply to the last snapshot, once; empty until it comes.
@@ -111,7 +98,7 @@ func take_decisions() -> Dictionary:
 
 
 func explain(agent: int) -> Request:
-	return _ask("explain", _writer.encode({"type": "explain", "agent": agent}))
+	return _ask({"type": "explain", "agent": agent})
 
 
 ## Gives up the present world. A hello follows when the host has answered what it was asked.
@@ -124,13 +111,13 @@ func restart() -> void:
 		closed.emit()
 
 
-func _keep_talking() -> void:
-	if _requests.is_empty():
-		if not live and Time.get_ticks_msec() >= _retry_at:
-			_say_hello()
-	elif Time.get_ticks_msec() >= _ping_at:
-		_ping_at = Time.get_ticks_msec() + PING_MSEC
-		_link.ping()
+## Drops the connection without a signal. Returns what the peer did wrong, if anything.
+func hang_up() -> String:
+	_abandon_requests()
+	_requests.clear()
+	var problem := _link.close() if _link else ""
+	_link = null
+	return problem
 
 
 func _say_hello() -> void:
@@ -143,34 +130,21 @@ func _say_hello() -> void:
 	}
 	if Settings.read("token"):
 		hello["token"] = Settings.read("token")
-	_ask("hello", _writer.encode(hello))
+	_ask(hello)
 
 
-func _ask(type: String, bytes: PackedByteArray) -> Request:
+func _ask(message: Dictionary) -> Request:
 	var request := Request.new()
-	request.type = type
+	request.type = message["type"]
 	_requests.append(request)
-	_ping_at = Time.get_ticks_msec() + PING_MSEC
-	_link.send(bytes)
+	_link.send(message)
 	return request
 
 
-func _receive(bytes: PackedByteArray) -> void:
-	if _requests.is_empty():
-		_break_off("sent a message that was not asked for")
-		return
-	var request := _requests[0]
+func _receive(reply: Dictionary) -> void:
+	var request: Request = _requests.pop_front()
 	if not request.wanted:
-		_requests.pop_front()
 		return
-	var reply: Variant = _reader.decode(bytes)
-	var problem := _reader.problem if reply == null else ""
-	if problem.is_empty():
-		problem = _problem_with(reply, REPLY_TYPES[request.type])
-	if not problem.is_empty():
-		_break_off("answered a %s with a message that is unusable: %s" % [request.type, problem])
-		return
-	_requests.pop_front()
 	match reply["type"]:
 		"decisions":
 			_decisions = reply
@@ -185,8 +159,6 @@ func _receive(bytes: PackedByteArray) -> void:
 
 
 func _on_welcome(welcome: Dictionary) -> void:
-	var limits: Variant = welcome.get("limits")
-	_message_limit = limits.get("message_bytes", 0) if limits is Dictionary else 0
 	_complain_at = -1
 	live = true
 	opened.emit(welcome["schema"])
@@ -202,20 +174,13 @@ func _on_error(request: Request, code: String, message: String) -> void:
 
 
 func _on_link_closed() -> void:
-	var problem := _link.problem
-	var was_live := live
-	_hang_up()
+	var problem := hang_up()
 	_retry_at = maxi(_retry_at, Time.get_ticks_msec() + RETRY_MSEC)
 	if not problem.is_empty():
 		_fail("bad_peer", "cannot talk to %s: %s" % [endpoint, problem])
-	elif was_live:
+	elif live:
 		restart()
 		_notices.report("warning", "disconnected", "lost the host at %s; retrying" % endpoint)
-
-
-func _break_off(offence: String) -> void:
-	_hang_up()
-	_fail("bad_peer", "%s %s" % [endpoint, offence])
 
 
 func _fail(code: String, message: String) -> void:
@@ -226,14 +191,6 @@ func _fail(code: String, message: String) -> void:
 	if message != _last_error:
 		_last_error = message
 		_notices.report("error", code, message)
-
-
-func _hang_up() -> void:
-	_abandon_requests()
-	_requests.clear()
-	if _link:
-		_link.close()
-		_link = null
 
 
 func _abandon_requests() -> void:
@@ -256,29 +213,3 @@ func _complain_of_absence() -> void:
 static func _answer(request: Request, reply: Dictionary) -> void:
 	if request.type == "explain":
 		request.emit_signal.call_deferred(&"answered", reply)
-
-
-static func _problem_with(reply: Variant, expected: String) -> String:
-	var type: String = str(reply.get("type")) if reply is Dictionary else ""
-	if type != expected:
-		return "" if type == "error" else "it is not a map of type '%s'" % expected
-	if type == "welcome" and not reply.get("schema") is Dictionary:
-		return "it has no schema"
-	if type == "decisions":
-		if not _is_table(reply.get("stopped"), ["run", "agent"]):
-			return "'stopped' lacks a column, or their lengths differ"
-		if not _is_table(reply.get("started"), ["run", "agent", "name", "target", "score"]):
-			return "'started' lacks a column, or their lengths differ"
-		if not _is_table(reply, ["names", "roles", "leaves"]):
-			return "'names', 'roles' or 'leaves' is missing, or their lengths differ"
-	return ""
-
-
-static func _is_table(table: Variant, columns: Array) -> bool:
-	if not table is Dictionary:
-		return false
-	for key: String in columns:
-		var column: Variant = table.get(key)
-		if typeof(column) < TYPE_ARRAY or column.size() != table[columns[0]].size():
-			return false
-	return true

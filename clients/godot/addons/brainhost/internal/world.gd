@@ -26,8 +26,8 @@ var relations := Relations.new()
 var nodes: NodeTables
 var mailbox: Mailbox
 var grids: Grids
+var crowds: Array[CrowdTable] = []
 
-var _crowds: Array[CrowdTable] = []
 var _kinds := {}
 var _fields := {}
 var _changed_fields := {}
@@ -56,7 +56,7 @@ func end() -> void:
 	roster.end()
 	for member: Member in nodes.members():
 		member.stop_all()
-	for crowd: CrowdTable in _crowds.duplicate():
+	for crowd: CrowdTable in crowds.duplicate():
 		crowd.stop_all()
 
 
@@ -64,16 +64,17 @@ func use_schema(schema: Dictionary) -> void:
 	_kinds = schema.get("kinds", {})
 	_changed_fields = _fields.duplicate()
 	nodes.resend()
-	for crowd in _crowds:
+	for crowd in crowds:
 		crowd.resend()
 
 
+## The result shares nothing that is changed later, since another thread encodes it.
 func take_snapshot(tick: int, time: float) -> Dictionary:
 	var tables: Array[Dictionary] = []
 	nodes.take_changes(_kinds, tables)
-	for crowd: CrowdTable in _crowds.duplicate():
+	for crowd: CrowdTable in crowds.duplicate():
 		if crowd.disbanded:
-			_crowds.erase(crowd)
+			crowds.erase(crowd)
 		else:
 			crowd.take_changes(_kinds, tables)
 	var snapshot := {"type": "snapshot", "tick": tick, "time": time}
@@ -103,8 +104,8 @@ func remove_node(member: Member) -> void:
 
 func add_crowd(kind: String) -> CrowdTable:
 	var crowd := CrowdTable.new(kind, roster, notices)
-	_crowds.assign(_crowds.filter(func(other: CrowdTable) -> bool: return not other.disbanded))
-	_crowds.append(crowd)
+	crowds.assign(crowds.filter(func(other: CrowdTable) -> bool: return not other.disbanded))
+	crowds.append(crowd)
 	return crowd
 
 

@@ -1,0 +1,173 @@
+extends RefCounted
+## One connection to a host, as messages in and checked replies out.
+##
+## Once it is open, a thread of its own encodes, writes, reads and decodes. That keeps large
+## messages out of the frame, and also the host: a write to a loopback socket tends to wake the
+## reader on the writer's core. The thread touches no node, and shares only what `_mutex` guards.
+
+const Reader := preload("msgpack_reader.gd")
+const Writer := preload("msgpack_writer.gd")
+const Zmtp := preload("zmtp.gd")
+
+const REPLY_TYPES := {"hello": "welcome", "snapshot": "decisions", "explain": "explanation"}
+const PING_MSEC := 1000
+## How often an idle thread looks whether the host has hung up.
+const LOOK_MSEC := 100
+## Godot cannot wait on a socket, so the thread naps: briefly at first, longer for a slow host.
+const SHORTEST_NAP_USEC := 50
+const LONGEST_NAP_USEC := 2000
+
+## These three are as of the last poll(). Replies come before `closed` does.
+var open := false
+var closed := false
+var replies: Array[Dictionary] = []
+
+var _thread := Thread.new()
+var _wake := Semaphore.new()
+var _look_at := 0
+
+var _mutex := Mutex.new()
+var _outbox: Array[Dictionary] = []
+var _inbox: Array[Dictionary] = []
+var _finished := false
+
+# The thread's own, while it runs.
+var _zmtp: Zmtp
+var _reader := Reader.new()
+var _writer := Writer.new()
+var _message_limit := 0
+
+
+func _init(host: String, port: int) -> void:
+	_zmtp = Zmtp.new(host, port)
+
+
+func poll() -> void:
+	if not open:
+		_zmtp.poll()
+		closed = _zmtp.state == Zmtp.State.CLOSED
+		open = _zmtp.state == Zmtp.State.OPEN
+		if open:
+			_thread.start(_serve)
+		return
+	_mutex.lock()
+	replies.append_array(_inbox)
+	_inbox.clear()
+	closed = _finished
+	_mutex.unlock()
+	if Time.get_ticks_msec() >= _look_at:
+		_rouse()
+
+
+## Nothing in `message` may be changed afterwards: the thread reads it later.
+func send(message: Dictionary) -> void:
+	_mutex.lock()
+	_outbox.append(message)
+	_mutex.unlock()
+	_rouse()
+
+
+## Must be called before the link is dropped. Returns what the peer did wrong, if anything.
+func close() -> String:
+	if _thread.is_started():
+		_finish()
+		_wake.post()
+		_thread.wait_to_finish()
+	_zmtp.close()
+	return _zmtp.problem
+
+
+func _rouse() -> void:
+	_look_at = Time.get_ticks_msec() + LOOK_MSEC
+	_wake.post()
+
+
+func _finish() -> void:
+	_mutex.lock()
+	_finished = true
+	_mutex.unlock()
+
+
+func _is_running() -> bool:
+	_mutex.lock()
+	var finished := _finished
+	_mutex.unlock()
+	return not finished and _zmtp.state == Zmtp.State.OPEN
+
+
+func _serve() -> void:
+	while _is_running():
+		_wake.wait()
+		_mutex.lock()
+		var request: Variant = _outbox.pop_front()
+		_mutex.unlock()
+		var reply := _exchange(request) if request != null else {}
+		if not reply.is_empty():
+			_mutex.lock()
+			_inbox.append(reply)
+			_mutex.unlock()
+		_zmtp.poll()
+		if not _zmtp.inbox.is_empty():
+			_zmtp.close("it sent a message that was not asked for")
+	_finish()
+
+
+# Returns an empty dictionary if the connection ends first.
+func _exchange(request: Dictionary) -> Dictionary:
+	var bytes := _writer.encode(request)
+	if _message_limit > 0 and bytes.size() > _message_limit:
+		# Far enough past its limit, the host would hang up without a word.
+		var why := "it has %d bytes, and the host takes at most %d" % [bytes.size(), _message_limit]
+		return {"type": "error", "code": "too_large", "message": why}
+	_zmtp.send(bytes)
+	if not _wait_for_reply():
+		return {}
+	var reply: Variant = _reader.decode(_zmtp.inbox.pop_front())
+	var problem := _reader.problem
+	if problem.is_empty():
+		problem = _problem_with(reply, REPLY_TYPES[request["type"]])
+	if not problem.is_empty():
+		_zmtp.close("its answer to a %s is unusable: %s" % [request["type"], problem])
+		return {}
+	if reply.get("limits") is Dictionary:
+		_message_limit = reply["limits"].get("message_bytes", 0)
+	return reply
+
+
+func _wait_for_reply() -> bool:
+	var nap := SHORTEST_NAP_USEC
+	var ping_at := Time.get_ticks_msec() + PING_MSEC
+	while _zmtp.inbox.is_empty() and _is_running():
+		OS.delay_usec(nap)
+		nap = mini(nap + (nap >> 2), LONGEST_NAP_USEC)
+		_zmtp.poll()
+		if Time.get_ticks_msec() >= ping_at:
+			ping_at = Time.get_ticks_msec() + PING_MSEC
+			_zmtp.ping()
+	return not _zmtp.inbox.is_empty()
+
+
+static func _problem_with(reply: Variant, expected: String) -> String:
+	var type: String = str(reply.get("type")) if reply is Dictionary else ""
+	if type != expected:
+		return "" if type == "error" else "it is not a map of type '%s'" % expected
+	if type == "welcome" and not reply.get("schema") is Dictionary:
+		return "it has no schema"
+	if type == "decisions":
+		if not _is_table(reply.get("stopped"), ["run", "agent"]):
+			return "'stopped' lacks a column, or their lengths differ"
+		if not _is_table(reply.get("started"), ["run", "agent", "name", "target", "score"]):
+			return "'started' lacks a column, or their lengths differ"
+		if not _is_table(reply, ["names", "roles", "leaves"]):
+			return "'names', 'roles' or 'leaves' is missing, or their lengths differ"
+	return ""
+
+
+static func _is_table(table: Variant, columns: Array) -> bool:
+	if not table is Dictionary:
+		return false
+	for key: String in columns:
+		var column: Variant = table.get(key)
+		if typeof(column) < TYPE_ARRAY or column.size() != table[columns[0]].size():
+			return false
+	return true

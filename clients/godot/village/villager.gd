@@ -1,0 +1,76 @@
+extends Node2D
+## The brain file reads these properties, and its decisions call these methods.
+
+const WALK := 85.0
+const RUN := 165.0
+const BOUNDS := Rect2(20, 60, 1112, 560)
+
+var hunger := randf_range(0.0, 70.0)
+var tiredness := randf_range(0.0, 30.0)
+var loneliness := randf_range(0.0, 90.0)
+var money := randf_range(2.0, 12.0)
+var scared := false
+var home: Node2D
+
+var _shirt := Color.from_hsv(randf(), 0.55, 0.85)
+
+
+func _process(delta: float) -> void:
+	hunger = minf(hunger + 1.6 * delta, 100.0)
+	tiredness = minf(tiredness + 0.8 * delta, 100.0)
+	loneliness = minf(loneliness + 1.3 * delta, 100.0)
+
+
+func eat(run: BrainRun) -> void:
+	_errand(run, run.target.pick_spot(), 2.5, _pay_for_meal.bind(run.target.price))
+
+
+func sleep(run: BrainRun) -> void:
+	_errand(run, run.target.pick_spot(), 12.0, func() -> void: tiredness = 0.0)
+
+
+func work(run: BrainRun) -> void:
+	_errand(run, run.target.pick_spot(), 4.0, func() -> void: money += 2.0)
+
+
+func chat(run: BrainRun) -> void:
+	_errand(run, run.target.pick_spot(), 4.0, func() -> void: loneliness = 0.0)
+
+
+func idle(run: BrainRun) -> void:
+	var spot := position + Vector2.from_angle(randf() * TAU) * 50.0
+	_errand(run, spot.clamp(BOUNDS.position, BOUNDS.end), 2.0, func() -> void: pass)
+
+
+# Never reported: it lasts until the brain stops it.
+func flee(run: BrainRun) -> void:
+	scared = true
+	while run.active:
+		var away := (run.target as Node2D).position.direction_to(position)
+		position += away * RUN * get_process_delta_time()
+		position = position.clamp(BOUNDS.position, BOUNDS.end)
+		await get_tree().process_frame
+	scared = false
+
+
+# Walks there, stays a while, and reports back, unless the brain changes its mind first.
+func _errand(run: BrainRun, spot: Vector2, seconds: float, effect: Callable) -> void:
+	var steps := create_tween()
+	steps.tween_property(self, "position", spot, position.distance_to(spot) / WALK)
+	steps.tween_interval(seconds)
+	steps.tween_callback(effect)
+	steps.tween_callback(run.done)
+	run.stopped.connect(steps.kill)
+
+
+func _pay_for_meal(price: float) -> void:
+	money -= price
+	hunger = 0.0
+
+
+func _draw() -> void:
+	draw_circle(Vector2(1, 2), 8.0, Color(0, 0, 0, 0.2))
+	draw_rect(Rect2(-7, -9, 14, 12), _shirt)
+	draw_circle(Vector2(0, -9), 7.0, _shirt, true, -1.0, true)
+	draw_circle(Vector2(0, -19), 6.0, Color("5a3b22"), true, -1.0, true)
+	draw_circle(Vector2(0, -17), 5.0, Color("f2cda4"), true, -1.0, true)

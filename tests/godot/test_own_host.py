@@ -1,0 +1,86 @@
+"""The addon starts a host itself, and the host ends with the game."""
+
+import shutil
+
+import psutil
+import pytest
+
+from tests.godot.brains import HUNGRY_ANN_AND_AN_INN, INN, wait_for_events
+from tests.godot.peers import free_endpoint
+from tests.hosting import wait_until
+
+
+@pytest.fixture
+def start(launch, project, brainhost_command, tmp_path):
+    """Starts a game whose settings name `brains/inn.yaml`, which holds the text given."""
+
+    def start_game(text, **variables):
+        folder = shutil.copytree(project, tmp_path / "my game")
+        (folder / "brains").mkdir()
+        (folder / "brains/inn.yaml").write_text(text)
+        (folder / "override.cfg").write_text('[brainhost]\nhost/brains="res://brains"\ntick_rate=60.0\n')
+        game = launch(project=folder, **{"BRAINHOST_COMMAND": brainhost_command, **variables})
+        game.run(HUNGRY_ANN_AND_AN_INN)
+        return game
+
+    return start_game
+
+
+def children(game):
+    return psutil.Process(game.process.pid).children()
+
+
+def has_ended(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+def test_the_host_is_started_again_if_it_dies_and_ends_with_the_game(start):
+    game = start(INN)
+    assert wait_for_events(game, 1) == ["+ann eat inn"]
+    [first] = children(game)
+    first.kill()
+    assert wait_for_events(game, 2) == ["-ann eat", "+ann eat inn"]
+    [second] = children(game)
+    game.quit()
+    assert has_ended(second)
+
+
+def test_the_host_ends_after_a_crash_of_the_game(start):
+    game = start(INN)
+    wait_for_events(game, 1)
+    [host] = children(game)
+    game.process.kill()
+    game.process.wait()
+    wait_until(lambda: has_ended(host))
+
+
+def test_brains_that_are_broken_at_the_start_are_reported_and_can_be_mended(start, tmp_path):
+    game = start(INN.replace("input: hunger", "input: hungr"))
+    game.until("notices")
+    [(code, message)] = game.take_notices()
+    assert code == "reload_failed"
+    assert "inn.yaml:9:" in message
+    (tmp_path / "my game/brains/inn.yaml").write_text(INN)
+    assert wait_for_events(game, 1) == ["+ann eat inn"]
+
+
+def test_a_missing_command_says_which_setting_to_change(start, tmp_path):
+    game = start(INN, BRAINHOST_COMMAND=str(tmp_path / "nothing"))
+    game.until("notices")
+    [(code, message)] = game.take_notices()
+    # Godot prints an error of its own, which a clean quit would count against the addon.
+    game.process.kill()
+    game.process.wait()
+    assert code == "host_failed"
+    assert "cannot run" in message
+    assert "brainhost/host/command" in message
+
+
+def test_brainhost_endpoint_means_that_no_host_is_started(start):
+    endpoint = free_endpoint()
+    game = start(INN, BRAINHOST_ENDPOINT=endpoint)
+    assert game.get("Brainhost.endpoint") == endpoint
+    assert children(game) == []

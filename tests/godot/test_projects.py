@@ -1,0 +1,77 @@
+"""Whole projects, as a user meets them: the sample, and the manual's first steps after an install."""
+
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+from tests.godot.engine import ADDON, import_project, make_project
+from tests.hosting import BRAINHOST
+
+ROOT = Path(__file__).parents[2]
+SAMPLE = ADDON.parents[1]
+
+
+def add_puppet(folder, settings=""):
+    for name in ("puppet.gd", "stage.gd", "actor.gd"):
+        shutil.copy(Path(__file__).parent / "project" / name, folder)
+    (folder / "override.cfg").write_text(f'[autoload]\nPuppet="*res://puppet.gd"\n{settings}')
+
+
+def test_the_village_plays_and_its_people_flee_the_player(godot, launch, brainhost_command, tmp_path):
+    folder = tmp_path / "village"
+    make_project(godot, SAMPLE, folder)
+    add_puppet(folder)
+    game = launch("--fixed-fps", "20", project=folder, BRAINHOST_COMMAND=brainhost_command)
+    game.run("Brainhost.tick_rate = 0")
+    game.until("Brainhost.connected")
+    day = game.run("""
+        var chosen := {}
+        for entity in tree.current_scene.find_children("BrainEntity", "", true, false):
+            entity.started.connect(func(run): chosen[run.name] = true)
+        tree.current_scene.get_node("Actors/Wolf").position = Vector2(1132, 620)
+        for tick in 24 * 4 * 2:
+            Brainhost.step(0.5, 20)
+            await frames(10)
+        return chosen.keys()
+    """)
+    assert {"eat", "sleep", "work", "chat"} <= set(day)
+    assert game.run("""
+        var wolf: Node2D = tree.current_scene.get_node("Actors/Wolf")
+        var villager: Node2D = tree.current_scene.get_node("Actors/Villager")
+        villager.position = Vector2(500, 300)
+        wolf.position = Vector2(400, 300)
+        Input.action_press("ui_right")
+        Brainhost.step(0.1, 20)
+        await frames(5)
+        return [wolf.position.x > 430, villager.scared, villager.position.x > 530]
+    """) == [True, True, True]
+    assert game.take_notices() == []
+
+
+def test_the_manuals_first_steps_work_in_a_new_project(godot, launch, brainhost_command, tmp_path):
+    manual = (ROOT / "docs/godot.md").read_text(encoding="utf-8")
+    folder = tmp_path / "new"
+    folder.mkdir()
+    (folder / "project.godot").write_text(
+        'config_version=5\n[application]\nrun/main_scene="res://empty.tscn"\n'
+    )
+    shutil.copy(Path(__file__).parent / "project/empty.tscn", folder)
+    subprocess.run([*BRAINHOST, "install", "godot", folder], check=True)
+    (folder / "brains.yaml").write_text(re.search(r"```yaml\n(.*?)```", manual, re.DOTALL)[1])
+    (folder / "villager.gd").write_text(re.search(r"```gdscript\n(.*?)```", manual, re.DOTALL)[1])
+    import_project(godot, folder)
+    add_puppet(folder, '[brainhost]\nhost/brains="res://brains.yaml"\n')
+    game = launch(project=folder, BRAINHOST_COMMAND=brainhost_command)
+    game.run("""
+        spawn("ann", "villager", {}, load("res://villager.gd").new())
+        spawn("inn", "tavern", {"position": Vector2(300, 0)})
+    """)
+    game.until("kept.ann.position.x == 300 and kept.ann.hunger < 20")
+    assert game.take_notices() == []
+
+
+def test_every_shipped_script_has_a_uid_file():
+    scripts = {path for path in SAMPLE.rglob("*.gd") if ".godot" not in path.parts}
+    assert ADDON / "brainhost.gd" in scripts
+    assert {path.with_suffix("") for path in SAMPLE.rglob("*.uid")} == scripts
