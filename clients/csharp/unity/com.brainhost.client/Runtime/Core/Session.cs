@@ -99,7 +99,7 @@ namespace Brainhost
             {
                 // Far enough over its limit, the host would close the connection without saying why.
                 connection.DiscardFrame();
-                Refuse("too_large", Invariant($"The snapshot has {size} bytes, and the host takes {messageLimit}. See brainhost serve --help to raise that."));
+                Refuse("too_large", Invariant($"The snapshot has {size} bytes, and the host takes {messageLimit}. Raise its --max-message-bytes."));
                 return false;
             }
             Expect("decisions", Stage.AwaitsDecisions);

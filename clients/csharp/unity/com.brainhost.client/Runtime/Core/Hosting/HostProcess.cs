@@ -4,6 +4,7 @@ using System.Collections.Generic;
 using System.ComponentModel;
 using System.Diagnostics;
 using System.Globalization;
+using System.Linq;
 using System.Text;
 using System.Threading.Tasks;
 
@@ -77,14 +78,27 @@ namespace Brainhost
                 StandardErrorEncoding = Encoding.UTF8,
             };
             launch.Environment["PYTHONUTF8"] = "1";
-            for (int i = 1; i < command.Length; i++) launch.ArgumentList.Add(command[i]);
 
             // With --exit-with the host also ends when the game crashes, and Dispose is never called.
             using Process game = Process.GetCurrentProcess();
-            string gameId = game.Id.ToString(CultureInfo.InvariantCulture);
-            foreach (string argument in new[] { "serve", brainPath, "--bind", bind, "--exit-with", gameId })
-                launch.ArgumentList.Add(argument);
+            string[] serve = { "serve", brainPath, "--bind", bind, "--exit-with", game.Id.ToString(CultureInfo.InvariantCulture) };
+            // Mono has ArgumentList too, but ignores it.
+            launch.Arguments = string.Join(" ", command.Skip(1).Concat(serve).Select(Quote));
             return launch;
+        }
+
+        /// <summary>By the rules of Windows, which .NET follows everywhere: backslashes are doubled only before a quote.</summary>
+        static string Quote(string argument)
+        {
+            var quoted = new StringBuilder("\"");
+            int backslashes = 0;
+            foreach (char letter in argument)
+            {
+                if (letter == '"') quoted.Append('\\', backslashes + 1);
+                backslashes = letter == '\\' ? backslashes + 1 : 0;
+                quoted.Append(letter);
+            }
+            return quoted.Append('\\', backslashes).Append('"').ToString();
         }
 
         void ReadOutput(string? line)

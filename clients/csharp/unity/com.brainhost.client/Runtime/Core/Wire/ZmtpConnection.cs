@@ -18,13 +18,20 @@ namespace Brainhost
 
         readonly Socket socket;
         readonly MsgPackWriter output = new MsgPackWriter();
+        readonly ArraySegment<byte>[] segment = new ArraySegment<byte>[1];
+        readonly int sureToFit;
         byte[] input = new byte[16384];
-        int sent, frameStart, parsed, received;
+        int sent, frameStart, parsed, received, unanswered;
+
+        /// <summary>Bytes sent since every request last had its reply: at most these are in the system's buffer.</summary>
+        long possiblyBuffered;
         bool greeted;
 
         public ZmtpConnection(Socket socket)
         {
             this.socket = socket;
+            // Half, since Linux counts its own bookkeeping in the size.
+            sureToFit = socket.SendBufferSize / 2;
             var greeting = new byte[GreetingSize];
             (greeting[0], greeting[9], greeting[10], greeting[11]) = (0xff, 0x7f, 3, 1);
             Encoding.ASCII.GetBytes("NULL").CopyTo(greeting, 12);
@@ -38,6 +45,7 @@ namespace Brainhost
         public MsgPackWriter BeginFrame()
         {
             frameStart = output.Reserve(LongHeaderSize);
+            unanswered++;
             return output;
         }
 
@@ -52,16 +60,21 @@ namespace Brainhost
         }
 
         /// <summary>Takes back the last frame, which must not have been flushed.</summary>
-        public void DiscardFrame() => output.Length = frameStart;
+        public void DiscardFrame()
+        {
+            output.Length = frameStart;
+            unanswered--;
+        }
 
         /// <summary>Sends what the socket takes now; the rest waits for the next call.</summary>
         public void Flush()
         {
             while (sent < output.Length)
             {
-                int count = socket.Send(output.Bytes, sent, output.Length - sent, SocketFlags.None, out SocketError error);
+                int count = SendOnce(output.Length - sent, out SocketError error);
                 if (WouldBlock(error)) return;
                 sent += count;
+                possiblyBuffered += count;
             }
             output.Length = sent = 0;
         }
@@ -74,9 +87,14 @@ namespace Brainhost
                 if (!greeted) ReadGreeting();
                 while (greeted && TryReadFrame(out byte flags, out message))
                 {
-                    if ((flags & CommandFlag) != 0) Obey(message);
-                    else if (IsReady && (flags & MoreFlag) == 0) return true;
-                    else throw new IOException("it sent a frame that is not a brainhost reply");
+                    if ((flags & CommandFlag) != 0)
+                    {
+                        Obey(message);
+                        continue;
+                    }
+                    if (!IsReady || (flags & MoreFlag) != 0) throw new IOException("it sent a frame that is not a brainhost reply");
+                    if (--unanswered == 0) possiblyBuffered = 0;
+                    return true;
                 }
             }
             while (Fill());
@@ -88,6 +106,18 @@ namespace Brainhost
         public void Wait() => socket.Poll(5000, sent < output.Length ? SelectMode.SelectWrite : SelectMode.SelectRead);
 
         public void Dispose() => socket.Dispose();
+
+        // Mono's plain Send spins until all is sent, even on a non-blocking socket, so a frozen host would freeze the game.
+        // Its Send of segments returns at once but allocates, so that one is for what might not fit.
+        int SendOnce(int size, out SocketError error)
+        {
+            if (possiblyBuffered + size <= sureToFit) return socket.Send(output.Bytes, sent, size, SocketFlags.None, out error);
+            // Asked first, so that frames with a frozen host allocate nothing.
+            error = SocketError.WouldBlock;
+            if (!socket.Poll(0, SelectMode.SelectWrite)) return 0;
+            segment[0] = new ArraySegment<byte>(output.Bytes, sent, size);
+            return socket.Send(segment, SocketFlags.None, out error);
+        }
 
         bool Fill()
         {

@@ -1,0 +1,45 @@
+"""Runs the checks that are written in C#, in clients/csharp/tests/Program."""
+
+import re
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.csharp.toolchain import CLIENT
+from tests.hosting import Host
+
+
+def checks_in(name):
+    source = (CLIENT / "tests" / "Program" / f"{name}.cs").read_text(encoding="utf-8")
+    methods = re.findall(r"public static void (\w+)\(string endpoint\)", source)
+    assert methods
+    return [f"{name}.{method}" for method in methods]
+
+
+@pytest.fixture(scope="module")
+def host(tmp_path_factory):
+    """One for all, since each connection has a world of its own."""
+    host = Host(Path(__file__).with_name("village.yaml"), log_path=tmp_path_factory.mktemp("host") / "log")
+    yield host
+    host.kill()
+
+
+@pytest.mark.parametrize("name", [*checks_in("CoreChecks"), *checks_in("UnityChecks")])
+def test_on_a_real_host(check, host, name):
+    check(name, host.endpoint)
+
+
+def test_the_unity_sample_plays(check):
+    brain = CLIENT / "unity" / "com.brainhost.client" / "Samples~" / "Pasture" / "pasture.yaml"
+    check("UnityChecks.TheSamplePlays", brain, sys.executable)
+
+
+def test_the_core_has_no_dependencies_and_no_static_state(check):
+    check("Surface.TheCoreStandsAlone")
+
+
+def test_the_public_api_is_the_listed_one(check):
+    """Games depend on every line of public_api.txt: add to it, but never change or remove one."""
+    listed = Path(__file__).with_name("public_api.txt").read_text(encoding="utf-8").splitlines()
+    assert sorted(check("Surface.PrintPublicApi").splitlines()) == listed

@@ -1,0 +1,43 @@
+"""The manual's examples, played as they are written."""
+
+import re
+import socket
+
+import msgpack
+import pytest
+
+from tests.csharp.toolchain import ROOT
+
+
+def first_block(page, language):
+    text = (ROOT / "docs" / page).read_text(encoding="utf-8")
+    return re.search(rf"```{language}\n(.*?)```", text, re.DOTALL)[1]
+
+
+def listed_bytes(line):
+    """None stands for any byte."""
+    for text, digits, times in re.findall(r'"([^"]*)"|(\w\w|\?\?)(?:\*(\d+))?', line):
+        yield from text.encode() or [None if digits == "??" else int(digits, 16)] * int(times or 1)
+
+
+def test_the_session_in_writing_a_client(serve):
+    host = serve(first_block("writing-a-client.md", "yaml"))
+    address = ("127.0.0.1", int(host.endpoint.rsplit(":", 1)[1]))
+    with socket.create_connection(address, timeout=20) as connection, connection.makefile("rb") as stream:
+        for line in filter(None, first_block("writing-a-client.md", "text").splitlines()):
+            direction, content = line[0], line[1:].split("#")[0].strip()
+            if direction == ">":
+                connection.sendall(bytes(listed_bytes(content)))
+            elif content.startswith("message"):
+                size = int.from_bytes(stream.read({b"\0": 1, b"\2": 8}[stream.read(1)]))
+                reply = msgpack.unpackb(stream.read(size))
+                assert content == f'message "{reply["type"]}"', reply
+            else:
+                expected = list(listed_bytes(content))
+                got = stream.read(len(expected))
+                assert [
+                    None if e is None else byte for e, byte in zip(expected, got, strict=True)
+                ] == expected
+    started = reply["started"]
+    assert (started["agent"], reply["names"][started["name"][0]]) == ([1], "eat")
+    assert started["score"] == [pytest.approx(0.9)]

@@ -1,0 +1,85 @@
+"""A frame never waits for the host: if one did, `frames` would not return, as nothing here ends the wait."""
+
+import psutil
+import pytest
+
+from tests.csharp import relay
+from tests.csharp.puppet import GameError
+
+GREETING = b"\xff" + bytes(8) + b"\x7f\x03\x01" + b"NULL".ljust(52, b"\0")
+
+
+def ready(socket_type):
+    body = b"\x05READY\x0bSocket-Type" + len(socket_type).to_bytes(4) + socket_type
+    return bytes([4, len(body)]) + body
+
+
+def test_no_host_then_a_late_one_that_is_killed_and_restarted(game, serve, village):
+    host = serve(village)
+    host.kill()
+    game.open(host.endpoint)
+    game.add("villager", 1, hunger=90)
+    game.add("tavern", 7)
+    assert game.do("frames", 2000) == 0
+    with pytest.raises(GameError, match=r"^timeout: No decisions from .* within 0\.5 s\. No host at"):
+        game.do("step", 0.5)
+    (notice,) = game.notices
+    assert notice[:2] == ("Warning", "no_host")
+    assert host.endpoint in notice.message
+
+    host.start()
+    assert game.until_news(1) == ["+1 eat 7"]
+
+    psutil.Process(host.process.pid).suspend()
+    game.do("frames", 10)
+    host.kill()
+    assert game.until_news(1) == ["-1 eat 7"]
+    assert game.do("frames", 2000) == 0
+    game.add("villager", 2)
+
+    host.start()
+    assert game.until_news(2) == ["+1 eat 7", "+2 idle"]
+    game.do("done", 0)
+    assert game.step() == []
+    assert game.connections == [True, False, True]
+
+
+def test_a_frozen_host(game, serve, village):
+    host = serve(village)
+    process = psutil.Process(host.process.pid)
+    process.suspend()
+    game.open(host.endpoint)
+    game.add("villager", 1, hunger=90)
+    game.add("tavern", 7)
+    assert game.do("frames", 2000) == 0
+    process.resume()
+    assert game.step() == ["+1 eat 7"]
+
+    process.suspend()
+    # More than the sockets' buffers take, so a blocking send would hang.
+    for name in ("walls", "water", "fire"):
+        game.do("grid", name, 2000, 2000, bytes(4_000_000))
+    assert game.do("frames", 2000) == 1
+    game.set(1, hunger=0)
+    assert game.do("frames", 2000) == 0
+    process.resume()
+    assert game.until_news(2) == ["-1 eat 7", "+1 idle"]
+    assert game.connections == [True]
+
+
+@pytest.mark.parametrize(
+    ("data", "words"),
+    [
+        (b"HTTP/1.1 400 Bad Request\r\n", "does not speak ZMTP 3"),
+        (GREETING.replace(b"NULL\0", b"CURVE"), "asks for CURVE security"),
+        (GREETING + ready(b"PUB"), "not a ZeroMQ ROUTER"),
+        (GREETING + b"\x04\x0b\x05ERROR\x04busy", "refused the connection (busy)"),
+        (GREETING + ready(b"ROUTER") + b"\x02" + b"\xff" * 8, "a gigabyte or more"),
+    ],
+    ids=["http", "curve", "pub", "error", "huge"],
+)
+def test_another_program_on_the_port_is_named(game, data, words):
+    with relay.saying(data) as endpoint:
+        game.open(endpoint)
+        assert words in game.until_notice("disconnected").message
+        assert game.connections == []

@@ -1,0 +1,79 @@
+"""A client that starts its own host."""
+
+import subprocess
+import sys
+
+import psutil
+import pytest
+
+from tests.csharp import relay, toolchain
+from tests.csharp.puppet import GameError
+from tests.hosting import BRAINHOST, wait_until
+
+
+def host_of(game):
+    (child,) = psutil.Process(game.process.pid).children()
+    return child
+
+
+def has_ended(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+def test_it_is_restarted_and_ends_with_dispose(game, village):
+    game.open(brain_path=str(village), host_command=BRAINHOST)
+    game.add("villager", 1)
+    assert game.step() == ["+1 idle"]
+    assert not game.noticed("no_host")
+
+    host_of(game).kill()
+    assert game.until_news(2) == ["-1 idle", "+1 idle"]
+    assert game.noticed("host_failed")
+    host = host_of(game)
+    game.do("dispose")
+    wait_until(lambda: has_ended(host))
+
+
+def test_it_takes_a_given_port_and_ends_when_the_game_crashes(game, village):
+    endpoint = relay.unused_endpoint()
+    game.open(endpoint, brain_path=str(village), host_command=BRAINHOST)
+    game.step()
+    host = host_of(game)
+    assert endpoint in host.cmdline()
+    game.process.kill()
+    game.process.wait()
+    wait_until(lambda: has_ended(host))
+
+
+def test_a_broken_brain_file_is_shown_and_can_be_fixed(game, village):
+    good = village.read_text(encoding="utf-8")
+    village.write_text(good.replace("input: hunger", "input: hungr"), encoding="utf-8")
+    game.open(brain_path=str(village), host_command=BRAINHOST)
+    game.add("villager", 1)
+    with pytest.raises(GameError, match=r"(?s)^host_failed: .*brain\.yaml:19:.*hungr"):
+        game.step()
+    village.write_text(good, encoding="utf-8")
+    assert game.until_news(1) == ["+1 idle"]
+
+
+def test_a_missing_program_is_named(game, village, tmp_path):
+    game.open(brain_path=str(village), host_command=[str(tmp_path / "absent")])
+    with pytest.raises(GameError, match=r"(?s)^host_failed: Cannot run '.*absent'.*Install brainhost"):
+        game.step()
+
+
+def test_the_console_sample_plays(runtime, launcher):
+    sample = toolchain.CLIENT / "samples" / "Foragers"
+    command = launcher("Foragers")
+    if runtime == "dotnet":
+        # As the manual has it, which also builds it for net8.0.
+        command = [toolchain.dotnet(), "run", "--disable-build-servers", "--project", str(sample), "--"]
+    command = [*command, str(sample / "foragers.yaml"), sys.executable, "-m", "brainhost"]
+    result = subprocess.run(command, env=toolchain.ENVIRONMENT, capture_output=True, text=True, timeout=180)
+    assert result.returncode == 0, result.stdout + result.stderr
+    _, delivered, _, _, fled, _ = result.stdout.splitlines()[-1].split()
+    assert int(delivered) >= 10
+    assert int(fled) >= 1
