@@ -1,6 +1,6 @@
 """Game AI that lives outside the engine. The names below are the whole public API."""
 
-from brainhost.client import Client, Run
+from brainhost.client import Changes, Client, Notice, Run
 from brainhost.errors import RequestError
 from brainhost.game import Game
 from brainhost.library.definitions import Library
@@ -8,4 +8,15 @@ from brainhost.library.diagnostics import LibraryError
 from brainhost.library.loader import load
 from brainhost.limits import Limits
 
-__all__ = ["Client", "Game", "Library", "LibraryError", "Limits", "RequestError", "Run", "load"]
+__all__ = [
+    "Changes",
+    "Client",
+    "Game",
+    "Library",
+    "LibraryError",
+    "Limits",
+    "Notice",
+    "RequestError",
+    "Run",
+    "load",
+]

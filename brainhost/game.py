@@ -55,7 +55,7 @@ class Game:
         }
 
     def reload(self, library: LibraryOrPath) -> None:
-        """Swaps the library, keeping the world and the runs. If it raises LibraryError, nothing has changed."""
+        """Swaps the library, keeping the world and the runs. A LibraryError changes nothing."""
         library, old = _loaded(library), self._library
         self._just_declared |= {
             (kind, name)
@@ -126,6 +126,6 @@ class Game:
             if (kind, name) in self._just_declared or (kind is not None and not world.kind(kind).count):
                 awaited.append((kind, name))
             else:
-                message = f"the library reads {label(kind, name)}, but the game has never sent it; its default is used"
+                message = f"the library reads {label(kind, name)}, but the game has never sent it"
                 self._notices.warn_once("missing_field", kind, name, message)
         self._awaited, self._just_declared = awaited, set()

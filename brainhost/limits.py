@@ -15,7 +15,7 @@ class Limits:
     fields: int = 1024
     tags: int = 4096
     relation_pairs: int = 4_000_000
-    pairs: int = 2_000_000_000
+    pairs: int = 1_000_000_000
 
 
 def past_limit(limits: Limits, name: str, what: str) -> str:

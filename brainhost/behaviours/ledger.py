@@ -56,7 +56,7 @@ class Ledger:
 
     def _reported(self, runs: Ids) -> Slots:
         agents = np.unique(self._agents_by_run.get(runs))
-        return agents[agents != 0]
+        return agents[np.flatnonzero(agents)]
 
     def settle(self, done: Ids, failed: Ids, departed: Slots) -> None:
         """Ends the runs that the game reported, and those whose agent or target was removed."""

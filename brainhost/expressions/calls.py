@@ -41,6 +41,10 @@ def _expect(usage: str, values: Sequence[Value], fewest: int, most: int | None) 
         raise Misuse(f"the number of arguments is wrong; write {usage}")
 
 
+def _is_quoted(node: ast.expr) -> bool:
+    return isinstance(node, ast.Constant) and isinstance(node.value, str)
+
+
 def _has(entity: Entity, values: Sequence[Value]) -> Value:
     match values:
         case [Text(tag)]:
@@ -122,12 +126,10 @@ class Calls:
 
     def _kind_names(self, name: str, args: Sequence[ast.expr]) -> list[str]:
         items = args[0].elts if len(args) == 1 and isinstance(args[0], ast.List | ast.Tuple) else args
-        names = [self.walk.expression.text_of(item).strip("\"'") for item in items]
-        if not items or not all(map(str.isidentifier, names)):
-            raise Misuse(
-                f"{name} takes a kind or a list of kinds, then named arguments: {name}(wolf, within=10)"
-            )
-        return names
+        if items and all(isinstance(item, ast.Name) or _is_quoted(item) for item in items):
+            return [self.walk.expression.text_of(item).strip("\"'") for item in items]
+        usage = f"{name}(wolf, within=10)"
+        raise Misuse(f"{name} takes a kind or a list of kinds, then named arguments: {usage}")
 
     def _aggregate(self, name: str, node: ast.Call) -> Value:
         walk = self.walk

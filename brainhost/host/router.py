@@ -91,7 +91,7 @@ class Router:
 
     def news(self) -> Iterator[tuple[int, bool]]:
         """Each descriptor that was opened (True) or closed (False), in order."""
-        while self._monitor.get(zmq.EVENTS) & zmq.POLLIN:
+        while int(self._monitor.get(zmq.EVENTS)) & zmq.POLLIN:
             event = recv_monitor_message(self._monitor)
             yield event["value"], event["event"] == zmq.EVENT_ACCEPTED
 

@@ -106,7 +106,7 @@ class Machine:
             ),
             self._array("bh_scan", map(self._scan, program.scans)),
             self._array("uint8_t", program.memos),
-            *map(len, (program.groups, program.columns, program.scans, program.memos)),
+            *(len(program.groups), len(program.columns), len(program.scans), len(program.memos)),
             program.register_count,
         )
 

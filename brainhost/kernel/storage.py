@@ -56,7 +56,7 @@ class IntMap:
         return int(self.struct.count)
 
     def keys(self) -> Ids:
-        return self._keys[self._keys != 0]
+        return self._keys[np.flatnonzero(self._keys)]
 
     def get(self, keys: Ids) -> NDArray[np.int32]:
         values = np.empty(len(keys), np.int32)

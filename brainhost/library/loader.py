@@ -93,8 +93,8 @@ def _merge(sources: Iterable[Source], diagnostics: Diagnostics) -> Sections:
                     section, lambda node: reading.entries(node, "a map of names"), {}
                 ).items():
                     if merged.setdefault(name, entry) is not entry:
-                        message = f"'{name}' is defined twice in '{section}'; the first is at {merged[name].key.place}"
-                        diagnostics.error(entry.key.place, message)
+                        message = f"'{name}' is defined twice in '{section}'; the first is at "
+                        diagnostics.error(entry.key.place, message + str(merged[name].key.place))
     if not all_parsed:
         diagnostics.raise_errors()  # every name from an unread file would be reported as unknown
     return sections
@@ -122,11 +122,13 @@ def _read_definitions(sections: Sections, diagnostics: Diagnostics) -> Context:
     def read_kind(entry: Entry) -> Fields:
         return read_fields(reading.entries(entry.value, "a map of fields"), kinds, diagnostics)
 
-    reserved = {"kinds": ("any",), "inputs": RESERVED, "relations": (*CALLED_NAMES, *NOT_YET)}
+    reserved = {"inputs": RESERVED, "relations": (*CALLED_NAMES, *NOT_YET)}
     for section, names in reserved.items():
         for entry in sections[section].values():
             with diagnostics.catching():
                 check_name(entry.key, names)
+    if "any" in kinds:
+        diagnostics.error(kinds["any"].key.place, "'any' already means every kind; choose another name")
     for name in sections["curves"].keys() & curves.BUILT_IN:
         diagnostics.error(
             sections["curves"][name].key.place, f"'{name}' is a built-in curve; choose another name"

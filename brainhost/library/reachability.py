@@ -45,9 +45,9 @@ def warn_of_hopeless(
         if any(condition.term is terms.FALSE for condition in decision.when):
             why = "is never chosen: its 'when' is always false"
         elif _ceiling(decision) <= decision.min_score:
-            why = f"is never chosen: it scores at most {_ceiling(decision):g}, and must pass {decision.min_score:g}"
+            why = f"is never chosen: it cannot score above {decision.min_score:g}"
         elif champion and _rank(decision) < _rank(champion):
-            why = f"is chosen only when '{champion.name}' has just failed: that is always valid, and outranks it"
+            why = f"is never chosen unless '{champion.name}' fails, which is always valid and outranks it"
         else:
             continue
         diagnostics.warn(entries[decision.name].key.place, f"'{decision.name}' {why}")

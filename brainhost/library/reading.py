@@ -100,7 +100,7 @@ def pair(node: Node) -> tuple[float, float]:
 
 
 def one_or_more(node: Node) -> list[Node]:
-    found = node.items if isinstance(node, Seq) else [node]
+    found: list[Node] = node.items if isinstance(node, Seq) else [node]
     if not found:
         raise Mistake(node.place, "this list is empty")
     return found

@@ -22,6 +22,13 @@ _ELEMENTS: dict[int, np.dtype[Any]] = {
     7: np.dtype("<f8"),
 }
 _EXT_TYPES = {(element.base, element.shape): code for code, element in _ELEMENTS.items()}
+_CAUSES: dict[type[Exception], str] = {
+    msgpack.OutOfData: "it ends in the middle of a value",
+    msgpack.ExtraData: "more bytes follow its first value",
+    msgpack.FormatError: "it has a byte that starts no value",
+    msgpack.StackError: "it is nested too deep",
+    UnicodeDecodeError: "a string is not UTF-8",
+}
 
 
 def pack(message: Mapping[str, Any], *, packed: bool = True) -> bytes:
@@ -33,10 +40,15 @@ def pack(message: Mapping[str, Any], *, packed: bool = True) -> bytes:
 def unpack(data: bytes | memoryview) -> dict[str, Any]:
     """Ext columns become read-only NumPy arrays."""
     try:
+        # Unpacking allocates what each header claims. Skipping allocates nothing, and finds false claims.
+        rehearsal = msgpack.Unpacker(max_buffer_size=len(data) + 1)
+        rehearsal.feed(data)
+        rehearsal.skip()
         message = msgpack.unpackb(data, ext_hook=_from_ext, strict_map_key=False)
     except (ValueError, TypeError, msgpack.UnpackException) as error:
-        cause = str(error) or type(error).__name__
-        raise bad_message(f"the message is not valid msgpack ({cause})") from None
+        is_text = bytes(data[:1]) in (b"{", b"[")
+        cause = "it looks like JSON" if is_text else _CAUSES.get(type(error), str(error))
+        raise bad_message(f"the message is not valid msgpack: {cause}") from None
     if not isinstance(message, dict):
         raise bad_message("the message must be a msgpack map with a 'type'")
     return message

@@ -27,8 +27,8 @@ class Admission:
     def admit(self, snapshot: Snapshot) -> Admitted:
         """Raises RequestError, or else the snapshot must now be applied."""
         if snapshot.time < self._world.time:
-            message = f"'time' ran backwards, from {self._world.time} to {snapshot.time}; a new scene starts with hello"
-            raise bad_message(message)
+            times = f"from {self._world.time} to {snapshot.time}"
+            raise bad_message(f"'time' ran backwards, {times}; a new scene starts with hello")
         new_names = self._new_names(snapshot)
         admitted = self._unchanged_cast(snapshot) or self._check_cast(snapshot)
         if snapshot.relations:

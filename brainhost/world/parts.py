@@ -143,11 +143,17 @@ def column(value: object, where: str) -> Column:
         raise bad_message(
             f"{where} must hold numbers, or vectors of 2 or 3, but is {value.dtype}{list(value.shape)}"
         )
-    is_integer = value.dtype.kind != "f" and value.max(initial=0) < 2**63
+    is_integer = value.dtype.kind != "f" and int(value.max(initial=0)) < 2**63
     with np.errstate(over="ignore"):
         return np.array(
             value, np.float32 if value.ndim == 2 else np.int64 if is_integer else np.float64, order="C"
         )
+
+
+def one_row(value: object, where: str) -> Column:
+    if not isinstance(value, _NUMBERS + _LISTS):
+        raise wrong(where, "a number, a bool or a vector", value)
+    return column([value], where)
 
 
 def ids(value: object, where: str) -> Ids:
@@ -159,4 +165,4 @@ def ids(value: object, where: str) -> Ids:
 
 def check_length(found: Sequence[object] | Column, where: str, length: int, of: str) -> None:
     if len(found) != length:
-        raise bad_message(f"{where} has {len(found)} rows, but {of} has {length}")
+        raise bad_message(f"{where} has length {len(found)}, where {of} has {length}")

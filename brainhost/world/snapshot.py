@@ -66,7 +66,7 @@ def read_snapshot(message: Mapping[str, object], limits: Limits) -> Snapshot:
         time=parts.finite(message.get("time"), "'time'"),
         removed=removed,
         tables=[_read_table(table, f"tables[{number}]", limits) for number, table in enumerate(tables)],
-        world={name: parts.column([value], f"world.{name}") for name, value in world.items()},
+        world={name: parts.one_row(value, f"world.{name}") for name, value in world.items()},
         relations={name: _read_relation(rows, f"relations.{name}") for name, rows in relations.items()},
         done=done,
         failed=failed,

@@ -57,7 +57,7 @@ class World:
         return self.kinds[name]
 
     def kind_name(self, slot: int) -> str:
-        return self._kind_names[self.kind_numbers[slot]]
+        return self._kind_names[int(self.kind_numbers[slot])]
 
     def field(self, name: str) -> FieldStore:
         if name not in self._fields:

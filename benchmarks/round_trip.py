@@ -1,0 +1,173 @@
+"""Times a whole round trip to a host beside the same brain in hand-written C, and how soon a save is live."""
+
+import argparse
+import ctypes
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import zmq
+from numpy.typing import NDArray
+
+from brainhost.wire.codec import pack, unpack
+
+HERE = Path(__file__).parent
+WARM_UP = 5
+SAVES = 10
+
+# For each kind, its fields with their highest values.
+KINDS: dict[str, dict[str, dict[str, float]]] = {
+    "market": {
+        "shopper": {"hunger": 100, "money": 100, "tiredness": 100},
+        "stall": {"price": 50, "quality": 1, "queue": 10},
+    },
+    "skirmish": {
+        "soldier": {"team": 1, "health": 100, "ammo": 30, "morale": 1, "medic": 1},
+        "crate": {"stock": 10},
+    },
+}
+SHARE_OF_ONES = {"team": 0.5, "medic": 0.1}
+DECISIONS = {
+    "market": ["buy", "rest", "wander"],
+    "skirmish": ["shoot", "stab", "heal", "resupply", "retreat", "rally", "hold"],
+}
+SECOND_KIND_STARTS = 10**9
+
+Records = NDArray[np.void]
+
+
+def make_world(workload: str, agents: int, random: np.random.Generator) -> dict[str, Records]:
+    counts, extent = (
+        ((agents, 200), 100) if workload == "market" else ((agents, agents // 20 + 1), (15 * agents) ** 0.5)
+    )
+    world = {}
+    for (kind, fields), count in zip(KINDS[workload].items(), counts, strict=True):
+        world[kind] = records = np.zeros(count, [("position", "f4", 2), *((name, "f4") for name in fields)])
+        records["position"] = random.uniform(0, extent, (count, 2))
+        for name, highest in fields.items():
+            draw = random.uniform(0, highest, count)
+            records[name] = draw < SHARE_OF_ONES[name] if name in SHARE_OF_ONES else draw
+    return world
+
+
+def stir(workload: str, world: dict[str, Records], random: np.random.Generator) -> None:
+    """Everybody takes a step, and 2% of the values are drawn anew."""
+    for kind, records in world.items():
+        records["position"] += random.normal(0, 0.05, (len(records), 2))
+        for name, highest in KINDS[workload][kind].items():
+            if name not in SHARE_OF_ONES:
+                is_new = random.random(len(records)) < 0.02
+                records[name][is_new] = random.uniform(0, highest, is_new.sum())
+
+
+def snapshot_of(world: dict[str, Records], tick: int) -> bytes:
+    tables = [
+        {
+            "kind": kind,
+            "ids": np.arange(len(records)) + first_id,
+            "fields": {name: records[name] for name in records.dtype.names or ()},
+        }
+        for (kind, records), first_id in zip(world.items(), (1, 1 + SECOND_KIND_STARTS), strict=True)
+    ]
+    return pack({"type": "snapshot", "tick": tick, "time": tick / 60, "tables": tables})
+
+
+@contextmanager
+def connected(library: Path) -> Iterator[zmq.Socket[bytes]]:
+    command = [sys.executable, "-m", "brainhost", "serve", str(library), "--bind", "tcp://127.0.0.1:*"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as host:
+        try:
+            assert host.stdout
+            with zmq.Context() as context, context.socket(zmq.DEALER) as socket:
+                socket.linger, socket.rcvtimeo = 0, 60_000
+                socket.connect(host.stdout.readline().split()[-1])
+                ask(socket, pack({"type": "hello", "protocol": 1, "packed": True}))
+                yield socket
+        finally:
+            host.kill()
+
+
+def ask(socket: zmq.Socket[bytes], request: bytes) -> dict[str, Any]:
+    socket.send(request)
+    reply = unpack(socket.recv())
+    if reply["type"] == "error":
+        sys.exit(reply["message"])
+    return reply
+
+
+def race(workload: str, agents: int, ticks: int, by_hand: ctypes.CDLL) -> str:
+    random = np.random.default_rng(0)
+    world = make_world(workload, agents, random)
+    theirs, ours = np.full((2, agents, 2), -1, np.int32)
+    arguments = [part for records in world.values() for part in (records.ctypes, len(records))]
+    seconds = np.zeros((WARM_UP + ticks, 2))
+    with connected(HERE / f"{workload}.yaml") as socket:
+        for tick in range(WARM_UP + ticks):
+            stir(workload, world, random)
+            request = snapshot_of(world, tick)
+            clock = [time.perf_counter()]
+            by_hand[workload](*arguments, theirs.ctypes)
+            clock.append(time.perf_counter())
+            reply = ask(socket, request)
+            seconds[tick] = np.diff([*clock, time.perf_counter()])
+            started = reply["started"]
+            numbers = np.array([DECISIONS[workload].index(name) for name in reply["names"]], int)
+            ours[reply["stopped"]["agent"] - 1] = -1
+            ours[started["agent"] - 1] = np.c_[
+                numbers[started["name"]], started["target"] % SECOND_KIND_STARTS - 1
+            ]
+    in_c, across = np.median(seconds[WARM_UP:], axis=0) * 1e3
+    agreement = (ours == theirs).all(axis=1).mean()
+    if agreement < 0.999:
+        sys.exit(f"{workload}: only {agreement:.2%} of the choices agree, so the times cannot be compared")
+    worst, first = np.percentile(seconds[WARM_UP:, 1], 99) * 1e3, seconds[0, 1] * 1e3
+    times = f"{in_c:.2f} ms | {across:.2f} ms | {worst:.2f} ms | {first:.1f} ms"
+    return f"| {workload} | {agents:,} | {times} | {in_c / across:.1f}x | {agreement:.2%} |"
+
+
+def time_saves(folder: Path) -> str:
+    library = Path(shutil.copy(HERE / "skirmish.yaml", folder))
+    request = pack({"type": "snapshot", "tick": 0, "time": 0})
+    delays = []
+    with connected(library) as socket:
+        for save in range(SAVES):
+            time.sleep(0.1 + save / 200)
+            start = time.perf_counter()
+            library.write_text(library.read_text() + "\n")
+            while "schema" not in ask(socket, request):
+                time.sleep(0.002)
+            delays.append((time.perf_counter() - start) * 1e3)
+    return f"A save was live after {np.median(delays):.0f} ms (median of {SAVES}), and {max(delays):.0f} ms at worst."
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--agents", type=int, nargs="+", default=[100, 10_000, 100_000])
+    parser.add_argument("--ticks", type=int, default=60)
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        compiled = Path(folder, "by_hand.so")
+        compiler = os.environ.get("CC", "cc")
+        subprocess.run(
+            [compiler, "-O2", "-shared", "-fPIC", HERE / "by_hand.c", "-lm", "-o", compiled], check=True
+        )
+        print(
+            "| Workload | Agents | C, in process | Round trip | Its p99 | First tick | C / round trip | Same choices |"
+        )
+        print("|---|--:|--:|--:|--:|--:|--:|--:|")
+        for workload in KINDS:
+            for agents in options.agents:
+                print(race(workload, agents, options.ticks, ctypes.CDLL(str(compiled))), flush=True)
+        print("\n" + time_saves(Path(folder)))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,91 @@
+"""Runs things from a checkout. It makes `.venv` and builds the kernel whenever that is needed.
+
+python3 dev.py demo [NAME]    the live demo
+python3 dev.py test [ARGS]    the tests; ARGS go to pytest
+python3 dev.py lint           ruff, mypy, import-linter, gdlint, and the C with warnings as errors
+python3 dev.py package        builds a wheel and an sdist, and runs each outside the checkout
+python3 dev.py bench [ARGS]   the round trip, beside hand-written C
+"""
+
+import hashlib
+import os
+import subprocess
+import sys
+import tempfile
+import venv
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent
+ENVIRONMENT = ROOT / ".venv"
+PROGRAMS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
+C_WARNINGS = ["-Wall", "-Wextra", "-Wpedantic", "-Wshadow", "-Wconversion", "-Wvla", "-Werror"]
+
+
+def run(*command: str | Path) -> None:
+    with subprocess.Popen(command, cwd=ROOT) as process:
+        while process.returncode is None:
+            try:
+                process.wait()
+            except KeyboardInterrupt:
+                continue  # the child got it too, and ends in its own way
+    if process.returncode:
+        sys.exit(process.returncode)
+
+
+def set_up(extras: str) -> None:
+    inputs = [ROOT / "pyproject.toml", ROOT / "setup.py", *sorted((ROOT / "c_kernel").glob("*.*"))]
+    digest = hashlib.sha256(b"".join(path.read_bytes() for path in inputs)).hexdigest()
+    stamp = ENVIRONMENT / "installed"
+    is_built = any(path.suffix in (".so", ".pyd") for path in (ROOT / "brainhost" / "kernel").iterdir())
+    if is_built and stamp.exists() and stamp.read_text() in (digest + extras, digest + "[dev]"):
+        return
+    print(f"Setting up {ENVIRONMENT} and building the kernel; this takes about a minute.", flush=True)
+    if not any(PROGRAMS.glob("pip*")):
+        venv.create(ENVIRONMENT, with_pip=True)
+    run(PROGRAMS / "python", "-m", "pip", "install", "--quiet", "--editable", f".{extras}")
+    stamp.write_text(digest + extras)
+
+
+def lint() -> None:
+    run(PROGRAMS / "ruff", "check")
+    run(PROGRAMS / "ruff", "format", "--check")
+    run(PROGRAMS / "mypy")
+    run(PROGRAMS / "lint-imports")
+    run(PROGRAMS / "gdlint", "clients/godot", "benchmarks/godot")
+    run(PROGRAMS / "gdformat", "--check", "clients/godot", "benchmarks/godot")
+    with tempfile.TemporaryDirectory() as folder:
+        compiler, library = os.environ.get("CC", "cc"), Path(folder, "kernel.so")
+        run(
+            compiler,
+            "-std=c11",
+            "-O2",
+            *C_WARNINGS,
+            "-shared",
+            "-fPIC",
+            *ROOT.glob("c_kernel/*.c"),
+            "-o",
+            library,
+        )
+
+
+def main() -> None:
+    if sys.version_info < (3, 11):  # noqa: UP036
+        sys.exit(f"brainhost needs Python 3.11 or later, and this is {sys.version.split()[0]}")
+    command, *arguments = sys.argv[1:] or [""]
+    programs = {
+        "demo": ["-m", "brainhost", "demo"],
+        "test": ["-m", "pytest"],
+        "package": ["-m", "pytest", "tests/installing.py"],
+        "bench": ["benchmarks/round_trip.py"],
+    }
+    if command not in (*programs, "lint"):
+        sys.exit(__doc__)
+    set_up("" if command in ("demo", "bench") else "[dev]")
+    if command == "lint":
+        lint()
+    else:
+        run(PROGRAMS / "python", *programs[command], *arguments)
+
+
+if __name__ == "__main__":
+    main()

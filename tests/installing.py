@@ -1,0 +1,56 @@
+"""Installs brainhost as its users do, and runs it far from the checkout. `dev.py package` runs these."""
+
+import os
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+
+
+def run(*command, cwd):
+    result = subprocess.run(command, cwd=cwd, capture_output=True, text=True)
+    assert result.returncode == 0, result.stdout + result.stderr
+    return result.stdout
+
+
+@pytest.fixture(scope="module")
+def home(tmp_path_factory):
+    home = tmp_path_factory.mktemp("home")
+    venv.create(home / "venv", with_pip=True)
+    # The wheel is built from the sdist.
+    run(sys.executable, "-m", "build", "--outdir", home / "dist", ROOT, cwd=home)
+    return home
+
+
+@pytest.mark.parametrize("source", ["*.whl", "*.tar.gz", "git"])
+def test_an_installed_brainhost_runs(home, tmp_path, source):
+    programs = home / "venv" / ("Scripts" if os.name == "nt" else "bin")
+    (package,) = [f"git+{ROOT.as_uri()}"] if source == "git" else (home / "dist").glob(source)
+    run(programs / "pip", "uninstall", "--yes", "brainhost", cwd=tmp_path)
+    run(programs / "pip", "install", package, cwd=tmp_path)
+
+    assert "socialise" in run(programs / "brainhost", "demo", "--ticks", "300", cwd=tmp_path)
+    run(programs / "brainhost", "init", "brains", cwd=tmp_path)
+    assert "0 warnings" in run(programs / "brainhost", "check", "brains", cwd=tmp_path)
+
+    (tmp_path / "project.godot").write_text("config_version=5\n")
+    for folder in ("Assets", "Packages", "ProjectSettings"):
+        (tmp_path / folder).mkdir()
+    for engine, original, copy in [
+        ("godot", "clients/godot/addons/brainhost", "addons/brainhost"),
+        ("unity", "clients/csharp/unity/com.brainhost.client", "Packages/com.brainhost.client"),
+    ]:
+        run(programs / "brainhost", "install", engine, ".", cwd=tmp_path)
+        assert files_in(tmp_path / copy) == files_in(ROOT / original)
+
+    packages = next((home / "venv").rglob("site-packages"))
+    (record,) = packages.glob("brainhost-*.dist-info/top_level.txt")
+    assert record.read_text().split() == ["brainhost"]
+
+
+def files_in(folder):
+    return {path.relative_to(folder) for path in folder.rglob("*") if path.is_file()}

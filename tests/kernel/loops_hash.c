@@ -1,0 +1,69 @@
+/* Prints a hash of every vector loop's results for each instruction set. It needs no Python, so it can also be
+   cross-compiled and run under an emulator. */
+#include <stdio.h>
+
+#include "internal.h"
+
+enum { ROUNDS = 60, ODD_COUNT = LANES - 3 };
+
+static uint64_t state, hash;
+
+static uint32_t draw(void) { return (uint32_t)scramble(++state); }
+
+static bh_word awkward(void) {
+    static const float special[] = {0, -0.0f, 1, -1, 0.5f, 2, 3, 64, -127, 128, 1e-40f, 1e38f, INFINITY, -INFINITY, NAN};
+    switch (draw() % 4) {
+    case 0: return (bh_word){.f = special[draw() % (sizeof special / sizeof *special)]};
+    case 1: return (bh_word){.i = (int32_t)draw()};
+    default: return (bh_word){.f = (float)(draw() % 40000) / 4096 - 4};
+    }
+}
+
+static void absorb(const void *from, int32_t count, bool are_floats) {
+    for (int32_t i = 0; i < count; i++) {
+        bh_word word = ((const bh_word *)from)[i];
+        /* The sign and payload of a NaN are the CPU's own, and reach no reply. */
+        hash = scramble(hash + (uint32_t)(are_floats && isnan(word.f) ? 1 : word.i));
+    }
+}
+
+static void absorb_queue(const Queue *queue) {
+    absorb(queue->owners, queue->count, false);
+    absorb(queue->members, queue->count, false);
+    absorb(queue->gaps, queue->count, true);
+}
+
+static void run_round(void) {
+    static const bh_piece pieces[] = {{0, 0.5f, {0.1f, 1, -2, 0.5f}}, {0.5f, 1, {0.7f, 0, 0, 0}}};
+    static bh_word words[6][STRIDE], truths[STRIDE], out[STRIDE];
+    static int32_t slots[STRIDE];
+    static Queue found, kept;
+    Value args[6];
+    for (int32_t lane = 0; lane < STRIDE; lane++) {
+        for (int32_t arg = 0; arg < 6; arg++) words[arg][lane] = awkward();
+        truths[lane].i = -(int32_t)(draw() % 2);
+        slots[lane] = lane;
+    }
+    for (int32_t op = 0; op <= BH_OP_SPLINE; op++) {
+        for (int32_t arg = 0; arg < 6; arg++) args[arg] = (Value){words[arg], -1};
+        if (op == BH_OP_SELECT) args[0].words = truths;
+        bh_simd->compute(&(bh_instruction){.op = op}, args, &(bh_spline){pieces, 2}, ODD_COUNT, out);
+        absorb(out, ODD_COUNT, true);
+    }
+    const Index index = {.slots = slots, .at = {words[0], words[1], words[2]}};
+    found.count = kept.count = 0;
+    bh_simd->collect(&index, (Span[]){{3, 100}, {120, 121}, {130, 255}}, 3, &(Probe){{1, 0, 0}, 30, 5, 7}, &found);
+    bh_simd->sift(&(Pairs){found.count, found.owners, found.members, found.gaps, 0, 0}, (Value){truths, -1}, &kept);
+    absorb_queue(&found);
+    absorb_queue(&kept);
+}
+
+int main(void) {
+    for (int32_t rank = 0; bh_simd_name(rank); rank++) {
+        bh_simd_use(rank);
+        state = hash = 0;
+        for (int32_t round = 0; round < ROUNDS; round++) run_round();
+        printf("%s %016llx\n", bh_simd_name(rank), (unsigned long long)hash);
+    }
+    return 0;
+}

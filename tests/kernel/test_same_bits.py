@@ -1,0 +1,68 @@
+"""Every instruction set gives the same bytes, here and on any other machine."""
+
+import hashlib
+import os
+import subprocess
+from pathlib import Path
+from random import Random
+
+import pytest
+
+from brainhost.kernel import simd
+from brainhost.wire.codec import pack
+from tests.hosting import BRAINHOST, wait_until
+from tests.kernel.randomness import RandomWorld, random_library
+from tests.playing import Player
+
+# These change only with a deliberate change of arithmetic, of wording, or of the random inputs.
+REPLIES_HASH = "7177b35b7cfaf749"
+LOOPS_HASH = "06e2760410f39bf3"
+
+KERNEL = Path(__file__).parents[2] / "c_kernel"
+
+
+@pytest.fixture(params=simd.available())
+def instruction_set(request):
+    usual = simd.start()
+    simd.use(request.param)
+    yield
+    simd.use(usual)
+
+
+@pytest.mark.usefixtures("instruction_set")
+def test_replies_have_the_golden_hash():
+    digest = hashlib.sha256()
+    for seed in range(40):
+        random = Random(seed)
+        library, world = random_library(random), RandomWorld(random)
+        player = Player(library)
+        for _ in range(2):
+            changed, parts = world.change()
+            player.step(changed, **parts)
+            digest.update(pack(player.reply))
+            for agent in sorted(player.runs)[:5]:
+                digest.update(pack(player.game.explain(agent)))
+    assert digest.hexdigest()[:16] == REPLIES_HASH
+
+
+def test_the_loops_have_the_golden_hash_on_awkward_numbers(tmp_path):
+    sources = [Path(__file__).with_name("loops_hash.c"), KERNEL / "dispatch.c", *KERNEL.glob("loops_*.c")]
+    flags = ["-std=c11", "-O2", "-ffp-contract=off", f"-I{KERNEL}"]
+    subprocess.run([os.environ.get("CC", "cc"), *flags, *sources, "-lm", "-o", tmp_path / "hash"], check=True)
+    lines = subprocess.run(
+        [tmp_path / "hash"], check=True, capture_output=True, text=True
+    ).stdout.splitlines()
+    assert lines == [f"{name} {LOOPS_HASH}" for name in simd.available()]
+
+
+def test_the_environment_picks_the_instruction_set(serve, monkeypatch):
+    monkeypatch.setenv("BRAINHOST_SIMD", "scalar")
+    host = serve("kinds: {npc: {}}\nbrains: {npc: {decisions: {idle: {}}}}")
+    wait_until(lambda: "on the scalar kernel" in host.log)
+    monkeypatch.setenv("BRAINHOST_SIMD", "mmx")
+    result = subprocess.run([*BRAINHOST, "serve", host.library], capture_output=True, text=True)
+    assert result.returncode == 1
+    assert (
+        result.stderr
+        == f"brainhost: BRAINHOST_SIMD is 'mmx', but this machine runs {', '.join(simd.available())}\n"
+    )
