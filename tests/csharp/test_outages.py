@@ -5,6 +5,7 @@ import pytest
 
 from tests.csharp import relay
 from tests.csharp.puppet import GameError
+from tests.hosting import wait_until
 
 GREETING = b"\xff" + bytes(8) + b"\x7f\x03\x01" + b"NULL".ljust(52, b"\0")
 
@@ -65,6 +66,19 @@ def test_a_frozen_host(game, serve, village):
     process.resume()
     assert game.until_news(2) == ["-1 eat 7", "+1 idle"]
     assert game.connections == [True]
+
+
+def test_dispose_ends_a_send_that_is_stuck(game, serve, village):
+    host = serve(village)
+    game.open(host.endpoint)
+    game.step()
+    psutil.Process(host.process.pid).suspend()
+    game.do("grid", "walls", 4000, 4000, bytes(16_000_000))
+    assert game.do("frames", 2000) == 1
+    sockets = psutil.Process(game.process.pid).net_connections
+    assert sockets()
+    game.do("dispose")
+    wait_until(lambda: not sockets())
 
 
 @pytest.mark.parametrize(

@@ -125,7 +125,7 @@ def test_bytes_that_come_one_at_a_time(game, host):
 
 def test_a_snapshot_of_ten_megabytes(game, host):
     game.open(host.endpoint)
-    # 28 bytes each. They come first, so the decision shows that the end of the message arrived.
+    # 25 bytes a tavern, and 8 MB of cells.
     game.do("crowd", "tavern", 90_000, {"position": [1, 1, 0], "price": 9, "paused": False})
     game.do("grid", "walls", 2000, 2000, bytes(4_000_000))
     game.do("grid", "water", 2000, 2000, bytes(4_000_000))

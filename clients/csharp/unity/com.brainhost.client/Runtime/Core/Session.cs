@@ -106,19 +106,12 @@ namespace Brainhost
             return true;
         }
 
-        /// <summary>Adds a hello or explains if they are due, and sends what the socket takes.</summary>
+        /// <summary>Adds a hello or explains if they are due, and sends all that is written.</summary>
         public void Send()
         {
             if (stage == Stage.NeedsHello && connection?.IsReady == true && !AwaitsReply && helloPause.IsOver) WriteHello(connection);
             WriteExplains();
-            try
-            {
-                connection?.Flush();
-            }
-            catch (IOException error)
-            {
-                Disconnect(error.Message);
-            }
+            connection?.Flush();
         }
 
         public void Wait()

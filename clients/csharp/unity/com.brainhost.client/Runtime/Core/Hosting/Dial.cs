@@ -80,6 +80,7 @@ namespace Brainhost
             if (!writable)
                 return waited.Elapsed.TotalSeconds < SecondsPerAddress ? null : throw new SocketException((int)SocketError.TimedOut);
 
+            connecting.Blocking = true;
             connecting.NoDelay = true;
             connecting.SetSocketOption(SocketOptionLevel.Socket, SocketOptionName.KeepAlive, true);
             socket = null;

@@ -8,7 +8,7 @@ using System.Text;
 namespace Brainhost
 {
     /// <summary>
-    /// A ZeroMQ DEALER on one non-blocking TCP socket: ZMTP 3.1 with the NULL mechanism.
+    /// A ZeroMQ DEALER on one TCP socket: ZMTP 3.1 with the NULL mechanism. Only <see cref="Wait"/> blocks.
     /// Any failure is an <see cref="IOException"/>, after which the connection is of no more use.
     /// </summary>
     internal sealed class ZmtpConnection : IDisposable
@@ -17,21 +17,16 @@ namespace Brainhost
         const int GreetingSize = 64, LongHeaderSize = 9, LargestFrame = 1 << 30;
 
         readonly Socket socket;
-        readonly MsgPackWriter output = new MsgPackWriter();
-        readonly ArraySegment<byte>[] segment = new ArraySegment<byte>[1];
-        readonly int sureToFit;
+        readonly SocketSender sender;
+        MsgPackWriter output = new MsgPackWriter();
         byte[] input = new byte[16384];
-        int sent, frameStart, parsed, received, unanswered;
-
-        /// <summary>Bytes sent since every request last had its reply: at most these are in the system's buffer.</summary>
-        long possiblyBuffered;
+        int frameStart, parsed, received;
         bool greeted;
 
         public ZmtpConnection(Socket socket)
         {
             this.socket = socket;
-            // Half, since Linux counts its own bookkeeping in the size.
-            sureToFit = socket.SendBufferSize / 2;
+            sender = new SocketSender(socket);
             var greeting = new byte[GreetingSize];
             (greeting[0], greeting[9], greeting[10], greeting[11]) = (0xff, 0x7f, 3, 1);
             Encoding.ASCII.GetBytes("NULL").CopyTo(greeting, 12);
@@ -45,7 +40,6 @@ namespace Brainhost
         public MsgPackWriter BeginFrame()
         {
             frameStart = output.Reserve(LongHeaderSize);
-            unanswered++;
             return output;
         }
 
@@ -60,23 +54,12 @@ namespace Brainhost
         }
 
         /// <summary>Takes back the last frame, which must not have been flushed.</summary>
-        public void DiscardFrame()
-        {
-            output.Length = frameStart;
-            unanswered--;
-        }
+        public void DiscardFrame() => output.Length = frameStart;
 
-        /// <summary>Sends what the socket takes now; the rest waits for the next call.</summary>
+        /// <summary>Sends the frames written so far, in the background.</summary>
         public void Flush()
         {
-            while (sent < output.Length)
-            {
-                int count = SendOnce(output.Length - sent, out SocketError error);
-                if (WouldBlock(error)) return;
-                sent += count;
-                possiblyBuffered += count;
-            }
-            output.Length = sent = 0;
+            if (output.Length > 0) sender.Take(ref output);
         }
 
         /// <summary>Gives the next whole message, if it is here. Its bytes last until the next call.</summary>
@@ -87,14 +70,9 @@ namespace Brainhost
                 if (!greeted) ReadGreeting();
                 while (greeted && TryReadFrame(out byte flags, out message))
                 {
-                    if ((flags & CommandFlag) != 0)
-                    {
-                        Obey(message);
-                        continue;
-                    }
-                    if (!IsReady || (flags & MoreFlag) != 0) throw new IOException("it sent a frame that is not a brainhost reply");
-                    if (--unanswered == 0) possiblyBuffered = 0;
-                    return true;
+                    if ((flags & CommandFlag) != 0) Obey(message);
+                    else if (IsReady && (flags & MoreFlag) == 0) return true;
+                    else throw new IOException("it sent a frame that is not a brainhost reply");
                 }
             }
             while (Fill());
@@ -102,31 +80,20 @@ namespace Brainhost
             return false;
         }
 
-        /// <summary>Sleeps until there may be something to do, for at most a few milliseconds.</summary>
-        public void Wait() => socket.Poll(5000, sent < output.Length ? SelectMode.SelectWrite : SelectMode.SelectRead);
+        /// <summary>Sleeps until there is something to read, for at most a few milliseconds.</summary>
+        public void Wait() => socket.Poll(5000, SelectMode.SelectRead);
 
-        public void Dispose() => socket.Dispose();
-
-        // Mono's plain Send spins until all is sent, even on a non-blocking socket, so a frozen host would freeze the game.
-        // Its Send of segments returns at once but allocates, so that one is for what might not fit.
-        int SendOnce(int size, out SocketError error)
-        {
-            if (possiblyBuffered + size <= sureToFit) return socket.Send(output.Bytes, sent, size, SocketFlags.None, out error);
-            // Asked first, so that frames with a frozen host allocate nothing.
-            error = SocketError.WouldBlock;
-            if (!socket.Poll(0, SelectMode.SelectWrite)) return 0;
-            segment[0] = new ArraySegment<byte>(output.Bytes, sent, size);
-            return socket.Send(segment, SocketFlags.None, out error);
-        }
+        public void Dispose() => sender.Dispose();
 
         bool Fill()
         {
+            if (!socket.Poll(0, SelectMode.SelectRead)) return false;
             if (parsed > 0) Buffer.BlockCopy(input, parsed, input, 0, received - parsed);
             received -= parsed;
             parsed = 0;
             Arrays.Grow(ref input, received + 1);
             int count = socket.Receive(input, received, input.Length - received, SocketFlags.None, out SocketError error);
-            if (WouldBlock(error)) return false;
+            if (error != SocketError.Success) throw new IOException(new SocketException((int)error).Message);
             if (count == 0) throw new IOException("it closed the connection");
             received += count;
             return true;
@@ -188,12 +155,5 @@ namespace Brainhost
             output.WriteRaw(Encoding.ASCII.GetBytes(ascii));
             output.WriteRaw(data);
         }
-
-        static bool WouldBlock(SocketError error) => error switch
-        {
-            SocketError.Success => false,
-            SocketError.WouldBlock or SocketError.Interrupted or SocketError.NoBufferSpaceAvailable => true,
-            _ => throw new IOException(new SocketException((int)error).Message),
-        };
     }
 }
