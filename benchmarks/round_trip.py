@@ -145,7 +145,7 @@ def time_saves(folder: Path) -> str:
             while "schema" not in ask(socket, request):
                 time.sleep(0.002)
             delays.append((time.perf_counter() - start) * 1e3)
-    return f"A save was live after {np.median(delays):.0f} ms (median of {SAVES}), and {max(delays):.0f} ms at worst."
+    return f"{SAVES} saves were live after {np.median(delays):.0f} ms (median), {max(delays):.0f} ms at worst."
 
 
 def main() -> None:
@@ -160,7 +160,7 @@ def main() -> None:
             [compiler, "-O2", "-shared", "-fPIC", HERE / "by_hand.c", "-lm", "-o", compiled], check=True
         )
         print(
-            "| Workload | Agents | C, in process | Round trip | Its p99 | First tick | C / round trip | Same choices |"
+            "| Workload | Agents | C | Round trip | Its p99 | First tick | Speed-up | Same choices |"
         )
         print("|---|--:|--:|--:|--:|--:|--:|--:|")
         for workload in KINDS:

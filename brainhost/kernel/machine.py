@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from brainhost.kernel import simd
-from brainhost.kernel._native import ffi, lib
+from brainhost.kernel.native import ffi, lib
 from brainhost.kernel.program import Chooser, Decision, Program, Scan, Stage, Symbol
 from brainhost.kernel.storage import FieldStore, Ids, IntMap, Slots, pointer
 

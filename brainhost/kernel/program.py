@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from brainhost.kernel._native import lib
+from brainhost.kernel.native import lib
 
 IN_AGENT: int = lib.BH_IN_AGENT
 IN_TARGET: int = lib.BH_IN_TARGET

@@ -4,7 +4,7 @@ import os
 from functools import cache
 from itertools import count, takewhile
 
-from brainhost.kernel._native import ffi, lib
+from brainhost.kernel.native import ffi, lib
 
 
 class UnknownSimd(ValueError):

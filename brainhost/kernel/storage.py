@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from brainhost.kernel._native import ffi, lib
+from brainhost.kernel.native import ffi, lib
 
 Slots = NDArray[np.int32]
 Ids = NDArray[np.int64]

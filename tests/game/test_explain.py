@@ -52,7 +52,8 @@ def test_every_loser_has_its_reason_and_the_winner_comes_first(player):
 
 def test_only_the_best_sixteen_targets_of_a_decision_are_shown():
     player = Player(
-        "kinds: {npc: {}, gem: {size: number}}\nbrains: {npc: {decisions: {take: {targets: gem, points: target.size}}}}"
+        "kinds: {npc: {}, gem: {size: number}}\n"
+        "brains: {npc: {decisions: {take: {targets: gem, points: target.size}}}}"
     )
     player.step({"npc": {1: {}}, "gem": {id: {"size": id} for id in range(2, 700)}})
     assert list(player.explain(1)) == [f"take@{id}" for id in range(699, 683, -1)]

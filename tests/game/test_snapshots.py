@@ -18,7 +18,8 @@ LIBRARY = """
       npc:
         momentum: 1
         decisions:
-          show: {points: "a + at.x + 10 * (mood == 'cross') + 100 * (pal != none) + owes(self, pal) + world.wind.y"}
+          show:
+            points: a + at.x + 10 * (mood == 'cross') + 100 * (pal != none) + owes(self, pal) + world.wind.y
 """
 
 

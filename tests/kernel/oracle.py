@@ -111,7 +111,7 @@ def combine(how, scores, weights):
 
 
 class Oracle:
-    """`entities` is `{id: {"kind": ..., field: value}}`. In expressions an entity is an int, and a number a float."""
+    """`entities` is `{id: {"kind": ..., field: value}}`. Here an entity is an int, and a number a float."""
 
     def __init__(self, library, entities, world, relations):
         self.library, self.entities, self.world, self.relations = library, entities, world, relations
@@ -127,7 +127,8 @@ class Oracle:
             return spec["enum"][value or 0]
         if "entity" in spec:
             return value if self.entities.get(value, {}).get("kind") in spec["entity"] else 0
-        return float(value if value is not None else spec["default"] if "default" in spec else 0)
+        default = spec["default"] if isinstance(spec, dict) else 0
+        return float(default if value is None else value)
 
     def place(self, value):
         if isinstance(value, int):
