@@ -10,28 +10,12 @@ import numpy as np
 import zmq
 
 from brainhost.wire import codec
+from tests.client.scripted_host import plain
 
 
 def free_endpoint():
     with socket.create_server(("127.0.0.1", 0)) as probe:
         return f"tcp://127.0.0.1:{probe.getsockname()[1]}"
-
-
-def plain(value):
-    if isinstance(value, dict):
-        return {key: plain(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return [plain(item) for item in value]
-    return value.tolist() if isinstance(value, np.ndarray) else value
-
-
-def rows(snapshot):
-    """id -> the fields that a snapshot gives it, however its tables are cut."""
-    entities = {}
-    for table in snapshot.get("tables", []):
-        for row, entity in enumerate(table["ids"]):
-            entities.setdefault(entity, {}).update({name: col[row] for name, col in table["fields"].items()})
-    return entities
 
 
 class ScriptedHost:

@@ -11,7 +11,8 @@ import numpy as np
 import pytest
 
 from brainhost.wire import codec
-from tests.godot.peers import free_endpoint, plain
+from tests.client.scripted_host import plain
+from tests.godot.peers import free_endpoint
 
 GOLDEN = Path(__file__).parents[2] / "protocol/golden"
 

@@ -44,7 +44,7 @@ def test_the_village_plays_and_its_people_flee_the_player(godot, launch, brainho
         Input.action_press("ui_right")
         Brainhost.step(0.1, 20)
         await frames(5)
-        return [wolf.position.x > 430, villager.scared, villager.position.x > 530]
+        return [wolf.position.x > 430, villager.scared(), villager.position.x > 530]
     """) == [True, True, True]
     assert game.take_notices() == []
 

@@ -152,6 +152,15 @@ def test_crowds_get_their_own_rows_as_columns(game, router):
     assert game.take_events() == []
 
 
+def test_crowds_whose_ids_interleave_each_get_only_their_own(game, router):
+    game.run('crowd("villager").update([-1, 3]); crowd("tavern").update([2, 4])')
+    router.next_snapshot()
+    agents = [-1, 2, 3, 4]
+    router.next_snapshot([(run, agent, "leaf idle", 0) for run, agent in enumerate(agents, 1)])
+    router.next_snapshot([], list(enumerate(agents, 1)))
+    assert game.take_events() == [f"{sign}{agent} idle" for sign in "+-" for agent in (-1, 3, 2, 4)]
+
+
 def test_a_reply_waits_while_the_game_is_paused(game, router):
     game.run("tree.paused = true")
     router.decide([(1, game.ann, "leaf idle", 0)])
@@ -202,6 +211,14 @@ def test_an_unusable_reply_is_reported_and_the_game_reconnects(game, router, rep
     [(code, message)] = game.take_notices()
     assert code == "bad_peer"
     assert complaint in message
+
+
+def test_a_message_that_was_not_asked_for_is_reported(game, router):
+    game.run("Brainhost.tick_rate = 0")
+    router.decide()
+    router.decide()
+    router.receive("hello")
+    assert "a message that was not asked for" in game.take_notices()[0][1]
 
 
 def test_an_explanation_that_will_never_come_does_not_hang_its_caller(game, router):

@@ -5,7 +5,7 @@ import time
 import msgpack
 import pytest
 
-from tests.godot.peers import rows
+from tests.client.scripted_host import values_in
 
 KINDS = {"villager": {"hunger": "number"}, "tavern": {}}
 
@@ -55,7 +55,7 @@ def test_fields_come_from_properties_methods_and_the_global_transform(game, rout
     villager = {"hunger": "number", "money": "number", "awake": "bool", "stance": "enum", "home": "entity"}
     bat_fields = {"speed": "number", "full": "bool", "is_inside_tree": "bool"}
     kinds = {"villager": villager | pose, "tavern": {}, "bat": bat_fields | pose, "ghost": pose}
-    sent = rows(first_snapshot(router, kinds))
+    sent = values_in(first_snapshot(router, kinds))
 
     def near(*vector):
         return pytest.approx(vector, abs=1e-5)
@@ -88,7 +88,7 @@ def test_only_changes_travel_and_they_merge_while_a_snapshot_is_in_flight(game, 
     """)
     assert router.is_quiet()
     snapshot = router.next_snapshot()
-    assert rows(snapshot) == {ann: {"hunger": 4}}
+    assert values_in(snapshot) == {ann: {"hunger": 4}}
     assert snapshot["world"] == {"hour": 4}
     assert [event["value"] for event in snapshot["events"]] == [0, 1, 2, 3, 4]
     game.run('Brainhost.set_world("hour", 4)')
@@ -103,12 +103,12 @@ def test_a_pushed_field_is_sent_only_when_set_and_waits_for_a_schema_that_names_
         kept.bob.anything = Vector3i(3, 4, 5)
         return ids
     """)
-    assert rows(first_snapshot(router)) == {ann: {"hunger": 50}, bob: {"hunger": 0}}
+    assert values_in(first_snapshot(router)) == {ann: {"hunger": 50}, bob: {"hunger": 0}}
     game.run("kept.ann.hunger = 1.0")
     assert changes(router.next_snapshot()) == {}
     game.run('brain("ann").set_field("hunger", 60)')
-    assert rows(router.next_snapshot()) == {ann: {"hunger": 60}}
-    sent = rows(router.next_snapshot(schema={"kinds": {"villager": {"anything": "vector"}}}))
+    assert values_in(router.next_snapshot()) == {ann: {"hunger": 60}}
+    sent = values_in(router.next_snapshot(schema={"kinds": {"villager": {"anything": "vector"}}}))
     assert sent == {ann: {"anything": [1, 2]}, bob: {"anything": [3, 4, 5]}}
 
 
@@ -116,15 +116,15 @@ def test_tags_and_paused(game, router):
     ann, bob = game.get('[spawn("ann", "villager"), spawn("bob", "villager")]')
     first_snapshot(router)
     game.run('brain("ann").tags.append("bow"); brain("bob").paused = true')
-    assert rows(router.next_snapshot()) == {ann: {"tags": ["bow"]}, bob: {"paused": 1}}
+    assert values_in(router.next_snapshot()) == {ann: {"tags": ["bow"]}, bob: {"paused": 1}}
     assert changes(router.next_snapshot()) == {}
     game.run('brain("ann").tags = []; brain("bob").paused = false')
-    assert rows(router.next_snapshot()) == {ann: {"tags": []}, bob: {"paused": 0}}
+    assert values_in(router.next_snapshot()) == {ann: {"tags": []}, bob: {"paused": 0}}
 
 
 def test_a_value_of_the_wrong_type_is_one_warning_and_costs_only_its_own_row(game, router):
     ann, bob = game.get('[spawn("ann", "villager", {"anything": "lots"}), spawn("bob", "villager")]')
-    assert rows(first_snapshot(router, {"villager": {"anything": "number"}})) == {
+    assert values_in(first_snapshot(router, {"villager": {"anything": "number"}})) == {
         ann: {},
         bob: {"anything": 1},
     }
@@ -141,7 +141,7 @@ def test_a_reference_to_a_freed_node_becomes_none(game, router):
     first_snapshot(router, {"villager": {"home": "entity"}, "tavern": {}})
     game.run("kept.inn.free()")
     snapshot = router.next_snapshot()
-    assert (snapshot["removed"], rows(snapshot)) == ([inn], {ann: {"home": 0}})
+    assert (snapshot["removed"], values_in(snapshot)) == ([inn], {ann: {"home": 0}})
 
 
 def test_a_misspelt_or_absent_kind_is_a_warning(game, router):
@@ -172,7 +172,7 @@ def test_relations_orders_and_events_and_what_a_removal_discards(game, router):
     """)
     snapshot = router.next_snapshot()
     assert snapshot["removed"] == [bob]
-    assert bob not in rows(snapshot)
+    assert bob not in values_in(snapshot)
     assert snapshot["relations"] == {"likes": {"from": [ann], "to": [inn], "value": [2]}}
     assert snapshot["orders"] == [
         {"agent": ann, "decision": "eat", "target": inn},
@@ -201,7 +201,7 @@ def test_after_an_error_it_stops_every_run_says_hello_and_resends_the_whole_worl
     """)
     kinds = KINDS | {"tavern": {"price": "number"}}
     expected = changes(first_snapshot(router, kinds))
-    assert rows(expected) == {ann: {"hunger": 5, "tags": ["bow"], "paused": 1}, 7: {"price": 2}}
+    assert values_in(expected) == {ann: {"hunger": 5, "tags": ["bow"], "paused": 1}, 7: {"price": 2}}
     assert expected.keys() == {"tables", "world", "relations", "grids"}
     game.run('Brainhost.set_grid_cell("walls", Vector2(6, 3), true)')
     assert changes(router.next_snapshot([(1, ann, "leaf idle", 0)])) == {
@@ -270,12 +270,15 @@ def test_a_crowd_sends_the_columns_that_changed_and_leaves_when_it_is_dropped(ga
         crowd("villager").update([5, -6], fields)
         kept.hunger[0] = 9
     """)
-    assert rows(first_snapshot(router)) == {5: {"hunger": 1, "tags": ["bow"]}, -6: {"hunger": 2, "tags": []}}
+    assert values_in(first_snapshot(router)) == {
+        5: {"hunger": 1, "tags": ["bow"]},
+        -6: {"hunger": 2, "tags": []},
+    }
     game.run('kept.villager.update([5, -6], {"hunger": kept.hunger, "tags": [["bow"], []]})')
-    assert rows(router.next_snapshot()) == {5: {"hunger": 9}, -6: {"hunger": 2}}
+    assert values_in(router.next_snapshot()) == {5: {"hunger": 9}, -6: {"hunger": 2}}
     game.run('kept.villager.update([]); kept.villager.update([5], {"hunger": PackedInt32Array([3])})')
     snapshot = router.next_snapshot()
-    assert (snapshot["removed"], rows(snapshot)) == ([5, -6], {5: {"hunger": 3}})
+    assert (snapshot["removed"], values_in(snapshot)) == ([5, -6], {5: {"hunger": 3}})
     game.run('kept.erase("villager")')
     assert changes(router.next_snapshot()) == {"removed": [5]}
 

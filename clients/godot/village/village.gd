@@ -15,6 +15,7 @@ func _ready() -> void:
 		for i in VILLAGERS_A_HOUSE:
 			var villager := Villager.instantiate()
 			villager.home = house
+			villager.plot = $NorthField if house.position.y < 400.0 else $SouthField
 			villager.position = house.pick_spot()
 			$Actors.add_child(villager, true)
 	Brainhost.noticed.connect(_on_noticed)

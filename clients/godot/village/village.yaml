@@ -1,7 +1,7 @@
 # Edit this while the game runs, and save. Try a `work` weight of 0.1, or a `flee` distance of 30.
 world: {hour: [0, 24]}
 
-# Each field is a property of the node of that kind: see villager.gd and place.gd.
+# Each field is a property or method of the node of that kind: see villager.gd and place.gd.
 kinds:
   villager:
     position: vector
@@ -11,6 +11,7 @@ kinds:
     money: [0, 20]
     scared: bool
     home: {entity: house}
+    plot: {entity: field}
   house: {position: vector}
   field: {position: vector}
   well: {position: vector}
@@ -20,6 +21,9 @@ kinds:
 curves:
   night: {points: [[0.2, 1], [0.27, 0.15], [0.85, 0.15], [0.92, 1]]}
   day: {points: [[0.22, 0], [0.3, 1], [0.72, 1], [0.8, 0]]}
+
+considerations:
+  no_wolf_there: {input: "exists(wolf, within=150, around=target)", invert: true}
 
 # Each decision is carried out by the method of its name in villager.gd.
 brains:
@@ -35,22 +39,23 @@ brains:
         when: money >= target.price
         considerations:
           - {input: hunger, curve: {logistic: {midpoint: 0.6}}}
+          - no_wolf_there
       sleep:
         targets: {ref: home}
         considerations:
           - {input: world.hour, curve: night}
           - {input: tiredness, output: [0.7, 1]}
       work:
-        weight: 0.6
-        targets: field
+        weight: 0.5
+        targets: {ref: plot}
         considerations:
           - {input: world.hour, curve: day}
           - {input: money, invert: true, output: [0.4, 1]}
-          - {input: distance, range: [1200, 0], output: [0.5, 1]}
+          - no_wolf_there
       chat:
         weight: 0.8
         targets: well
         considerations:
           - {input: loneliness, curve: quadratic}
-          - {input: "count(wolf, within=210, around=target)", range: [1, 0]}
+          - no_wolf_there
       idle: {weight: 0.1}

@@ -1,5 +1,5 @@
 extends Node2D
-## The brain file reads these properties, and its decisions call these methods.
+## The brain file reads these properties and scared(), and its decisions call the other methods.
 
 const WALK := 85.0
 const RUN := 165.0
@@ -9,16 +9,20 @@ var hunger := randf_range(0.0, 70.0)
 var tiredness := randf_range(0.0, 30.0)
 var loneliness := randf_range(0.0, 90.0)
 var money := randf_range(2.0, 12.0)
-var scared := false
 var home: Node2D
+var plot: Node2D
 
+var _chaser: Node2D
 var _shirt := Color.from_hsv(randf(), 0.55, 0.85)
 
 
 func _process(delta: float) -> void:
 	hunger = minf(hunger + 1.6 * delta, 100.0)
 	tiredness = minf(tiredness + 0.8 * delta, 100.0)
-	loneliness = minf(loneliness + 1.3 * delta, 100.0)
+	loneliness = minf(loneliness + 2.2 * delta, 100.0)
+	if _chaser:
+		position += _chaser.position.direction_to(position) * RUN * delta
+		position = position.clamp(BOUNDS.position, BOUNDS.end)
 
 
 func eat(run: BrainRun) -> void:
@@ -34,7 +38,7 @@ func work(run: BrainRun) -> void:
 
 
 func chat(run: BrainRun) -> void:
-	_errand(run, run.target.pick_spot(), 4.0, func() -> void: loneliness = 0.0)
+	_errand(run, run.target.pick_spot(), 6.0, func() -> void: loneliness = 0.0)
 
 
 func idle(run: BrainRun) -> void:
@@ -44,13 +48,12 @@ func idle(run: BrainRun) -> void:
 
 # Never reported: it lasts until the brain stops it.
 func flee(run: BrainRun) -> void:
-	scared = true
-	while run.active:
-		var away := (run.target as Node2D).position.direction_to(position)
-		position += away * RUN * get_process_delta_time()
-		position = position.clamp(BOUNDS.position, BOUNDS.end)
-		await get_tree().process_frame
-	scared = false
+	_chaser = run.target
+	run.stopped.connect(func() -> void: _chaser = null)
+
+
+func scared() -> bool:
+	return _chaser != null
 
 
 # Walks there, stays a while, and reports back, unless the brain changes its mind first.
