@@ -10,6 +10,7 @@ import json
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 import numpy as np
@@ -39,6 +40,14 @@ def read_options():
     return options
 
 
+def others_cpu_seconds(host):
+    """The processor time that has gone to anything but the host and this program's finished children."""
+    machine, ours = psutil.cpu_times(), psutil.Process().cpu_times()
+    theirs = psutil.Process(host.process.pid).cpu_times()
+    used = ours.children_user + ours.children_system + theirs.user + theirs.system
+    return machine.user + machine.system - used
+
+
 def measure(launcher, options):
     """Return the samples of each figure; times are in microseconds."""
 
@@ -50,7 +59,9 @@ def measure(launcher, options):
     with tempfile.TemporaryDirectory() as folder:
         host = Host(options.brain, log_path=Path(folder) / "host.log")
         try:
+            before, began = others_cpu_seconds(host), time.monotonic()
             samples = play("compare")
+            samples["busy_cores"] = [max(others_cpu_seconds(host) - before, 0) / (time.monotonic() - began)]
             psutil.Process(host.process.pid).suspend()
             samples["frozen"] = play("unanswered")["frame"]
         finally:
@@ -66,6 +77,8 @@ def report(samples, at_least):
     print(
         f"  {np.mean(samples['starts']):.0f} choices change a tick; {agreement:.2%} are the same as by hand"
     )
+    # With no core to spare the host thinks on the game's, and its time shows up as the client's.
+    print(f"  other programs kept {median['busy_cores']:.1f} of {psutil.cpu_count()} cores busy")
     print(f"  {'':32}{'median µs':>10}{'p99 µs':>10}{'of by hand':>12}{'of cached':>12}")
     for name, label in [
         ("plain", "by hand"),

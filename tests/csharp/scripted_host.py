@@ -1,10 +1,10 @@
 """A ROUTER that says what a test tells it to, and shows what the client sent."""
 
 import msgpack
-import numpy as np
 import zmq
 
 from brainhost.wire import codec
+from tests.client.scripted_host import plain
 
 SCHEMA = {
     "world": {"hour": "number"},
@@ -13,15 +13,6 @@ SCHEMA = {
         "tavern": {"price": "number"},
     },
 }
-
-
-def plain(value):
-    """A message with lists for its packed columns."""
-    if isinstance(value, dict):
-        return {key: plain(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return [plain(item) for item in value]
-    return value.tolist() if isinstance(value, np.ndarray) else value
 
 
 def start(run, agent, name, target=0, role="decision", leaf=True, args=None):

@@ -11,8 +11,9 @@ import numpy as np
 import pytest
 
 from brainhost.wire import codec
+from tests.client.scripted_host import plain
 from tests.csharp.puppet import GameError
-from tests.csharp.scripted_host import decisions, plain, start
+from tests.csharp.scripted_host import decisions, start
 from tests.csharp.toolchain import ROOT
 
 SIZES = [0, 1, 15, 16, 31, 32, 255, 256, 65535, 65536]
