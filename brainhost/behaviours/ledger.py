@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from brainhost.kernel.machine import BAR, CHANGE, RunColumns
-from brainhost.kernel.storage import NO_IDS, Ids, IntMap, Slots, grown
+from brainhost.kernel.storage import NO_IDS, Ids, IntMap, Slots, distinct, grown
 from brainhost.world.world import World
 
 FAILED_PAIR_SECONDS = 1.0
@@ -55,7 +55,7 @@ class Ledger:
         self.columns.next_think[agents] = AT_ONCE
 
     def _reported(self, runs: Ids) -> Slots:
-        agents = np.unique(self._agents_by_run.get(runs))
+        agents = distinct(self._agents_by_run.get(runs))
         return agents[np.flatnonzero(agents)]
 
     def settle(self, done: Ids, failed: Ids, departed: Slots) -> None:

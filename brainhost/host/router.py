@@ -77,6 +77,7 @@ class Router:
             raise CannotListen(f"{malformed} ({zmq.strerror(error.errno or 0)})") from None
 
     def close(self) -> None:
+        self._socket.disable_monitor()  # libzmq's thread would block on news that has no reader
         self._context.destroy(linger=0)
 
     def receive(self, wait_seconds: float) -> Request | None:

@@ -40,6 +40,14 @@ def grown(array: NDArray[T], length: int, fill: float = 0) -> NDArray[T]:
     return larger
 
 
+def distinct(values: NDArray[T]) -> NDArray[T]:
+    """Sorted. np.unique is many times slower, and its first call stalls a tick with an import."""
+    ordered = np.sort(values)
+    is_first = np.ones(len(ordered), bool)
+    is_first[1:] = ordered[1:] != ordered[:-1]
+    return ordered[is_first]
+
+
 class IntMap:
     """From non-zero 64-bit keys to 32-bit values, a column at a time. A missing key reads as 0."""
 

@@ -59,7 +59,8 @@ class Diagnostic:
 
     @property
     def headline(self) -> str:
-        return printable(f"{self.place}: {self.level}: {self.message}")
+        message = "".join(each if each.isprintable() else ascii(each)[1:-1] for each in self.message)
+        return f"{printable(str(self.place))}: {self.level}: {message}"
 
     def __str__(self) -> str:
         """The headline, then the line with a mark under the spot."""

@@ -61,6 +61,12 @@ class DocumentReader:
         context, line = error.context or "", place.line_text
         if re.match(r" *\t", line) and "flow" not in context:
             return Mistake(place, "YAML is indented with spaces; replace this tab")
+        text = self._source.text
+        before = Place(self._source, max(place.index - place.column, 0))
+        if (odd := text.find("\xa0", before.index - before.column + 1, place.index + len(line))) >= 0:
+            return Mistake(Place(self._source, odd), "this is a no-break space; replace it with a plain one")
+        if line.startswith("```"):
+            return Mistake(place, "remove this Markdown fence")
         if re.match(r"<{7}|={7}|>{7}", opened.line_text):
             return Mistake(opened, "a merge conflict is left in this file")
         message = f"not valid YAML: {error.problem}"

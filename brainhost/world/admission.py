@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from brainhost.errors import bad_message
-from brainhost.kernel.storage import NO_IDS, NO_SLOTS, Ids, Slots
+from brainhost.kernel.storage import NO_IDS, NO_SLOTS, Ids, Slots, distinct
 from brainhost.limits import Limits, check_limit
 from brainhost.world.snapshot import Snapshot, Table
 from brainhost.world.world import World, pair_keys
@@ -73,7 +73,7 @@ class Admission:
             if len(strangers):
                 raise _in_two_kinds(world.ids[strangers[0]], world.kind_name(strangers[0]), table.kind)
             arrivals[table.kind].append(table.ids[is_new])
-        by_kind = {kind: np.unique(np.concatenate(ids)) for kind, ids in arrivals.items()}
+        by_kind = {kind: distinct(np.concatenate(ids)) for kind, ids in arrivals.items()}
         arriving = np.concatenate([NO_IDS, *by_kind.values()])
         if (twice := _repeated(arriving)) is not None:
             first, second, *_ = (kind for kind, ids in by_kind.items() if twice in ids)
@@ -105,13 +105,13 @@ class Admission:
             total += int(np.count_nonzero(rows.values))
             if name in world.relations:
                 keys = pair_keys(world.slots.get(rows.sources), world.slots.get(rows.sinks))
-                total -= int(np.count_nonzero(world.relations[name].get(np.unique(keys))))
+                total -= int(np.count_nonzero(world.relations[name].get(distinct(keys))))
         check_limit(self._limits, "relation_pairs", total)
 
 
 def unlisted(world: World, kind: str, listed: Slots) -> Slots:
     members = world.members((kind,))
-    return members[~np.isin(members, listed)]
+    return members[~np.isin(members, listed, kind="table")]
 
 
 def _repeated(ids: Ids) -> int | None:

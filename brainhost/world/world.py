@@ -139,11 +139,11 @@ class World:
 
     def remove(self, slots: Slots) -> None:
         """The slots are distinct. They keep their ids, and are not used again, until `release_departed`."""
-        numbers, counts = np.unique(self.kind_numbers[slots], return_counts=True)
+        counts = np.bincount(self.kind_numbers[slots])
         fields: set[str] = set()
-        for number, count in zip(numbers.tolist(), counts.tolist(), strict=True):
+        for number in np.flatnonzero(counts).tolist():
             kind = self.kinds[self._kind_names[number]]
-            kind.count -= count
+            kind.count -= int(counts[number])
             kind.has_lost_members = True
             kind.slots_by_ids.clear()
             fields |= kind.fields_sent

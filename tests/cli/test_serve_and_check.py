@@ -5,6 +5,7 @@ import sys
 
 import pytest
 
+from brainhost import Client
 from tests.host.conftest import LIBRARY
 from tests.hosting import BRAINHOST, wait_until
 
@@ -39,10 +40,11 @@ def test_a_missing_path(tmp_path, command):
 
 def test_ctrl_c_ends_in_one_line(serve):
     host = serve(LIBRARY)
-    wait_until(lambda: "serving" in host.log)
-    host.process.send_signal(signal.SIGINT)
-    assert host.process.wait(20) == 0
-    assert [line[9:] for line in host.log.splitlines()[1:]] == ["stopped"]
+    with Client(host.endpoint) as client:
+        client.step(0)
+        host.process.send_signal(signal.SIGINT)
+        assert host.process.wait(20) == 0
+    assert [line[9:] for line in host.log.splitlines()[1:]] == ["game 1 (python) connected", "stopped"]
 
 
 def test_the_host_ends_with_the_process_it_serves(serve):
