@@ -3,12 +3,25 @@
 #include <math.h>
 #include <stdlib.h>
 
-typedef struct { float x, y, hunger, money, tiredness; } Shopper;
-typedef struct { float x, y, price, quality, queue; } Stall;
-typedef struct { float x, y, team, health, ammo, morale, medic; } Soldier;
-typedef struct { float x, y, stock; } Crate;
-typedef struct { int decision, target; } Pair;
-typedef struct { Pair running, best; float best_score; } Mind;
+typedef struct {
+    float x, y, hunger, money, tiredness;
+} Shopper;
+typedef struct {
+    float x, y, price, quality, queue;
+} Stall;
+typedef struct {
+    float x, y, team, health, ammo, morale, medic;
+} Soldier;
+typedef struct {
+    float x, y, stock;
+} Crate;
+typedef struct {
+    int decision, target;
+} Pair;
+typedef struct {
+    Pair running, best;
+    float best_score;
+} Mind;
 
 enum { NOBODY = -1 };
 enum { BUY, REST, WANDER };
@@ -19,7 +32,9 @@ static float ramp(float value, float zero, float one) {
     return x > 0 ? (x < 1 ? x : 1) : 0;
 }
 static float between(float low, float high, float y) { return low + (high - low) * y; }
-static float s_curve(float x, float midpoint, float steepness) { return 1 / (1 + expf(steepness * (midpoint - x))); }
+static float s_curve(float x, float midpoint, float steepness) {
+    return 1 / (1 + expf(steepness * (midpoint - x)));
+}
 static float square(float x) { return x * x; }
 static float one_of(float count, float score) { return score * (1 + (1 - score) * (1 - 1 / count)); }
 
@@ -54,11 +69,15 @@ void market(const Shopper *shoppers, int shopper_count, const Stall *stalls, int
 }
 
 /* Cells as wide as the search's radius, with an empty border, so that a search reads three runs of three. */
-typedef struct { float cell; int columns, *ends, *order; } Grid;
+typedef struct {
+    float cell;
+    int columns, *ends, *order;
+} Grid;
 
 static int cell_at(const Grid *grid, float x, float y) {
     const float last = (float)grid->columns - 3;
-    return (int)(1 + ramp(y / grid->cell, 0, last) * last) * grid->columns + (int)(1 + ramp(x / grid->cell, 0, last) * last);
+    return (int)(1 + ramp(y / grid->cell, 0, last) * last) * grid->columns +
+           (int)(1 + ramp(x / grid->cell, 0, last) * last);
 }
 
 static Grid make_grid(const float *xy, size_t stride, int count, float extent, float cell) {
@@ -71,7 +90,9 @@ static Grid make_grid(const float *xy, size_t stride, int count, float extent, f
     return grid;
 }
 
-typedef struct { const int *next, *end; } Run;
+typedef struct {
+    const int *next, *end;
+} Run;
 
 static Run run_of(const Grid *grid, int centre, int row) {
     const int *ends = grid->ends + centre + row * grid->columns;
@@ -85,7 +106,8 @@ void skirmish(const Soldier *soldiers, int soldier_count, const Crate *crates, i
     for (int i = 0; i < soldier_count; i++) {
         const Soldier me = soldiers[i];
         Mind mind = mind_of(pairs[i]);
-        const float able = one_of(4, sqrtf(ramp(me.ammo, 0, 30))) * one_of(4, between(0.4f, 1, ramp(me.morale, 0, 1)));
+        const float able =
+            one_of(4, sqrtf(ramp(me.ammo, 0, 30))) * one_of(4, between(0.4f, 1, ramp(me.morale, 0, 1)));
         const float running_low = one_of(3, square(ramp(me.ammo, 30, 0)));
         const int my_troop_cell = cell_at(&troops, me.x, me.y), my_store_cell = cell_at(&stores, me.x, me.y);
         float comrades = 0, enemies = 0;
@@ -98,7 +120,9 @@ void skirmish(const Soldier *soldiers, int soldier_count, const Crate *crates, i
                 const float hurt = ramp(other->health, 100, 0);
                 if (other->team == me.team) {
                     comrades++;
-                    if (me.medic) weigh(&mind, HEAL, *run.next, one_of(2, between(1, 0.4f, range / 12)) * one_of(2, square(hurt)));
+                    if (me.medic)
+                        weigh(&mind, HEAL, *run.next,
+                              one_of(2, between(1, 0.4f, range / 12)) * one_of(2, square(hurt)));
                     continue;
                 }
                 enemies++;
@@ -121,7 +145,8 @@ void skirmish(const Soldier *soldiers, int soldier_count, const Crate *crates, i
         }
         float hurt = one_of(2, s_curve(ramp(me.health, 100, 0), 0.7f, 12));
         weigh(&mind, RETREAT, NOBODY, one_of(2, ramp(enemies - comrades, -10, 10)) * hurt);
-        weigh(&mind, RALLY, NOBODY, 0.7f * one_of(2, ramp(comrades, 0, 20)) * one_of(2, square(ramp(me.morale, 1, 0))));
+        weigh(&mind, RALLY, NOBODY,
+              0.7f * one_of(2, ramp(comrades, 0, 20)) * one_of(2, square(ramp(me.morale, 1, 0))));
         weigh(&mind, HOLD, NOBODY, 0.1f);
         pairs[i] = mind.best;
     }

@@ -65,7 +65,8 @@ static void reduce_nearest(Scan *scan, const int32_t *owners, int32_t count, bh_
         out[*owner].i = counts[*owner] ? scan->index->slots[found[*owner].member] : BH_NONE;
 }
 
-static void reduce(Tick *tick, Frame *frame, const bh_scan *plan, const int32_t *owners, int32_t count, bh_word *out) {
+static void reduce(Tick *tick, Frame *frame, const bh_scan *plan, const int32_t *owners, int32_t count,
+                   bh_word *out) {
     Scan scan;
     bh_scan_open(&scan, tick, frame, plan);
     if (plan->reduction == BH_NEAREST) {
@@ -106,7 +107,8 @@ Value bh_aggregate(Tick *tick, Frame *frame, int32_t scan_number, bh_word *out) 
     if (count) reduce(tick, frame, plan, owners, count, out);
     if (memo) {
         for (int32_t i = 0; i < count; i++) memo->words[frame->agents[owners[i]]] = out[owners[i]];
-        for (int32_t lane = 0; lane < frame->pairs.count; lane++) out[lane] = memo->words[frame->agents[lane]];
+        for (int32_t lane = 0; lane < frame->pairs.count; lane++)
+            out[lane] = memo->words[frame->agents[lane]];
     }
     return (Value){out, -1};
 }

@@ -66,27 +66,46 @@ typedef union {
 
 /* Arguments are a to f. */
 typedef enum {
-    BH_OP_ADD, BH_OP_SUB, BH_OP_MUL, BH_OP_DIV, BH_OP_MOD, BH_OP_POW,
-    BH_OP_MIN, BH_OP_MAX, /* a NaN in either gives NaN */
-    BH_OP_ABS, BH_OP_SQRT, BH_OP_FLOOR, BH_OP_EXP, BH_OP_LOG,
+    BH_OP_ADD,
+    BH_OP_SUB,
+    BH_OP_MUL,
+    BH_OP_DIV,
+    BH_OP_MOD,
+    BH_OP_POW,
+    BH_OP_MIN,
+    BH_OP_MAX, /* a NaN in either gives NaN */
+    BH_OP_ABS,
+    BH_OP_SQRT,
+    BH_OP_FLOOR,
+    BH_OP_EXP,
+    BH_OP_LOG,
     BH_OP_SIN_TURNS,     /* sin(2 pi a) */
     BH_OP_ATAN2_DEGREES, /* for a >= 0 */
-    BH_OP_LESS, BH_OP_LESS_EQUAL, BH_OP_EQUAL,
+    BH_OP_LESS,
+    BH_OP_LESS_EQUAL,
+    BH_OP_EQUAL,
     BH_OP_SAME, /* equal bits */
-    BH_OP_AND, BH_OP_OR, BH_OP_NOT,
-    BH_OP_SELECT,    /* b if a else c */
-    BH_OP_MUL_ADD,   /* a * b + c, rounded twice */
-    BH_OP_UNIT,      /* a held in 0 to 1; NaN gives 0 */
-    BH_OP_RAMP,      /* UNIT((a - b) / c) */
-    BH_OP_LOGISTIC,  /* 1 / (1 + exp(-b * (a - c))) */
-    BH_OP_LIFT,      /* a + (1 - a) * b * a, for a < 1 */
+    BH_OP_AND,
+    BH_OP_OR,
+    BH_OP_NOT,
+    BH_OP_SELECT,     /* b if a else c */
+    BH_OP_MUL_ADD,    /* a * b + c, rounded twice */
+    BH_OP_UNIT,       /* a held in 0 to 1; NaN gives 0 */
+    BH_OP_RAMP,       /* UNIT((a - b) / c) */
+    BH_OP_LOGISTIC,   /* 1 / (1 + exp(-b * (a - c))) */
+    BH_OP_LIFT,       /* a + (1 - a) * b * a, for a < 1 */
     BH_OP_UNLESS_NAN, /* a, or 0 where b is NaN */
-    BH_OP_DISTANCE,  /* from (a, b, c) to (d, e, f) */
-    BH_OP_SPLINE,    /* spline `index` at a */
+    BH_OP_DISTANCE,   /* from (a, b, c) to (d, e, f) */
+    BH_OP_SPLINE,     /* spline `index` at a */
 
     /* Reads of the world. Slot a, in field or relation `index`. */
     BH_OP_NUMBER, /* b is the default */
-    BH_OP_BOOL, BH_OP_ENUM, BH_OP_ENTITY, BH_OP_X, BH_OP_Y, BH_OP_Z,
+    BH_OP_BOOL,
+    BH_OP_ENUM,
+    BH_OP_ENTITY,
+    BH_OP_X,
+    BH_OP_Y,
+    BH_OP_Z,
     BH_OP_TAG, /* bit b of the field */
     BH_OP_KIND,
     BH_OP_RELATION, /* from a to b */
@@ -105,7 +124,8 @@ typedef struct {
     int32_t args[6];
 } bh_instruction;
 
-/* Registers that are filled before a stage runs. A group's or a column's stage gets its member in the first. */
+/* Registers that are filled before a stage runs. A group's or a column's stage gets its member in the first.
+ */
 enum { BH_IN_AGENT, BH_IN_TARGET, BH_IN_NEED, BH_INPUTS };
 
 typedef struct {
@@ -220,8 +240,8 @@ size_t bh_workspace_size(const bh_machine *machine);
 void bh_begin(bh_machine *machine);
 
 /* Lets the agents that are due think. Returns how many changes it wrote. */
-int32_t bh_choose(bh_machine *machine, const bh_chooser *chooser, const bh_runs *runs, const bh_members *agents,
-                  bh_change *changes);
+int32_t bh_choose(bh_machine *machine, const bh_chooser *chooser, const bh_runs *runs,
+                  const bh_members *agents, bh_change *changes);
 
 /* Runs a stage for one agent and some targets. `out` gets a row of `count` words for each result. */
 void bh_evaluate(bh_machine *machine, const bh_stage *stage, int32_t agent, const int32_t *targets,

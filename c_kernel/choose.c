@@ -21,7 +21,7 @@ typedef struct {
     const bh_decision *decision;
     int32_t listed_count, listed[CHUNK + 1];
     float needs[CHUNK + 1];
-    Queue survivors;
+    Queue survivors, contenders;
 } Chunk;
 
 size_t bh_chunk_size(void) { return sizeof(Chunk); }
@@ -32,7 +32,8 @@ static float final_score(const bh_decision *decision, float score, bool is_runni
 }
 
 void bh_finish(const bh_decision *decision, float *scores, int32_t count, int32_t running) {
-    for (int32_t row = 0; row < count; row++) scores[row] = final_score(decision, scores[row], row == running);
+    for (int32_t row = 0; row < count; row++)
+        scores[row] = final_score(decision, scores[row], row == running);
 }
 
 static bool is_running(const Agent *agent, const bh_decision *decision, int32_t target) {
@@ -126,34 +127,57 @@ static void offer_one_each(Chunk *chunk, const bh_stage *stage) {
         const Value targets = operand_of(chunk->tick, frame, stage->results[1]);
         for (int32_t lane = 0; lane < frame->pairs.count; lane++)
             if (lane_of(scores, lane).f >= chunk->needs[first + lane])
-                offer(chunk, &chunk->agents[frame->agents[lane]], lane_of(targets, lane).i, lane_of(scores, lane).f);
+                offer(chunk, &chunk->agents[frame->agents[lane]], lane_of(targets, lane).i,
+                      lane_of(scores, lane).f);
     }
 }
 
-static void score_pairs(Scan *scan, const Pairs *pairs) {
+static Value compare(bh_op op, Value a, Value b, int32_t count, bh_word *out) {
+    bh_simd->compute(&(bh_instruction){.op = (int32_t)op}, (Value[]){a, b}, NULL, count, out);
+    return (Value){out, -1};
+}
+
+/* Offers the pairs that pass, if they score what their agents need. */
+static void score_passing(Scan *scan, const Pairs *pairs, const bh_word *passes) {
     Chunk *chunk = scan->state;
     const bh_stage *stage = &scan->plan->score;
     const Value scores = operand_of(scan->tick, bh_run_pairs(scan, stage, pairs), stage->results[0]);
-    bh_word *needs = register_of(scan->frame, BH_IN_NEED);
-    for (int32_t lane = 0; lane < pairs->count; lane++) {
-        const int32_t owner = owner_of(pairs, lane);
-        const float score = lane_of(scores, lane).f;
+    bh_word *needs = register_of(scan->frame, BH_IN_NEED), pair_needs[STRIDE], truths[STRIDE];
+    const Value need = bh_owners_value((Value){needs, -1}, pairs, pair_needs);
+    Value is_enough = compare(BH_OP_LESS_EQUAL, need, scores, pairs->count, truths);
+    if (passes) is_enough = compare(BH_OP_AND, is_enough, (Value){passes, -1}, pairs->count, truths);
+    Queue *lanes = &chunk->contenders;
+    lanes->count = 0;
+    bh_simd->sift(&(Pairs){.count = pairs->count}, is_enough, lanes);
+    for (const int32_t *lane = lanes->members; lane < lanes->members + lanes->count; lane++) {
+        const int32_t owner = owner_of(pairs, *lane);
+        const float score = lane_of(scores, *lane).f;
         if (!(score >= needs[owner].f)) continue;
         Agent *agent = &chunk->agents[scan->frame->agents[owner]];
-        offer(chunk, agent, scan->index->slots[member_of(pairs, lane)], score);
+        offer(chunk, agent, scan->index->slots[member_of(pairs, *lane)], score);
         if (!scan->plan->nearest) needs[owner].f = need_of(agent, chunk->decision, needs[owner].f);
     }
 }
+
+static void score_pairs(Scan *scan, const Pairs *pairs) { score_passing(scan, pairs, NULL); }
 
 static void filter_pairs(Scan *scan, const Pairs *pairs) {
     Chunk *chunk = scan->state;
     const bh_stage *filter = &scan->plan->filter;
     const Value passes = operand_of(scan->tick, bh_run_pairs(scan, filter, pairs), filter->results[0]);
-    if (!passes.varies && passes.words[0].i) {
-        score_pairs(scan, pairs);
+    if (!passes.varies) {
+        if (passes.words[0].i) score_pairs(scan, pairs);
         return;
     }
+    const int32_t waiting = chunk->survivors.count;
     bh_simd->sift(pairs, passes, &chunk->survivors);
+    /* Lanes that read their columns in place are so much cheaper that it pays to score some in vain. */
+    if (!pairs->members && 3 * (chunk->survivors.count - waiting) > 2 * pairs->count) {
+        bh_word kept[STRIDE];
+        memcpy(kept, passes.words, (size_t)pairs->count * sizeof *kept);
+        chunk->survivors.count = waiting;
+        score_passing(scan, pairs, kept);
+    }
     bh_drain(scan, &chunk->survivors, false, score_pairs);
 }
 
@@ -186,7 +210,8 @@ static void offer_targets(Chunk *chunk, const bh_scan *plan) {
         } else {
             scan.take = filter_pairs;
             scan.state = chunk;
-            for (int32_t owner = 0; owner < frame->pairs.count; owner++) bh_scan_owner(&scan, owner, INFINITY);
+            for (int32_t owner = 0; owner < frame->pairs.count; owner++)
+                bh_scan_owner(&scan, owner, INFINITY);
             bh_drain(&scan, &scan.queue, true, filter_pairs);
         }
         bh_drain(&scan, &chunk->survivors, true, score_pairs);
@@ -248,14 +273,15 @@ static int32_t think(Chunk *chunk, const bh_chooser *chooser, bh_change *changes
     int32_t count = 0;
     for (const Agent *agent = chunk->agents; agent < chunk->agents + chunk->count; agent++) {
         if (agent->best ? is_running(agent, agent->best, agent->best_target) : !agent->running) continue;
-        changes[count++] = (bh_change){agent->slot, agent->best ? agent->best->name : 0, agent->best_target, agent->best_score};
+        changes[count++] = (bh_change){agent->slot, agent->best ? agent->best->name : 0, agent->best_target,
+                                       agent->best_score};
     }
     chunk->count = 0;
     return count;
 }
 
-int32_t bh_choose(bh_machine *machine, const bh_chooser *chooser, const bh_runs *runs, const bh_members *agents,
-                  bh_change *changes) {
+int32_t bh_choose(bh_machine *machine, const bh_chooser *chooser, const bh_runs *runs,
+                  const bh_members *agents, bh_change *changes) {
     Chunk *chunk = bh_tick_of(machine)->chunk;
     chunk->tick = bh_tick_of(machine);
     chunk->runs = runs;
@@ -267,7 +293,8 @@ int32_t bh_choose(bh_machine *machine, const bh_chooser *chooser, const bh_runs 
             runs->next_think[slot] = -INFINITY;
             if (runs->decisions[slot]) changes[count++] = (bh_change){.agent = slot};
         } else if (takes_turn(machine->world, runs, chooser->interval, slot)) {
-            chunk->agents[chunk->count++] = (Agent){slot, runs->decisions[slot], runs->targets[slot], first_bar_of(runs, slot), NULL, BH_NONE, 0};
+            chunk->agents[chunk->count++] = (Agent){
+                slot, runs->decisions[slot], runs->targets[slot], first_bar_of(runs, slot), NULL, BH_NONE, 0};
             if (chunk->count == CHUNK) count += think(chunk, chooser, changes + count);
         }
     }

@@ -5,16 +5,17 @@
 static bool fits_32_bits(double value) { return value >= -2147483648.0 && value <= 4294967295.0; }
 static bool is_enum_value(double value) { return fits_32_bits(value) && value == (double)(int64_t)value; }
 
-#define STORE(type, is_good, tag, assignment)           \
-    for (int32_t row = 0; row < count; row++) {         \
+#define STORE(type, is_good, tag, assignment)                           \
+    for (int32_t row = 0; row < count; row++) {                         \
         const type *value = (const type *)column + (size_t)row * width; \
-        const size_t slot = (size_t)slots[row];         \
-        if (is_good) holds[slot] = tag, assignment;     \
-        else refused++, *refused_row = row;             \
-    }                                                   \
+        const size_t slot = (size_t)slots[row];                         \
+        if (is_good) holds[slot] = tag, assignment;                     \
+        else refused++, *refused_row = row;                             \
+    }                                                                   \
     break
-#define STORE_REALS(type) \
-    STORE(type, is_enum ? is_enum_value(*value) : *value == *value, BH_HOLDS_REAL, scalars[slot].real = *value)
+#define STORE_REALS(type)                                                          \
+    STORE(type, is_enum ? is_enum_value(*value) : *value == *value, BH_HOLDS_REAL, \
+          scalars[slot].real = *value)
 #define STORE_INTEGERS(type) \
     STORE(type, !is_enum || fits_32_bits((double)*value), BH_HOLDS_INTEGER, scalars[slot].integer = *value)
 #define STORE_VECTORS(z)                                                                   \
@@ -55,11 +56,11 @@ static inline int32_t enum_at(const bh_field *field, int32_t slot) {
     return fits_32_bits(value) ? (int32_t)(uint32_t)(int64_t)value : 0;
 }
 
-#define EACH(member, result)                    \
-    for (int32_t i = 0; i < count; i++) {       \
-        const int32_t slot = lane_of(a, i).i;   \
-        out[i].member = result;                 \
-    }                                           \
+#define EACH(member, result)                  \
+    for (int32_t i = 0; i < count; i++) {     \
+        const int32_t slot = lane_of(a, i).i; \
+        out[i].member = result;               \
+    }                                         \
     break
 
 static void read_field(const bh_world *world, bh_field field, int32_t op, Value a, Value b, int32_t count,
@@ -84,6 +85,7 @@ void bh_read(const bh_machine *machine, const bh_instruction *instruction, const
     case BH_OP_TIME:
         for (int32_t i = 0; i < count; i++) out[i].f = (float)machine->world->time;
         break;
-    default: read_field(machine->world, *machine->fields[instruction->index], instruction->op, a, b, count, out);
+    default:
+        read_field(machine->world, *machine->fields[instruction->index], instruction->op, a, b, count, out);
     }
 }

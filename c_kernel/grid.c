@@ -84,15 +84,18 @@ static void sort_by_cell(Index *index, const bh_field *position, float radius) {
 void bh_grid_build(Index *index, const bh_field *position, float radius) {
     if (index->count >= FEWEST_FOR_GRID) sort_by_cell(index, position, radius);
     for (int32_t i = 0; i < index->count; i++)
-        for (int32_t axis = 0; axis < 3; axis++) index->at[axis][i].f = field_axis(position, index->slots[i], axis);
+        for (int32_t axis = 0; axis < 3; axis++)
+            index->at[axis][i].f = field_axis(position, index->slots[i], axis);
 }
 
 int32_t bh_grid_spans(const Index *index, const float at[3], float radius, Span *spans) {
     if (index->cell_count == 0 || radius > 1e18f) return -1;
     /* A little more than the radius, since the distance test rounds. */
     const double reach = radius * 1.000001 + 1e-18, u = at[index->axes[0]], v = at[index->axes[1]];
-    const uint32_t first_u = coordinate(index, 0, u - reach), width = coordinate(index, 0, u + reach) - first_u + 1;
-    const uint32_t first_v = coordinate(index, 1, v - reach), rows = coordinate(index, 1, v + reach) - first_v + 1;
+    const uint32_t first_u = coordinate(index, 0, u - reach),
+                   width = coordinate(index, 0, u + reach) - first_u + 1;
+    const uint32_t first_v = coordinate(index, 1, v - reach),
+                   rows = coordinate(index, 1, v + reach) - first_v + 1;
     const uint32_t row_length = (uint32_t)index->row_length, cell_count = (uint32_t)index->cell_count;
     /* Past these sizes rows would overlap, and list a member twice. */
     if (width > row_length || rows >= MAX_SPANS || rows * row_length > cell_count) return -1;

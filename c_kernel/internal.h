@@ -114,12 +114,15 @@ typedef struct {
 /* The loops that are compiled once for each instruction set. */
 typedef struct {
     const char *name;
-    void (*compute)(const bh_instruction *instruction, const Value *args, const bh_spline *splines, int32_t count,
-                    bh_word *out);
+    void (*compute)(const bh_instruction *instruction, const Value *args, const bh_spline *splines,
+                    int32_t count, bh_word *out);
     /* Queues the members in the spans that the probe reaches. The spans hold at most LANES members. */
-    void (*collect)(const Index *index, const Span *spans, int32_t span_count, const Probe *probe, Queue *queue);
+    void (*collect)(const Index *index, const Span *spans, int32_t span_count, const Probe *probe,
+                    Queue *queue);
     /* Queues the pairs for which `truth` holds. */
     void (*sift)(const Pairs *pairs, Value truth, Queue *queue);
+    /* For each lane, its owner's word. */
+    void (*spread_owners)(const bh_word *words, const int32_t *owners, int32_t count, bh_word *out);
 } Simd;
 
 extern const Simd *bh_simd;
@@ -136,6 +139,8 @@ Tick *bh_tick_of(const bh_machine *machine);
 void bh_forget_agents(Tick *tick);
 
 /* stage.c */
+/* A value of the frame that scans, for each of the pairs. */
+Value bh_owners_value(Value value, const Pairs *pairs, bh_word *out);
 void bh_run(Tick *tick, Frame *frame, const bh_stage *stage);
 /* Runs a stage whose only input is an entity, and returns its first result. */
 Value bh_run_on_slots(Tick *tick, Frame *frame, const bh_stage *stage, const int32_t *slots, int32_t count);
@@ -207,7 +212,8 @@ void bh_drain(Scan *scan, Queue *queue, bool all, void (*take)(Scan *, const Pai
 const Frame *bh_run_pairs(Scan *scan, const bh_stage *stage, const Pairs *pairs);
 
 /* nearest.c: fills `plan->nearest` places of `found` for each owner, nearest first, and `counts`. */
-void bh_find_nearest(Scan *scan, const int32_t *owners, int32_t owner_count, Neighbour *found, int32_t *counts);
+void bh_find_nearest(Scan *scan, const int32_t *owners, int32_t owner_count, Neighbour *found,
+                     int32_t *counts);
 
 /* aggregate.c */
 Value bh_aggregate(Tick *tick, Frame *frame, int32_t scan_number, bh_word *out);

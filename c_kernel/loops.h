@@ -22,16 +22,16 @@ static float modulo(float a, float b) {
     return (rest < 0) != (b < 0) ? rest + b : rest;
 }
 
-#define A v_of(a, i)
-#define B v_of(b, i)
-#define C v_of(c, i)
-#define EACH(result)                                                     \
-    for (int32_t i = 0; i < count; i += WIDTH) v_store(out + i, result); \
+#define ARG(n) v_load(args[n].words + (i & (size_t)args[n].varies))
+#define A ARG(0)
+#define B ARG(1)
+#define C ARG(2)
+#define EACH(result)                                                            \
+    for (size_t i = 0; i < (size_t)count; i += WIDTH) v_store(out + i, result); \
     break
 
-static void compute(const bh_instruction *instruction, const Value *args, const bh_spline *splines, int32_t count,
-                    bh_word *out) {
-    const Value a = args[0], b = args[1], c = args[2];
+static void compute(const bh_instruction *instruction, const Value *restrict args, const bh_spline *splines,
+                    int32_t count, bh_word *out) {
     const V one = v_float(1);
     switch (instruction->op) {
     case BH_OP_ADD: EACH(v_add(A, B));
@@ -63,12 +63,9 @@ static void compute(const bh_instruction *instruction, const Value *args, const 
     case BH_OP_LIFT: EACH(v_mul_add(v_mul(v_max(v_sub(one, A), v_float(0)), B), A, A));
     case BH_OP_UNLESS_NAN: EACH(v_and(A, v_equal(B, B)));
     case BH_OP_SPLINE: EACH(v_spline(&splines[instruction->index], A));
-    case BH_OP_DISTANCE: {
-        const Value d = args[3], e = args[4], f = args[5];
-        EACH(v_sqrt(v_gap(v_sub(A, v_of(d, i)), v_sub(B, v_of(e, i)), v_sub(C, v_of(f, i)))));
-    }
+    case BH_OP_DISTANCE: EACH(v_sqrt(v_gap(v_sub(A, ARG(3)), v_sub(B, ARG(4)), v_sub(C, ARG(5)))));
     case BH_OP_MOD:
-        for (int32_t i = 0; i < count; i++) out[i].f = modulo(lane_of(a, i).f, lane_of(b, i).f);
+        for (int32_t i = 0; i < count; i++) out[i].f = modulo(lane_of(args[0], i).f, lane_of(args[1], i).f);
         break;
     default: break;
     }
@@ -79,7 +76,8 @@ static const int32_t lane_numbers[BH_WIDEST] = {0, 1, 2, 3, 4, 5, 6, 7};
 static inline V v_counting_from(int32_t first) { return v_add_ints(v_int(first), v_load(lane_numbers)); }
 static inline uint32_t first_lanes(int32_t count) { return (1u << smaller(count, WIDTH)) - 1; }
 
-static void collect(const Index *index, const Span *spans, int32_t span_count, const Probe *probe, Queue *queue) {
+static void collect(const Index *index, const Span *spans, int32_t span_count, const Probe *probe,
+                    Queue *queue) {
     const V x = v_float(probe->at[0]), y = v_float(probe->at[1]), z = v_float(probe->at[2]);
     const V max_gap = v_float(probe->max_gap), exclude = v_int(probe->exclude), owner = v_int(probe->owner);
     const bh_word *xs = index->at[0], *ys = index->at[1], *zs = index->at[2];
@@ -103,7 +101,7 @@ static void sift(const Pairs *source, Value truth, Queue *queue) {
     const Pairs pairs = *source;
     int32_t count = queue->count;
     for (int32_t i = 0; i < pairs.count; i += WIDTH) {
-        uint32_t truths = v_truths(v_of(truth, i)) & first_lanes(pairs.count - i);
+        uint32_t truths = v_truths(v_load(truth.words + (i & truth.varies))) & first_lanes(pairs.count - i);
         if (pairs.owners) v_store_chosen(queue->owners + count, v_load(pairs.owners + i), truths);
         else v_store(queue->owners + count, v_int(pairs.owner));
         V members = pairs.members ? v_load(pairs.members + i) : v_counting_from(pairs.first + i);
@@ -112,4 +110,18 @@ static void sift(const Pairs *source, Value truth, Queue *queue) {
         count += count_truths(truths);
     }
     queue->count = count;
+}
+
+static void spread_owners(const bh_word *words, const int32_t *owners, int32_t count, bh_word *out) {
+    int32_t i = 0;
+    for (; i + WIDTH <= count; i += WIDTH) {
+        /* Owners never decrease, so a vector's lanes mostly draw on one short run of words. */
+        if (owners[i + WIDTH - 1] - owners[i] < SHUFFLED) {
+            v_store(out + i,
+                    v_shuffled(words + owners[i], v_add_ints(v_load(owners + i), v_int(-owners[i]))));
+        } else {
+            for (int32_t lane = i; lane < i + WIDTH; lane++) out[lane] = words[owners[lane]];
+        }
+    }
+    for (; i < count; i++) out[i] = words[owners[i]];
 }

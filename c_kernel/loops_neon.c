@@ -4,5 +4,5 @@
 #define BH_USE_NEON
 #include "loops.h"
 
-const Simd bh_simd_neon = {"neon", compute, collect, sift};
+const Simd bh_simd_neon = {"neon", compute, collect, sift, spread_owners};
 #endif

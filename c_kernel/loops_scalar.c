@@ -1,3 +1,3 @@
 #include "loops.h"
 
-const Simd bh_simd_scalar = {"scalar", compute, collect, sift};
+const Simd bh_simd_scalar = {"scalar", compute, collect, sift, spread_owners};

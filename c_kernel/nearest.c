@@ -21,7 +21,8 @@ static void insert(Scan *scan, int32_t owner, Neighbour neighbour) {
     if (*count < wanted) ++*count;
     else if (!is_nearer(scan, neighbour, found[wanted - 1])) return;
     int32_t place = *count - 1;
-    for (; place > 0 && is_nearer(scan, neighbour, found[place - 1]); place--) found[place] = found[place - 1];
+    for (; place > 0 && is_nearer(scan, neighbour, found[place - 1]); place--)
+        found[place] = found[place - 1];
     found[place] = neighbour;
     /* With room for a larger gap that rounds to the same distance, and may have the lower id. */
     if (*count == wanted) search->max_gaps[owner] = found[wanted - 1].gap.f * 1.000001f;
@@ -39,7 +40,8 @@ static void take_nearest(Scan *scan, const Pairs *pairs) {
     }
 }
 
-void bh_find_nearest(Scan *scan, const int32_t *owners, int32_t owner_count, Neighbour *found, int32_t *counts) {
+void bh_find_nearest(Scan *scan, const int32_t *owners, int32_t owner_count, Neighbour *found,
+                     int32_t *counts) {
     Search search = {.found = found, .counts = counts};
     scan->take = take_nearest;
     scan->state = &search;
@@ -47,7 +49,8 @@ void bh_find_nearest(Scan *scan, const int32_t *owners, int32_t owner_count, Nei
     int32_t waiting[LANES];
     bool exhausted[LANES];
     memcpy(waiting, owners, (size_t)owner_count * sizeof *owners);
-    for (float reach = scan->index->cell_height * sqrtf((float)scan->plan->nearest) / 2; owner_count > 0; reach *= 2) {
+    for (float reach = scan->index->cell_height * sqrtf((float)scan->plan->nearest) / 2; owner_count > 0;
+         reach *= 2) {
         for (int32_t i = 0; i < owner_count; i++) {
             counts[waiting[i]] = 0;
             search.max_gaps[waiting[i]] = INFINITY;
@@ -56,7 +59,8 @@ void bh_find_nearest(Scan *scan, const int32_t *owners, int32_t owner_count, Nei
         bh_drain(scan, &scan->queue, true, take_nearest);
         int32_t still_waiting = 0;
         for (int32_t i = 0; i < owner_count; i++)
-            if (!exhausted[i] && counts[waiting[i]] < scan->plan->nearest) waiting[still_waiting++] = waiting[i];
+            if (!exhausted[i] && counts[waiting[i]] < scan->plan->nearest)
+                waiting[still_waiting++] = waiting[i];
         owner_count = still_waiting;
     }
     scan->state = NULL;

@@ -116,7 +116,8 @@ static void visit_spans(Scan *scan, const Span *spans, int32_t span_count, Probe
     for (int32_t i = 0; i < span_count; i++) {
         for (int32_t first = spans[i].first; first < spans[i].end; first += LANES) {
             if (scan->max_gaps) probe->max_gap = fminf(probe->max_gap, scan->max_gaps[probe->owner]);
-            bh_simd->collect(scan->index, &(Span){first, smaller(first + LANES, spans[i].end)}, 1, probe, &scan->queue);
+            bh_simd->collect(scan->index, &(Span){first, smaller(first + LANES, spans[i].end)}, 1, probe,
+                             &scan->queue);
             bh_drain(scan, &scan->queue, false, scan->take);
         }
     }

@@ -6,14 +6,11 @@ static Value spread(bh_word word, bh_word *out) {
     return (Value){out, 0};
 }
 
-static Value gather(const bh_word *from, const int32_t *places, int32_t count, bh_word *out) {
-    for (int32_t lane = 0; lane < count; lane++) out[lane].i = from[places[lane]].i;
-    return (Value){out, -1};
-}
-
-static Value owners_value(Value value, const Pairs *pairs, bh_word *out) {
+Value bh_owners_value(Value value, const Pairs *pairs, bh_word *out) {
     if (!value.varies) return value;
-    return pairs->owners ? gather(value.words, pairs->owners, pairs->count, out) : spread(value.words[pairs->owner], out);
+    if (!pairs->owners) return spread(value.words[pairs->owner], out);
+    bh_simd->spread_owners(value.words, pairs->owners, pairs->count, out);
+    return (Value){out, -1};
 }
 
 static const bh_word *column_words(Tick *tick, Frame *spare, int32_t number) {
@@ -31,7 +28,10 @@ static const bh_word *column_words(Tick *tick, Frame *spare, int32_t number) {
 }
 
 static Value members_value(const bh_word *column, const Pairs *pairs, bh_word *out) {
-    return pairs->members ? gather(column, pairs->members, pairs->count, out) : (Value){column + pairs->first, -1};
+    const int32_t *members = pairs->members;
+    if (!members) return (Value){column + pairs->first, -1};
+    for (int32_t lane = 0, count = pairs->count; lane < count; lane++) out[lane].i = column[members[lane]].i;
+    return (Value){out, -1};
 }
 
 static Value execute(Tick *tick, Frame *frame, const bh_instruction *instruction) {
@@ -39,7 +39,7 @@ static Value execute(Tick *tick, Frame *frame, const bh_instruction *instruction
     bh_word *out = register_of(frame, instruction->out);
     Value args[6];
     switch (instruction->op) {
-    case BH_OP_OWNER: return owners_value(operand_of(tick, frame - 1, instruction->index), pairs, out);
+    case BH_OP_OWNER: return bh_owners_value(operand_of(tick, frame - 1, instruction->index), pairs, out);
     case BH_OP_MEMBER: return members_value(column_words(tick, frame + 1, instruction->index), pairs, out);
     case BH_OP_SCAN: return bh_aggregate(tick, frame, instruction->index, out);
     case BH_OP_GAP:
@@ -60,7 +60,8 @@ static Value execute(Tick *tick, Frame *frame, const bh_instruction *instruction
 }
 
 void bh_run(Tick *tick, Frame *frame, const bh_stage *stage) {
-    for (int32_t i = 0; i < stage->length; i++) frame->values[stage->code[i].out] = execute(tick, frame, &stage->code[i]);
+    for (int32_t i = 0; i < stage->length; i++)
+        frame->values[stage->code[i].out] = execute(tick, frame, &stage->code[i]);
 }
 
 Value bh_run_on_slots(Tick *tick, Frame *frame, const bh_stage *stage, const int32_t *slots, int32_t count) {

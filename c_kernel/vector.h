@@ -25,7 +25,9 @@ typedef __m128 V;
 static inline V v_less(V a, V b) { return _mm_cmplt_ps(a, b); }
 static inline V v_less_equal(V a, V b) { return _mm_cmple_ps(a, b); }
 static inline V v_equal(V a, V b) { return _mm_cmpeq_ps(a, b); }
-static inline V v_select(V truth, V a, V b) { return _mm_or_ps(_mm_and_ps(truth, a), _mm_andnot_ps(truth, b)); }
+static inline V v_select(V truth, V a, V b) {
+    return _mm_or_ps(_mm_and_ps(truth, a), _mm_andnot_ps(truth, b));
+}
 #endif
 
 #if defined(X86)
@@ -119,13 +121,15 @@ static inline V v_max(V a, V b) { return v_select(v_less(b, a), a, b); }
 static inline V v_not(V a) { return v_xor(a, v_int(-1)); }
 static inline V v_abs(V a) { return v_and(a, v_int(INT32_MAX)); }
 static inline V v_sign(V a) { return v_and(a, v_int(INT32_MIN)); }
-static inline V v_of(Value value, int32_t lane) { return v_load(value.words + (lane & value.varies)); }
 
 /* v_store_chosen packs the lanes named by `truths` to the front. It may write a whole vector. */
 #if defined(BH_USE_AVX2)
-#define ONES(m) (((m) & 1) + ((m) >> 1 & 1) + ((m) >> 2 & 1) + ((m) >> 3 & 1) + ((m) >> 4 & 1) + ((m) >> 5 & 1) + ((m) >> 6 & 1))
+#define ONES(m)                                                                                       \
+    (((m) & 1) + ((m) >> 1 & 1) + ((m) >> 2 & 1) + ((m) >> 3 & 1) + ((m) >> 4 & 1) + ((m) >> 5 & 1) + \
+     ((m) >> 6 & 1))
 #define PLACE(m, lane) (((m) >> (lane) & 1u) * (lane) << 4 * ONES((m) & ((1u << (lane)) - 1)))
-#define ORDER(m) (PLACE(m, 1) | PLACE(m, 2) | PLACE(m, 3) | PLACE(m, 4) | PLACE(m, 5) | PLACE(m, 6) | PLACE(m, 7))
+#define ORDER(m) \
+    (PLACE(m, 1) | PLACE(m, 2) | PLACE(m, 3) | PLACE(m, 4) | PLACE(m, 5) | PLACE(m, 6) | PLACE(m, 7))
 #define ORDER4(m) ORDER(m), ORDER((m) + 1), ORDER((m) + 2), ORDER((m) + 3)
 #define ORDER16(m) ORDER4(m), ORDER4((m) + 4), ORDER4((m) + 8), ORDER4((m) + 12)
 #define ORDER64(m) ORDER16(m), ORDER16((m) + 16), ORDER16((m) + 32), ORDER16((m) + 48)
@@ -138,7 +142,18 @@ static inline void v_store_chosen(void *to, V a, uint32_t truths) {
     v_store(to, _mm256_permutevar8x32_ps(a, order));
 }
 static inline int32_t count_truths(uint32_t truths) { return (int32_t)_mm_popcnt_u32(truths); }
+
+/* For each lane, the word at that lane's place, which is below SHUFFLED. */
+enum { SHUFFLED = 8 };
+static inline V v_shuffled(const bh_word *words, V places) {
+    return _mm256_permutevar8x32_ps(v_load(words), AS_INT(places));
+}
 #else
+enum { SHUFFLED = 2 };
+static inline V v_shuffled(const bh_word *words, V places) {
+    return v_select(v_same(places, v_int(0)), v_int(words[0].i), v_int(words[1].i));
+}
+
 static inline void v_store_chosen(void *to, V a, uint32_t truths) {
     bh_word lanes[WIDTH];
     char *next = to;

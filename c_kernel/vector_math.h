@@ -7,7 +7,8 @@
 static inline V v_mul_add(V a, V b, V c) { return v_add(v_mul(a, b), c); }
 static inline V v_unit(V a) { return v_min(v_max(a, v_float(0)), v_float(1)); }
 
-#define SERIES(x, ...) v_series(x, (const float[]){__VA_ARGS__}, sizeof((float[]){__VA_ARGS__}) / sizeof(float))
+#define SERIES(x, ...) \
+    v_series(x, (const float[]){__VA_ARGS__}, sizeof((float[]){__VA_ARGS__}) / sizeof(float))
 
 static inline V v_series(V x, const float *terms, size_t count) {
     V sum = v_float(terms[count - 1]);
@@ -96,7 +97,8 @@ static inline V v_atan2_degrees(V y, V x) {
     ratio = v_and(ratio, v_not(v_equal(v_add(across, y), v_float(0))));
     V far = v_less(v_float(0.41421356f), ratio);
     V t = v_select(far, v_div(v_sub(ratio, v_float(1)), v_add(ratio, v_float(1))), ratio);
-    V series = SERIES(v_mul(t, t), 1, -1.0f / 3, 1.0f / 5, -1.0f / 7, 1.0f / 9, -1.0f / 11, 1.0f / 13, -1.0f / 15);
+    V series =
+        SERIES(v_mul(t, t), 1, -1.0f / 3, 1.0f / 5, -1.0f / 7, 1.0f / 9, -1.0f / 11, 1.0f / 13, -1.0f / 15);
     V angle = v_mul_add(v_mul(t, series), v_float(57.295780f), v_and(far, v_float(45)));
     angle = v_select(steep, v_sub(v_float(90), angle), angle);
     return v_select(v_less(x, v_float(0)), v_sub(v_float(180), angle), angle);

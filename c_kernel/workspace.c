@@ -36,7 +36,8 @@ static size_t lay_out(Arena arena, const bh_machine *machine) {
     tick.memos = take(&arena, (size_t)program->memo_count, sizeof(Memo));
     for (int32_t depth = 0; depth < DEPTH; depth++) {
         tick.frames[depth].values = take(&arena, (size_t)program->register_count, sizeof(Value));
-        tick.frames[depth].registers = take(&arena, (size_t)program->register_count * STRIDE, sizeof(bh_word));
+        tick.frames[depth].registers =
+            take(&arena, (size_t)program->register_count * STRIDE, sizeof(bh_word));
     }
     for (int32_t i = 0; i < program->group_count; i++) {
         Index index = lay_out_index(&arena, &program->groups[i], machine->members[i].count);
@@ -58,7 +59,8 @@ static size_t lay_out(Arena arena, const bh_machine *machine) {
 size_t bh_workspace_size(const bh_machine *machine) { return lay_out((Arena){NULL, 0}, machine) + ALIGNMENT; }
 
 Tick *bh_tick_of(const bh_machine *machine) {
-    return (void *)((char *)machine->workspace + (ALIGNMENT - (uintptr_t)machine->workspace % ALIGNMENT) % ALIGNMENT);
+    return (void *)((char *)machine->workspace +
+                    (ALIGNMENT - (uintptr_t)machine->workspace % ALIGNMENT) % ALIGNMENT);
 }
 
 void bh_begin(bh_machine *machine) {

@@ -1,5 +1,5 @@
-/* Prints a hash of every vector loop's results for each instruction set. It needs no Python, so it can also be
-   cross-compiled and run under an emulator. */
+/* Prints a hash of every vector loop's results for each instruction set. It needs no Python, so it can also
+   be cross-compiled and run under an emulator. */
 #include <stdio.h>
 
 #include "internal.h"
@@ -11,7 +11,8 @@ static uint64_t state, hash;
 static uint32_t draw(void) { return (uint32_t)scramble(++state); }
 
 static bh_word awkward(void) {
-    static const float special[] = {0, -0.0f, 1, -1, 0.5f, 2, 3, 64, -127, 128, 1e-40f, 1e38f, INFINITY, -INFINITY, NAN};
+    static const float special[] = {0,    -0.0f, 1,      -1,    0.5f,     2,         3,  64,
+                                    -127, 128,   1e-40f, 1e38f, INFINITY, -INFINITY, NAN};
     switch (draw() % 4) {
     case 0: return (bh_word){.f = special[draw() % (sizeof special / sizeof *special)]};
     case 1: return (bh_word){.i = (int32_t)draw()};
@@ -52,8 +53,14 @@ static void run_round(void) {
     }
     const Index index = {.slots = slots, .at = {words[0], words[1], words[2]}};
     found.count = kept.count = 0;
-    bh_simd->collect(&index, (Span[]){{3, 100}, {120, 121}, {130, 255}}, 3, &(Probe){{1, 0, 0}, 30, 5, 7}, &found);
-    bh_simd->sift(&(Pairs){found.count, found.owners, found.members, found.gaps, 0, 0}, (Value){truths, -1}, &kept);
+    bh_simd->collect(&index, (Span[]){{3, 100}, {120, 121}, {130, 255}}, 3, &(Probe){{1, 0, 0}, 30, 5, 7},
+                     &found);
+    bh_simd->sift(&(Pairs){found.count, found.owners, found.members, found.gaps, 0, 0}, (Value){truths, -1},
+                  &kept);
+    for (int32_t lane = 1; lane < LANES; lane++)
+        slots[lane] = smaller(slots[lane - 1] + (draw() % 4 ? 0 : lane % 9), LANES);
+    bh_simd->spread_owners(words[0], slots, ODD_COUNT / 2, out);
+    absorb(out, ODD_COUNT / 2, true);
     absorb_queue(&found);
     absorb_queue(&kept);
 }

@@ -16,7 +16,7 @@ from tests.playing import Player
 
 # These change only with a deliberate change of arithmetic, of wording, or of the random inputs.
 REPLIES_HASH = "7177b35b7cfaf749"
-LOOPS_HASH = "06e2760410f39bf3"
+LOOPS_HASH = "d207f9a6bf9f9d30"
 
 KERNEL = Path(__file__).parents[2] / "c_kernel"
 

@@ -32,7 +32,7 @@ def errors_of(text):
 def assert_refused(text, words):
     before = text[: text.index("§")]
     (error,) = errors_of(text)
-    assert words in error.message
+    assert words in error.headline
     assert (error.place.line, error.place.column) == (
         before.count("\n") + 1,
         len(before.rpartition("\n")[2]) + 1,
