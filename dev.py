@@ -18,6 +18,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent
 ENVIRONMENT = ROOT / ".venv"
 PROGRAMS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
+GDSCRIPT = ["clients/godot", "tests/godot", "benchmarks/godot"]
 C_WARNINGS = ["-Wall", "-Wextra", "-Wpedantic", "-Wshadow", "-Wconversion", "-Wvla", "-Werror"]
 
 
@@ -51,8 +52,8 @@ def lint() -> None:
     run(PROGRAMS / "ruff", "format", "--check")
     run(PROGRAMS / "mypy")
     run(PROGRAMS / "lint-imports")
-    run(PROGRAMS / "gdlint", "clients/godot", "benchmarks/godot")
-    run(PROGRAMS / "gdformat", "--check", "clients/godot", "benchmarks/godot")
+    run(PROGRAMS / "gdlint", *GDSCRIPT)
+    run(PROGRAMS / "gdformat", "--check", *GDSCRIPT)
     with tempfile.TemporaryDirectory() as folder:
         compiler, library = os.environ.get("CC", "cc"), Path(folder, "kernel.so")
         run(

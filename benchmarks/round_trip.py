@@ -145,7 +145,7 @@ def time_saves(folder: Path) -> str:
             while "schema" not in ask(socket, request):
                 time.sleep(0.002)
             delays.append((time.perf_counter() - start) * 1e3)
-    return f"{SAVES} saves were live after {np.median(delays):.0f} ms (median), {max(delays):.0f} ms at worst."
+    return f"Saves were live after {np.median(delays):.0f} ms (median), {max(delays):.0f} ms at worst."
 
 
 def main() -> None:

@@ -1,7 +1,9 @@
 """`brainhost serve`."""
 
+import gc
 import logging
 import signal
+import sys
 from collections.abc import Callable
 from contextlib import closing
 from typing import Annotated, Any
@@ -42,6 +44,11 @@ def _while_alive(pid: int | None) -> Callable[[], bool]:
             return False
 
     return is_alive
+
+
+def _favour_ticks() -> None:
+    gc.freeze()  # collections need not walk all that was imported
+    sys.setswitchinterval(0.0002)  # a tick waits this long for a reload each time it comes back from C
 
 
 def serve(
@@ -94,6 +101,7 @@ def serve(
             log.info("serving %s on the %s kernel; saves are picked up as games play", path, instruction_set)
             if not router.endpoint.startswith(("tcp://127.", "tcp://[::1]", "ipc://")):
                 log.warning("anyone who can reach this port can use it: keep it to a network that you trust")
+            _favour_ticks()
             watcher.start()
             Server(router, Sessions(watcher.first, limits), watcher).run(is_wanted)
             log.info("stopped, since process %s has ended", exit_with)

@@ -6,6 +6,7 @@ depends on the member alone becomes a column. Only what is left costs anything p
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
 from typing import Literal
 
 from brainhost.expressions import terms
@@ -44,13 +45,14 @@ class Search:
         )
 
     @staticmethod
+    @lru_cache(maxsize=256)
     def of_aggregate(node: Term) -> "Search":
         scan = Scan.from_term(node)
         keep, rest = Search.split(scan, terms.OTHER)
         roots = (rest, scan.of) if scan.reduction in ("sum", "highest") else (rest,)
         return Search(scan, terms.OTHER, keep, roots, nearest=int(scan.reduction == "nearest"))
 
-    @property
+    @cached_property
     def gap(self) -> Term | None:
         there = terms.vector_field(self.member, "position")
         return terms.distance(self.scan.centre, there) if self.scan.located else None
@@ -58,6 +60,7 @@ class Search:
     def is_per_pair(self, node: Term) -> bool:
         return bool(node.uses & self.member.uses) and node.uses != self.member.uses
 
+    @cached_property
     def owners_terms(self) -> list[Term]:
         """All that the frame which scans must have worked out."""
         gap = self.gap
@@ -70,13 +73,14 @@ class Search:
 
 
 def _needs(node: Term) -> Sequence[Term]:
-    return Search.of_aggregate(node).owners_terms() if node.op == "scan" else node.args
+    return Search.of_aggregate(node).owners_terms if node.op == "scan" else node.args
 
 
 class Assembler:
     def __init__(self) -> None:
         self.program = Program()
         self._numbers: dict[tuple[str, Hashable], int] = {("constants", 0): 0}
+        self._member_stages: dict[Term, Stage] = {}
 
     def _numbered(self, table: str, key: Hashable, make: Callable[[], object]) -> int:
         """The place of an entry in one of the program's tables, which is added if it is new."""
@@ -94,13 +98,15 @@ class Assembler:
 
     def target_scan(self, search: Search) -> tuple[Stage, int]:
         """The stage that readies the agents, and the number of the scan over their targets."""
-        needed = search.owners_terms()
+        needed = search.owners_terms
         stage = self.agent_stage(needed)
         scan = self._scan(search, dict(zip(needed, stage.results, strict=True)), "choose", -1)
         return stage, self._listed("scans", scan)
 
     def _member_stage(self, root: Term, member: Term) -> Stage:
-        return self._stage([root], {member: kernel.IN_AGENT})
+        if root not in self._member_stages:
+            self._member_stages[root] = self._stage([root], {member: kernel.IN_AGENT})
+        return self._member_stages[root]
 
     def _group(self, search: Search) -> int:
         scan = search.scan
@@ -122,9 +128,8 @@ class Assembler:
             if not node.uses & search.member.uses:
                 return "owner", owner[node]
             if node.uses == search.member.uses:
-                return "member", self._listed(
-                    "columns", kernel.Column(group, self._member_stage(node, search.member))
-                )
+                column = kernel.Column(group, self._member_stage(node, search.member))
+                return "member", self._listed("columns", column)
             return None
 
         stages = [self._stage(roots, {}, load) for roots in (search.filter, search.score)]
@@ -148,7 +153,8 @@ class Assembler:
         search = Search.of_aggregate(node)
         is_shared = node.uses in (Uses.WORLD, Uses.AGENT)
         memo = self._numbered("memos", node, lambda: bool(node.uses)) if is_shared else -1
-        return self._listed("scans", self._scan(search, operands, search.scan.reduction, memo))
+        key = node, *(operands[needed] for needed in search.owners_terms)
+        return self._numbered("scans", key, lambda: self._scan(search, operands, search.scan.reduction, memo))
 
     def _stage(
         self,

@@ -1,7 +1,7 @@
 """A decision's score as a term, and upper bounds of it that are cheaper to work out."""
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import reduce
+from functools import lru_cache, reduce
 from itertools import groupby
 
 from brainhost.compiler.curves import apply_curve
@@ -13,6 +13,8 @@ from brainhost.library.definitions import Consideration, Decision
 _SLACK = 1.0001
 
 
+# Each is asked for many times while one decision is compiled.
+@lru_cache(maxsize=256)
 def consideration_score(consideration: Consideration) -> Term:
     low, high = consideration.range
     value, span = consideration.input, terms.sub(high, low)
@@ -60,6 +62,7 @@ def _combined(decision: Decision, scores: Sequence[Term], factor: Term) -> Term:
     return mul(_fold(lambda a, b: term(decision.combine, a, b), scores), factor)
 
 
+@lru_cache(maxsize=1)
 def score_of(decision: Decision) -> Term:
     """Before momentum and the band."""
     if decision.points is not None:

@@ -3,7 +3,7 @@
 Equal terms are one object, so shared work is found by identity. Most ops are the kernel's own, in lower case.
 """
 
-import enum
+import ctypes
 import math
 import weakref
 from collections.abc import Callable, Hashable, Iterable, Iterator
@@ -13,8 +13,8 @@ from functools import reduce
 import numpy as np
 
 
-class Uses(enum.IntFlag):
-    """What a term's value depends on, besides the world."""
+class Uses:
+    """What a term's value depends on, besides the world. Plain bits, as an enum would slow reloads."""
 
     WORLD = 0
     AGENT = 1
@@ -27,14 +27,14 @@ class Term:
     op: str
     args: tuple["Term", ...]
     detail: Hashable
-    uses: Uses
+    uses: int
     scans: bool  # it holds `count` or one of its kin, and so is costly
 
 
 _interned: weakref.WeakValueDictionary[Hashable, Term] = weakref.WeakValueDictionary()
 
 
-def term(op: str, *args: Term, detail: Hashable = None, uses: Uses = Uses.WORLD) -> Term:
+def term(op: str, *args: Term, detail: Hashable = None, uses: int = Uses.WORLD) -> Term:
     key = (op, args, detail)
     if found := _interned.get(key):
         return found
@@ -76,8 +76,7 @@ def bits(value: int) -> Term:
 
 
 def number(value: float) -> Term:
-    with np.errstate(over="ignore"):
-        return bits(int(np.float32(value).view(np.int32)))
+    return bits(ctypes.c_int32.from_buffer(ctypes.c_float(value)).value)
 
 
 def constant_of(node: Term) -> float | None:
@@ -85,7 +84,7 @@ def constant_of(node: Term) -> float | None:
     if node.op != "bits":
         return None
     assert isinstance(node.detail, int)
-    return float(np.int32(node.detail).view(np.float32))
+    return ctypes.c_float.from_buffer(ctypes.c_int32(node.detail)).value
 
 
 AGENT = term("agent", uses=Uses.AGENT)
@@ -101,7 +100,7 @@ def _arithmetic(op: str, fold: np.ufunc, a: Term, b: Term) -> Term:
     if left is None or right is None:
         return term(op, a, b)
     with np.errstate(all="ignore"):
-        return number(fold(np.float32(left), np.float32(right)))
+        return number(float(fold(np.float32(left), np.float32(right))))
 
 
 def add(a: Term, b: Term) -> Term:

@@ -16,8 +16,8 @@ from brainhost.library.diagnostics import Diagnostic, LibraryError, Place, Sourc
 from brainhost.library.files import find_files
 from brainhost.library.loader import load
 
-LOOK_EVERY = 0.05
-AT_REST_AFTER = 0.08
+LOOK_EVERY = 0.04
+AT_REST_AFTER = 0.1
 
 log = logging.getLogger(__name__)
 
@@ -41,9 +41,12 @@ def _state_of_file(file: Path) -> object:
 def _prepared(path: Path) -> Library:
     library = load(path)
     plan_of(library)  # now, so that no tick waits for it
+    return library
+
+
+def _log_warnings(library: Library) -> None:
     for warning in library.warnings:
         log.warning("%s", warning)
-    return library
 
 
 class Watcher:
@@ -56,6 +59,7 @@ class Watcher:
         self.outcomes: queue.SimpleQueue[Library | LibraryError] = queue.SimpleQueue()
 
     def start(self) -> None:
+        _log_warnings(self.first)
         threading.Thread(target=self._watch, name="watcher", daemon=True).start()
 
     def _watch(self) -> None:
@@ -63,23 +67,21 @@ class Watcher:
             time.sleep(LOOK_EVERY)
             if (state := _state_of(self._path)) == self._state:
                 continue
-            outcome = self._load_at_rest(state)
-            if isinstance(outcome, LibraryError):
-                log.error("%s has errors, so the last good library stays:\n%s", self._path, outcome)
-            else:
-                log.info("reloaded %s", self._path)
-            self.outcomes.put(outcome)
+            # Loading fills the wait. If the files change meanwhile, they were half written: look again.
+            at_rest = time.monotonic() + AT_REST_AFTER
+            outcome = self._load()
+            time.sleep(max(at_rest - time.monotonic(), 0))
+            if _state_of(self._path) == state:
+                self._state = state
+                self._publish(outcome)
 
-    def _load_at_rest(self, state: object) -> Library | LibraryError:
-        while True:
-            time.sleep(AT_REST_AFTER)
-            before, state = state, _state_of(self._path)
-            if state == before:
-                outcome = self._load()
-                # A save in the middle of the loading may have mixed old files with new.
-                if _state_of(self._path) == state:
-                    self._state = state
-                    return outcome
+    def _publish(self, outcome: Library | LibraryError) -> None:
+        if isinstance(outcome, LibraryError):
+            log.error("%s has errors, so the last good library stays:\n%s", self._path, outcome)
+        else:
+            log.info("reloaded %s", self._path)
+            _log_warnings(outcome)
+        self.outcomes.put(outcome)
 
     def _load(self) -> Library | LibraryError:
         try:

@@ -110,7 +110,7 @@ def _read_decision(entry: Entry, defaults: _Defaults, scope: Scope, context: Con
     targets = _read_targets(keys.require("targets"), scope, context) if "targets" in keys else None
     if targets:
         scope = replace(scope, target=Entity(targets.entity, targets.kinds), within=targets.within)
-    elif any(suggest(key, ["targets"], or_list=False) for key in keys.entries):
+    elif keys.has_strays and any(suggest(key, ["targets"], or_list=False) for key in keys.entries):
         raise AlreadyReported  # misspelt: every use of the target would be reported too
     decision = Decision(
         name=entry.key.text,
