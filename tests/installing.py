@@ -33,7 +33,7 @@ def test_an_installed_brainhost_runs(home, tmp_path, source):
     run(programs / "pip", "uninstall", "--yes", "brainhost", cwd=tmp_path)
     run(programs / "pip", "install", package, cwd=tmp_path)
 
-    assert "socialise" in run(programs / "brainhost", "demo", "--ticks", "300", cwd=tmp_path)
+    assert "work" in run(programs / "brainhost", "demo", "--ticks", "300", cwd=tmp_path)
     run(programs / "brainhost", "init", "brains", cwd=tmp_path)
     assert "0 warnings" in run(programs / "brainhost", "check", "brains", cwd=tmp_path)
 
