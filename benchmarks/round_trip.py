@@ -159,9 +159,7 @@ def main() -> None:
         subprocess.run(
             [compiler, "-O2", "-shared", "-fPIC", HERE / "by_hand.c", "-lm", "-o", compiled], check=True
         )
-        print(
-            "| Workload | Agents | C | Round trip | Its p99 | First tick | Speed-up | Same choices |"
-        )
+        print("| Workload | Agents | C | Round trip | Its p99 | First tick | Speed-up | Same choices |")
         print("|---|--:|--:|--:|--:|--:|--:|--:|")
         for workload in KINDS:
             for agents in options.agents:
