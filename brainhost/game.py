@@ -5,12 +5,14 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from brainhost.behaviours.explain import Explainer
 from brainhost.behaviours.ledger import Ledger
-from brainhost.compiler.plan import plan_of
+from brainhost.compiler.plan import BrainPlan, plan_of
 from brainhost.errors import RequestError, TickTooLarge, bad_message
 from brainhost.kernel.machine import Machine, OutOfPairs
+from brainhost.kernel.storage import Slots
 from brainhost.library.definitions import Library
 from brainhost.library.loader import load
 from brainhost.limits import Limits, past_limit
@@ -81,10 +83,7 @@ class Game:
                 [(agents, [each.name for each in plan.brain.decisions]) for plan, agents in casts]
             )
         self._machine.begin(self._limits.pairs)
-        try:
-            changes = [self._machine.choose(plan.chooser, agents, ledger.columns) for plan, agents in casts]
-        except OutOfPairs:
-            raise TickTooLarge("too_large", self._too_many_pairs("this tick")) from None
+        changes = [self._choose(plan, agents) for plan, agents in casts]
         reply = {"type": "decisions", "tick": checked.tick, **ledger.close_tick(changes)}
         if self._is_reloaded:
             reply["schema"], self._is_reloaded = self.schema, False
@@ -109,12 +108,27 @@ class Game:
         try:
             pairs = explainer.pairs(plan)
         except OutOfPairs:
-            raise RequestError("too_large", self._too_many_pairs("this explanation")) from None
+            raise RequestError("too_large", self._too_many_pairs(plan)) from None
         return {"type": "explanation", "agent": int(agent), "running": explainer.running(), "pairs": pairs}
 
-    def _too_many_pairs(self, job: str) -> str:
+    def _choose(self, plan: BrainPlan, agents: Slots) -> NDArray[np.void]:
+        try:
+            return self._machine.choose(plan.chooser, agents, self._ledger.columns)
+        except OutOfPairs:
+            raise TickTooLarge("too_large", self._too_many_pairs(plan)) from None
+
+    def _too_many_pairs(self, plan: BrainPlan) -> str:
+        unplaced = [
+            label(kind, name)
+            for kind, name in sorted(self._library.fields_read, key=str)
+            if name == "position"
+            and kind
+            and self._world.kind(kind).count
+            and name not in self._world.kind(kind).fields_sent
+        ]
+        cause = f"{unplaced[0]} was never sent" if unplaced else "a small 'within' makes them fewer"
         return past_limit(
-            self._limits, "pairs", f"{job} has too many pairs to look at ('within' makes them fewer)"
+            self._limits, "pairs", f"brain '{plan.brain.name}' has too many pairs to look at ({cause})"
         )
 
     def _notice_missing_fields(self) -> None:

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 from brainhost.errors import RequestError
 
+LONGEST_NAME = 256
+
 
 @dataclass(frozen=True, kw_only=True)
 class Limits:

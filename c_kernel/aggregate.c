@@ -78,7 +78,7 @@ static void reduce(Tick *tick, Frame *frame, const bh_scan *plan, const int32_t 
     scan.state = &totals;
     for (int32_t i = 0; i < count; i++) {
         totals.highs[owners[i]] = -INFINITY;
-        bh_scan_owner(&scan, owners[i], INFINITY);
+        bh_scan_owner(&scan, owners[i]);
     }
     bh_drain(&scan, &scan.queue, true, take_totals);
     for (const int32_t *owner = owners; owner < owners + count; owner++) {

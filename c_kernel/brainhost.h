@@ -148,7 +148,7 @@ typedef struct {
 /* Entities that scans run over. */
 typedef struct {
     int32_t position; /* the field to index them by, or -1 */
-    float radius;     /* of the searches to come, or 0 if unknown */
+    float radius;     /* of the searches to come, or 0 if unknown; always 0 for `nearest` */
     bh_stage keep;    /* a condition on the member alone */
 } bh_group;
 

@@ -210,8 +210,7 @@ static void offer_targets(Chunk *chunk, const bh_scan *plan) {
         } else {
             scan.take = filter_pairs;
             scan.state = chunk;
-            for (int32_t owner = 0; owner < frame->pairs.count; owner++)
-                bh_scan_owner(&scan, owner, INFINITY);
+            for (int32_t owner = 0; owner < frame->pairs.count; owner++) bh_scan_owner(&scan, owner);
             bh_drain(&scan, &scan.queue, true, filter_pairs);
         }
         bh_drain(&scan, &chunk->survivors, true, score_pairs);

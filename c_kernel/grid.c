@@ -89,7 +89,8 @@ void bh_grid_build(Index *index, const bh_field *position, float radius) {
 }
 
 int32_t bh_grid_spans(const Index *index, const float at[3], float radius, Span *spans) {
-    if (index->cell_count == 0 || radius > 1e18f) return -1;
+    spans[0] = (Span){0, index->count};
+    if (index->cell_count == 0 || radius > 1e18f) return 1;
     /* A little more than the radius, since the distance test rounds. */
     const double reach = radius * 1.000001 + 1e-18, u = at[index->axes[0]], v = at[index->axes[1]];
     const uint32_t first_u = coordinate(index, 0, u - reach),
@@ -98,7 +99,7 @@ int32_t bh_grid_spans(const Index *index, const float at[3], float radius, Span 
                    rows = coordinate(index, 1, v + reach) - first_v + 1;
     const uint32_t row_length = (uint32_t)index->row_length, cell_count = (uint32_t)index->cell_count;
     /* Past these sizes rows would overlap, and list a member twice. */
-    if (width > row_length || rows >= MAX_SPANS || rows * row_length > cell_count) return -1;
+    if (width > row_length || rows >= MAX_SPANS || rows * row_length > cell_count) return 1;
     int32_t count = 0;
     for (uint32_t row = first_v; row < first_v + rows; row++) {
         uint32_t first = (row * row_length + first_u) & (cell_count - 1), end = first + width;

@@ -59,6 +59,11 @@ typedef struct {
     bh_word *registers;
 } Frame;
 
+typedef struct {
+    float low[3], high[3];
+    int64_t lowest_id;
+} Box;
+
 /* A group's members for this tick, in grid order if it has positions and in id order if not. */
 typedef struct {
     bool ready;
@@ -71,6 +76,9 @@ typedef struct {
     int32_t axes[2];
     double scales[2];
     float cell_height;
+    bool has_tree;
+    int32_t *tree_order;
+    Box *boxes;
 } Index;
 
 typedef struct {
@@ -103,7 +111,7 @@ typedef struct {
 /* One owner's search. */
 typedef struct {
     float at[3];
-    float max_gap;
+    float radius, max_gap;
     int32_t owner, exclude;
 } Probe;
 
@@ -185,8 +193,17 @@ enum { MAX_SPANS = 128 };
 int32_t bh_grid_cells(int32_t members);
 /* Orders an index's slots by cell, and fills in their positions. */
 void bh_grid_build(Index *index, const bh_field *position, float radius);
-/* Writes spans that cover the circle and returns their number, or -1 if the whole index is as cheap. */
+/* Writes spans that cover the circle and returns their number. */
 int32_t bh_grid_spans(const Index *index, const float at[3], float radius, Span *spans);
+
+/* tree.c */
+enum { LEAF = 16 };
+int32_t bh_tree_nodes(int32_t members);
+void bh_tree_build(Index *index, const int64_t *ids);
+/* The squared distance to a box, rounded as the vector loops do, so no member inside it is nearer. */
+float bh_gap_to(const float low[3], const float high[3], const float at[3]);
+
+static inline int32_t middle_of(Span span) { return span.first + (span.end - span.first) / 2; }
 
 /* scan.c */
 typedef struct Scan Scan;
@@ -194,18 +211,25 @@ struct Scan {
     Tick *tick;
     const bh_scan *plan;
     Frame *frame; /* of the owners */
-    const Index *index;
+    Index *index;
     /* Gets the pairs that the search finds, a frame at a time. */
     void (*take)(Scan *scan, const Pairs *pairs);
     void *state;
-    const float *max_gaps; /* by owner, if `take` narrows the search as it goes */
     float last_reach, last_max_gap;
     Queue queue;
 };
 
 void bh_scan_open(Scan *scan, Tick *tick, Frame *frame, const bh_scan *plan);
-/* Returns whether it looked at every member within the plan's radius, and not just those within `reach`. */
-bool bh_scan_owner(Scan *scan, int32_t owner, float reach);
+/* Queues all of an owner's pairs. */
+void bh_scan_owner(Scan *scan, int32_t owner);
+/* An owner's search, narrowed to `reach`. Its radius is negative if it can find nothing. */
+Probe bh_probe_of(Scan *scan, int32_t owner, float reach);
+/* Queues what the probe reaches, unless that means looking at more than `most` members. */
+bool bh_scan_probe(Scan *scan, const Probe *probe, int32_t most);
+/* Counts pairs against the tick's budget; false once that is spent. */
+static inline bool afford(Scan *scan, int32_t pairs) {
+    return (scan->tick->machine->pairs_left -= pairs) >= 0;
+}
 /* Hands on a queue's full frames, or with `all` everything. */
 void bh_drain(Scan *scan, Queue *queue, bool all, void (*take)(Scan *, const Pairs *));
 /* Runs a stage on the pairs, one frame down, and returns that frame. */

@@ -1,4 +1,5 @@
-/* The nearest few members that pass a scan's filter, by searching ever wider circles. */
+/* The nearest few members that pass a scan's filter. Two small circles on the grid settle most owners, many
+   to a frame. The rest go down the tree, one at a time. */
 #include "internal.h"
 
 typedef struct {
@@ -40,29 +41,86 @@ static void take_nearest(Scan *scan, const Pairs *pairs) {
     }
 }
 
+static bool may_improve(const Scan *scan, const Probe *probe, const Box *box, float gap) {
+    const Search *search = scan->state;
+    const int32_t wanted = scan->plan->nearest;
+    if (gap > probe->max_gap) return false;
+    if (search->counts[probe->owner] < wanted) return true;
+    const Neighbour last = search->found[(size_t)probe->owner * (size_t)wanted + (size_t)wanted - 1];
+    if (sqrtf(gap) != last.distance) return sqrtf(gap) < last.distance;
+    return box->lowest_id < scan->tick->machine->world->ids[scan->index->slots[last.member]];
+}
+
+static void visit_leaf(Scan *scan, const Probe *probe, Span span) {
+    const Index *index = scan->index;
+    Queue *queue = &scan->queue;
+    for (int32_t i = span.first; i < span.end; i++) {
+        const int32_t member = index->tree_order[i];
+        const float at[3] = {index->at[0][member].f, index->at[1][member].f, index->at[2][member].f};
+        const float gap = bh_gap_to(at, at, probe->at);
+        queue->owners[queue->count] = probe->owner;
+        queue->members[queue->count] = member;
+        queue->gaps[queue->count].f = gap;
+        queue->count += (gap <= probe->max_gap) & (index->slots[member] != probe->exclude);
+    }
+    bh_drain(scan, queue, true, take_nearest);
+}
+
+static void descend(Scan *scan, const Probe *probe, int32_t node, Span span) {
+    if (span.end - span.first <= LEAF) {
+        if (afford(scan, span.end - span.first)) visit_leaf(scan, probe, span);
+        return;
+    }
+    const Box *boxes = &scan->index->boxes[2 * node];
+    const Span halves[2] = {{span.first, middle_of(span)}, {middle_of(span), span.end}};
+    const float gaps[2] = {bh_gap_to(boxes[0].low, boxes[0].high, probe->at),
+                           bh_gap_to(boxes[1].low, boxes[1].high, probe->at)};
+    for (int32_t turn = 0; turn < 2 && afford(scan, 0); turn++) {
+        const int32_t half = turn ^ (gaps[1] < gaps[0]);
+        if (may_improve(scan, probe, &boxes[half], gaps[half]))
+            descend(scan, probe, 2 * node + half, halves[half]);
+    }
+}
+
+static Probe start_over(Scan *scan, int32_t owner, float reach) {
+    Search *search = scan->state;
+    search->counts[owner] = 0;
+    search->max_gaps[owner] = INFINITY;
+    return bh_probe_of(scan, owner, reach);
+}
+
+/* Leaves in `waiting` the owners that need a wider search, and returns their number. */
+static int32_t search_circles(Scan *scan, float reach, int32_t *waiting, int32_t count) {
+    const Search *search = scan->state;
+    bool is_exhausted[LANES];
+    for (int32_t i = 0; i < count; i++) {
+        const Probe probe = start_over(scan, waiting[i], reach);
+        const bool has_looked = bh_scan_probe(scan, &probe, LANES + 32 * scan->plan->nearest);
+        is_exhausted[i] = has_looked && (probe.radius < reach || reach == INFINITY);
+    }
+    bh_drain(scan, &scan->queue, true, take_nearest);
+    int32_t left = 0;
+    for (int32_t i = 0; i < count; i++)
+        if (!is_exhausted[i] && search->counts[waiting[i]] < scan->plan->nearest)
+            waiting[left++] = waiting[i];
+    return left;
+}
+
 void bh_find_nearest(Scan *scan, const int32_t *owners, int32_t owner_count, Neighbour *found,
                      int32_t *counts) {
     Search search = {.found = found, .counts = counts};
     scan->take = take_nearest;
     scan->state = &search;
-    scan->max_gaps = search.max_gaps;
     int32_t waiting[LANES];
-    bool exhausted[LANES];
     memcpy(waiting, owners, (size_t)owner_count * sizeof *owners);
-    for (float reach = scan->index->cell_height * sqrtf((float)scan->plan->nearest) / 2; owner_count > 0;
-         reach *= 2) {
-        for (int32_t i = 0; i < owner_count; i++) {
-            counts[waiting[i]] = 0;
-            search.max_gaps[waiting[i]] = INFINITY;
-            exhausted[i] = bh_scan_owner(scan, waiting[i], reach);
-        }
-        bh_drain(scan, &scan->queue, true, take_nearest);
-        int32_t still_waiting = 0;
-        for (int32_t i = 0; i < owner_count; i++)
-            if (!exhausted[i] && counts[waiting[i]] < scan->plan->nearest)
-                waiting[still_waiting++] = waiting[i];
-        owner_count = still_waiting;
+    const float reach =
+        scan->index->cell_count ? scan->index->cell_height * sqrtf((float)scan->plan->nearest) / 2 : INFINITY;
+    owner_count = search_circles(scan, reach, waiting, owner_count);
+    owner_count = search_circles(scan, 2 * reach, waiting, owner_count);
+    for (int32_t i = 0; i < owner_count; i++) {
+        const Probe probe = start_over(scan, waiting[i], INFINITY);
+        bh_tree_build(scan->index, scan->tick->machine->world->ids);
+        descend(scan, &probe, 1, (Span){0, scan->index->count});
     }
     scan->state = NULL;
-    scan->max_gaps = NULL;
 }

@@ -4,7 +4,7 @@
 /* With this many members, an owner gets frames of its own, which read columns in place. */
 enum { FEWEST_FOR_OWN_FRAME = 48 };
 
-static const Index *index_of(Tick *tick, Frame *spare, int32_t number) {
+static Index *index_of(Tick *tick, Frame *spare, int32_t number) {
     Index *index = &tick->indexes[number];
     if (index->ready) return index;
     const bh_machine *machine = tick->machine;
@@ -29,7 +29,6 @@ void bh_scan_open(Scan *scan, Tick *tick, Frame *frame, const bh_scan *plan) {
     scan->plan = plan;
     scan->frame = frame;
     scan->index = index_of(tick, frame + 1, plan->group);
-    scan->max_gaps = NULL;
     scan->last_reach = scan->last_max_gap = INFINITY;
     scan->queue.count = 0;
 }
@@ -53,8 +52,6 @@ void bh_drain(Scan *scan, Queue *queue, bool all, void (*take)(Scan *, const Pai
         memmove(queue->gaps, queue->gaps + count, rest);
     }
 }
-
-static bool afford(Scan *scan, int32_t pairs) { return (scan->tick->machine->pairs_left -= pairs) >= 0; }
 
 /* Where a slot stands in an index that is in id order, or the count if it is not there. */
 static int32_t place_of(const Scan *scan, int32_t slot) {
@@ -104,49 +101,52 @@ static float max_gap_of(float radius) {
     return gap.f;
 }
 
-static void visit_spans(Scan *scan, const Span *spans, int32_t span_count, Probe *probe) {
-    int32_t total = 0;
-    for (int32_t i = 0; i < span_count; i++) total += spans[i].end - spans[i].first;
-    if (!afford(scan, total)) return;
-    if (total <= LANES) {
-        bh_simd->collect(scan->index, spans, span_count, probe, &scan->queue);
-        if (scan->queue.count >= LANES) bh_drain(scan, &scan->queue, false, scan->take);
-        return;
-    }
-    for (int32_t i = 0; i < span_count; i++) {
-        for (int32_t first = spans[i].first; first < spans[i].end; first += LANES) {
-            if (scan->max_gaps) probe->max_gap = fminf(probe->max_gap, scan->max_gaps[probe->owner]);
-            bh_simd->collect(scan->index, &(Span){first, smaller(first + LANES, spans[i].end)}, 1, probe,
-                             &scan->queue);
-            bh_drain(scan, &scan->queue, false, scan->take);
-        }
-    }
-}
-
 static bh_word owners_word(const Scan *scan, int32_t operand, int32_t owner) {
     return lane_of(operand_of(scan->tick, scan->frame, operand), owner);
 }
 
-bool bh_scan_owner(Scan *scan, int32_t owner, float reach) {
+Probe bh_probe_of(Scan *scan, int32_t owner, float reach) {
     const bh_scan *plan = scan->plan;
-    Probe probe = {.owner = owner, .exclude = owners_word(scan, plan->exclude, owner).i};
-    if (!scan->index->at[0]) {
-        visit_all(scan, owner, probe.exclude);
-        return true;
+    Probe probe = {.radius = -1, .owner = owner, .exclude = owners_word(scan, plan->exclude, owner).i};
+    for (int32_t axis = 0; axis < 3; axis++) {
+        probe.at[axis] = owners_word(scan, plan->centre[axis], owner).f;
+        if (isnan(probe.at[axis])) return probe;
     }
     const float radius = owners_word(scan, plan->radius, owner).f;
-    if (!(radius >= 0)) return true;
-    for (int32_t axis = 0; axis < 3; axis++) probe.at[axis] = owners_word(scan, plan->centre[axis], owner).f;
-    if (reach > radius) reach = radius;
-    Span spans[MAX_SPANS];
-    int32_t span_count = bh_grid_spans(scan->index, probe.at, reach, spans);
-    if (span_count < 0) {
-        spans[0] = (Span){0, scan->index->count};
-        span_count = 1;
-        reach = radius;
-    }
-    if (reach != scan->last_reach) scan->last_max_gap = max_gap_of(scan->last_reach = reach);
+    if (!(radius >= 0)) return probe;
+    probe.radius = reach < radius ? reach : radius;
+    if (probe.radius != scan->last_reach) scan->last_max_gap = max_gap_of(scan->last_reach = probe.radius);
     probe.max_gap = scan->last_max_gap;
-    visit_spans(scan, spans, span_count, &probe);
-    return reach == radius;
+    return probe;
+}
+
+bool bh_scan_probe(Scan *scan, const Probe *probe, int32_t most) {
+    if (probe->radius < 0) return true;
+    Span spans[MAX_SPANS];
+    int32_t span_count = bh_grid_spans(scan->index, probe->at, probe->radius, spans), total = 0;
+    for (int32_t i = 0; i < span_count; i++) total += spans[i].end - spans[i].first;
+    if (total > most) return false;
+    if (!afford(scan, total)) return true;
+    if (total <= LANES) {
+        bh_simd->collect(scan->index, spans, span_count, probe, &scan->queue);
+        if (scan->queue.count >= LANES) bh_drain(scan, &scan->queue, false, scan->take);
+        return true;
+    }
+    for (int32_t i = 0; i < span_count; i++) {
+        for (int32_t first = spans[i].first; first < spans[i].end; first += LANES) {
+            const Span part = {first, smaller(first + LANES, spans[i].end)};
+            bh_simd->collect(scan->index, &part, 1, probe, &scan->queue);
+            bh_drain(scan, &scan->queue, false, scan->take);
+        }
+    }
+    return true;
+}
+
+void bh_scan_owner(Scan *scan, int32_t owner) {
+    if (scan->index->at[0]) {
+        const Probe probe = bh_probe_of(scan, owner, INFINITY);
+        bh_scan_probe(scan, &probe, INT32_MAX);
+    } else {
+        visit_all(scan, owner, owners_word(scan, scan->plan->exclude, owner).i);
+    }
 }

@@ -24,6 +24,8 @@ static Index lay_out_index(Arena *arena, const bh_group *group, int32_t members)
     for (int32_t axis = 0; axis < 3; axis++) index.at[axis] = take_words(arena, members);
     index.cell_starts = take_words(arena, bh_grid_cells(members));
     index.scratch = take(arena, 2 * (size_t)members, sizeof(int32_t));
+    index.tree_order = index.scratch; /* which the grid has finished with by then */
+    if (group->radius <= 0) index.boxes = take(arena, (size_t)bh_tree_nodes(members), sizeof(Box));
     return index;
 }
 

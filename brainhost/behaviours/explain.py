@@ -89,15 +89,15 @@ class Explainer:
         is_valid = is_scored & (scores > np.float32(decision.min_score))
         shown = np.where(is_scored & ~np.isnan(scores), scores, 0)
         # Targets are in id order, and the sort is stable.
-        best = np.lexsort((np.arange(len(targets)) != running_row, -shown, ~is_scored, ~is_valid))[
-            :PAIRS_SHOWN
-        ]
+        ranked = np.lexsort((np.arange(len(targets)) != running_row, -shown, ~is_scored, ~is_valid))
         rows = []
-        for row in best.tolist():
+        for row in ranked[:PAIRS_SHOWN].tolist():
             values = details[2 + len(decision.when) :, row].reshape(-1, 2).tolist()
             considerations = [
-                {"name": consideration.name, "input": _portable(value), "score": _portable(score)}
-                for consideration, (value, score) in zip(decision.considerations, values, strict=True)
+                {"name": part.name, "input": _portable(value), "score": _portable(score)}
+                for part, (value, score) in zip(
+                    decision.points or decision.considerations, values, strict=True
+                )
             ]
             reason = None
             if not passes_when[row]:
@@ -151,7 +151,7 @@ def _why_no_targets(decision: Decision) -> str:
 def _why_too_low(
     decision: Decision, considerations: list[dict[str, Any]], weight: float, score: float
 ) -> str:
-    if score == 0:
+    if score == 0 and decision.considerations:
         for definition, found in zip(decision.considerations, considerations, strict=True):
             is_nan = math.isnan(found["input"])
             if found["score"] == 0 and definition.weight and (decision.combine in _VETOING or is_nan):

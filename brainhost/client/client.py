@@ -3,6 +3,7 @@
 import copy
 import math
 import os
+import weakref
 from collections.abc import Set
 from typing import Any, Self
 
@@ -36,6 +37,8 @@ class Client:
         )
         self._mirror = self._session.mirror
         self._time = -math.inf
+        # Left to the collector, the ZeroMQ context would wait for ever for its own sockets.
+        self._hang_up = weakref.finalize(self, self._session.close)
 
     def __enter__(self) -> Self:
         return self
@@ -162,15 +165,14 @@ class Client:
         Entities, fields, relations and grids stay. Orders and events that were not yet sent are dropped.
         """
         self._check_open()
-        self._mirror.orders.clear()
-        self._mirror.events.clear()
+        self._mirror.orders.take()
+        self._mirror.events.take()
         self._time = -math.inf
         self._session.reset()
 
     def close(self) -> Changes:
         """Hang up, which frees the world on the host. The runs that were active are returned as stopped."""
-        if not self._session.closed:
-            self._session.close()
+        self._hang_up()
         return self._session.hand_over()
 
     def _check_open(self) -> None:
@@ -195,7 +197,7 @@ class Client:
         # Fields merge, but these pile up, and a game may run for hours with no host.
         for name, backlog in (("orders", self._mirror.orders), ("events", self._mirror.events)):
             if len(backlog) > _MOST_KEPT_OFFLINE:
-                del backlog[:-_MOST_KEPT_OFFLINE]
+                backlog.keep_newest(_MOST_KEPT_OFFLINE)
                 self._mirror.warn_once(
                     "backlog", f"with no host, only the newest {_MOST_KEPT_OFFLINE:,} {name} are kept"
                 )

@@ -8,9 +8,11 @@ from numpy.typing import NDArray
 
 from brainhost.client.changes import Notice
 from brainhost.client.grids import Grids
+from brainhost.client.mailbox import Mailbox
 from brainhost.client.relations import Relations
 from brainhost.client.table import Rows, Table
 from brainhost.client.values import Ids, as_column, as_tags, as_text, unusable
+from brainhost.spelling import suggest
 
 Schema = dict[str, Any]
 
@@ -23,8 +25,8 @@ class Mirror:
         self.schema: Schema = {"world": {}, "kinds": {}}
         self.relations = Relations()
         self.grids = Grids()
-        self.orders: list[dict[str, Any]] = []
-        self.events: list[dict[str, Any]] = []
+        self.orders = Mailbox("agent", "target")
+        self.events = Mailbox("to", "source")
         self._notify = notify
         self._warned: set[str] = set()
         self._tables: dict[str, Table] = {}
@@ -46,18 +48,21 @@ class Mirror:
         if not len(ids):
             return
         table = self._tables.get(kind) or Table(kind)
-        columns = _checked_columns(table, ids, fields)
+        columns = _checked_columns(table, ids, fields, self.schema["kinds"].get(kind, {}))
         rows = table.remembered_rows(ids)
         if rows is None:
             listed = ids.tolist()
             self._check_ids(table, listed)
+            if kind not in self._tables:
+                self._check_spelling(kind)
             self._tables[kind] = table
             self._table_of.update(dict.fromkeys(listed, table))
             rows = table.find_or_add(ids)
         self._write(table, rows, columns)
 
     def set_world(self, fields: Mapping[str, Any]) -> None:
-        self._write(self._world, self._world_row, _checked_columns(self._world, _WORLD_ID, fields))
+        columns = _checked_columns(self._world, _WORLD_ID, fields, self.schema["world"])
+        self._write(self._world, self._world_row, columns)
 
     def remove(self, ids: Ids) -> set[int]:
         """Return those of `ids` that were in the world."""
@@ -68,22 +73,32 @@ class Mirror:
                 self.relations.remove_entity(entity)
                 if table.remove(entity):
                     self._removed.append(entity)
-        self.orders = [
-            order for order in self.orders if gone.isdisjoint((order["agent"], order.get("target")))
-        ]
-        self.events = [
-            event for event in self.events if gone.isdisjoint((event.get("to"), event.get("source")))
-        ]
+        self.orders.discard_naming(gone)
+        self.events.discard_naming(gone)
         return gone
 
     def adopt(self, schema: Schema) -> None:
         """Send again each field that the new schema adds or gives another type."""
         old, self.schema = self.schema, schema
-        self._world.resend_fields(name for name, _ in schema["world"].items() - old["world"].items())
-        for kind, table in self._tables.items():
-            new_fields = schema["kinds"].get(kind, {}).items() - old["kinds"].get(kind, {}).items()
-            table.resend_fields(name for name, _ in new_fields)
         self._warned.clear()
+        self._redeclare(self._world, old["world"], schema["world"])
+        for kind, table in self._tables.items():
+            self._redeclare(table, old["kinds"].get(kind, {}), schema["kinds"].get(kind, {}))
+            self._check_spelling(kind)
+
+    def _redeclare(self, table: Table, old: Mapping[str, str], new: Mapping[str, str]) -> None:
+        for name, declared in new.items() - old.items():
+            if declared == "entity" and table.keep_only_ids(name):
+                self.warn_once(
+                    "bad_value", f"{table.kind}.{name} is an entity; floats that are no id were dropped"
+                )
+            table.resend_fields([name])
+
+    def _check_spelling(self, kind: str) -> None:
+        """A game may have kinds that no brain reads, so only a near miss is worth a word."""
+        kinds = self.schema["kinds"]
+        if kind not in kinds and (hint := suggest(kind, kinds, or_list=False)):
+            self.warn_once("unknown_kind", f"the brain files have no kind '{kind}'{hint}")
 
     def resend_all(self) -> None:
         self._removed.clear()
@@ -106,10 +121,10 @@ class Mirror:
             "world": world,
             "relations": self.relations.take_unsent(),
             "grids": self.grids.take_unsent(),
-            "orders": self.orders,
-            "events": self.events,
+            "orders": self.orders.take(),
+            "events": self.events.take(),
         }
-        self._removed, self.orders, self.events = [], [], []
+        self._removed = []
         return {key: part for key, part in parts.items() if len(part)}
 
     def warn_once(self, code: str, message: str) -> None:
@@ -138,10 +153,14 @@ class Mirror:
                 table.write(name, rows, values)
 
 
-def _checked_columns(table: Table, ids: Ids, fields: Mapping[str, Any]) -> dict[str, NDArray[Any]]:
+def _checked_columns(
+    table: Table, ids: Ids, fields: Mapping[str, Any], declared: Mapping[str, str]
+) -> dict[str, NDArray[Any]]:
     columns = {}
     for name, value in fields.items():
         what = f"{table.kind}.{as_text(name, 'the name of a field')}"
         columns[name] = (as_tags if name == "tags" else as_column)(value, len(ids), what)
+        if declared.get(name) == "entity" and columns[name].dtype.kind == "f":
+            raise ValueError(f"{what} is an entity, so it takes an integer id, not a float")
         table.check_shape(name, ids, columns[name])
     return columns

@@ -112,6 +112,16 @@ class Table:
             columns[name].write_one(row, value)
         return True
 
+    def keep_only_ids(self, name: str) -> bool:
+        """Makes a column of floats one of integers. Returns whether a value was lost."""
+        column = self._columns.get(name)
+        if column is None or column.values.dtype != np.float64:
+            return False
+        is_id = (np.abs(column.values) < 2**53) & (column.values == np.floor(column.values))
+        has_lost = bool((column.given & ~is_id).any())
+        column.values = np.where(is_id, column.values, 0).astype(np.int64)
+        return has_lost
+
     def resend_fields(self, names: Iterable[str]) -> None:
         for name in names:
             if column := self._columns.get(name):

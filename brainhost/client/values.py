@@ -9,6 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from brainhost.limits import LONGEST_NAME
+
 Ids = NDArray[np.int64]
 
 _INT64 = range(-(2**63), 2**63)
@@ -34,6 +36,8 @@ def as_text(value: object, what: str) -> str:
     # A lone surrogate would raise much later, when the message is packed.
     if not isinstance(value, str) or not value or value.encode(errors="replace").decode() != value:
         raise _refuse(what, "a string of UTF-8 text, not empty", value)
+    if len(value) > LONGEST_NAME:
+        raise _refuse(what, f"at most {LONGEST_NAME} characters long", value)
     return str(value)
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from brainhost.compiler.assembler import NEED, Assembler, Search
-from brainhost.compiler.scoring import bound_of, consideration_score, score_of
+from brainhost.compiler.scoring import bound_of, consideration_score, points_added, score_of
 from brainhost.expressions import terms
 from brainhost.expressions.aggregates import ORIGIN, Scan
 from brainhost.expressions.terms import AGENT, TARGET, Term, Uses, term
@@ -23,7 +23,7 @@ class Probe:
     decision: Decision
     compiled: kernel.Decision
     reach: Stage  # gives: whether it is a target at all, its slot, its distance
-    details: Stage  # gives: the score, the weight, each condition, then each consideration's input and score
+    details: Stage  # gives: the score, the weight, each condition, then each part's input and score
 
 
 @dataclass(frozen=True)
@@ -83,6 +83,8 @@ def _probe(decision: Decision, brain: Brain, assembler: Assembler) -> Probe:
     details = [score_of(decision), decision.weight, *(condition.term for condition in decision.when)]
     for consideration in decision.considerations:
         details += [consideration.input, consideration_score(consideration)]
+    for item in decision.points or ():
+        details += [item.value, points_added(item)]
     compiled = _compile(decision, brain, assembler)
     return Probe(decision, compiled, assembler.agent_stage(reach), assembler.agent_stage(details))
 

@@ -7,7 +7,7 @@ from itertools import groupby
 from brainhost.compiler.curves import apply_curve
 from brainhost.expressions import terms
 from brainhost.expressions.terms import ONE, ZERO, Term, mul, number, term
-from brainhost.library.definitions import Consideration, Decision
+from brainhost.library.definitions import Consideration, Decision, Points
 
 # A bound is rounded differently from the score, and must never fall below it.
 _SLACK = 1.0001
@@ -25,6 +25,11 @@ def consideration_score(consideration: Consideration) -> Term:
     first, last = consideration.output
     score = terms.mul_add(y, last - first, first)
     return term("unless_nan", score, value) if _may_be_nan(value) else score
+
+
+def points_added(item: Points) -> Term:
+    value = item.value
+    return terms.select(item.when, term("unless_nan", value, value) if _may_be_nan(value) else value, ZERO)
 
 
 def _may_be_nan(value: Term) -> bool:
@@ -52,8 +57,9 @@ def _combined(decision: Decision, scores: Sequence[Term], factor: Term) -> Term:
             share = number(1 - 1 / len(scores))
             return _fold(mul, [factor, *(term("lift", score, share) for score in scores)])
         case "geometric_mean":
-            product = _fold(mul, (terms.power(*pair) for pair in weighted))
-            return mul(terms.power(product, number(1 / sum(weights))), factor)
+            # The root of each, not of their product, which large weights would take out of range.
+            shares = [number(weight / sum(weights)) for weight in weights]
+            return _fold(mul, [factor, *map(terms.power, scores, shares)])
         case "mean" | "sum":
             total = _fold(terms.add, (mul(*pair) for pair in weighted))
             return mul(
@@ -66,7 +72,8 @@ def _combined(decision: Decision, scores: Sequence[Term], factor: Term) -> Term:
 def score_of(decision: Decision) -> Term:
     """Before momentum and the band."""
     if decision.points is not None:
-        return mul(decision.points, decision.weight)
+        total = _fold(terms.add, [number(decision.band[0]), *map(points_added, decision.points)])
+        return mul(total, decision.weight)
     return _combined(decision, list(map(consideration_score, decision.considerations)), decision.weight)
 
 

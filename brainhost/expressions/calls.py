@@ -34,6 +34,13 @@ NOT_YET = (
     *("event", "since_event", "event_source", "event_position", "event_value"),
     *("sees", "knows", "since_sensed", "last_position", "clear", "influence", "path", "path_distance"),
 )
+_INSTEAD = {
+    "round": "floor(x + 0.5)",
+    "ceil": "-floor(-x)",
+    "int": "floor(x)",
+    "pow": "x ** y",
+    "len": "count(kind)",
+}
 
 
 def _expect(usage: str, values: Sequence[Value], fewest: int, most: int | None) -> None:
@@ -69,7 +76,8 @@ class Calls:
             if name in NOT_YET:
                 raise Misuse(f"'{name}' is not supported by this version of brainhost")
             known = [*CALLED_NAMES, *walk.declarations.relations]
-            raise Misuse(f"there is no function '{name}'{suggest(name, known)}")
+            hint = f"; write {_INSTEAD[name]}" if name in _INSTEAD else suggest(name, known)
+            raise Misuse(f"there is no function '{name}'{hint}")
         if node.keywords:
             raise Misuse(f"{name} takes no named arguments")
         if name == "has" and any(isinstance(arg, ast.Name) for arg in node.args):

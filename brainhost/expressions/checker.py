@@ -104,7 +104,7 @@ class Walk:
         except Misuse as misuse:
             if isinstance(misuse, OutOfScope) and self.inputs_entered:
                 raise
-            self.checker.report(self.expression, self._offset_of(node), str(misuse))
+            self.checker.report(self.expression, self.expression.offset_of(node), str(misuse))
             raise AlreadyReported from None
 
     def truth(self, node: ast.expr) -> Term:
@@ -114,7 +114,7 @@ class Walk:
                 message = (
                     f"this number is used as a condition, true unless 0; write '{text} != 0' if that is meant"
                 )
-                self.checker.report(self.expression, self._offset_of(node), message, warning=True)
+                self.checker.report(self.expression, self.expression.offset_of(node), message, warning=True)
             return as_truth(value)
 
         return self.visit_as(node, convert)
@@ -130,11 +130,6 @@ class Walk:
         if failed:
             raise AlreadyReported
         return results
-
-    def _offset_of(self, node: ast.expr) -> int:
-        if isinstance(node, ast.Attribute):
-            return self.expression.offset(node.end_col_offset) - len(self.expression.name_in(node))
-        return self.expression.offset(node.col_offset)
 
     def _value_of(self, node: ast.expr) -> Value:
         match node:
@@ -161,6 +156,7 @@ class Walk:
                 combine = terms.all_of if isinstance(operator, ast.And) else terms.any_of
                 return Truth(combine(self.each(parts, self.truth)))
             case ast.Compare(left, comparisons, rights):
+                operators.check_comparisons(comparisons)
                 values = self.each([left, *rights], self.visit)
                 return Truth(terms.all_of(map(operators.compare, comparisons, values, values[1:])))
             case ast.IfExp(test, body, orelse):
@@ -177,9 +173,7 @@ class Walk:
 
     def target(self, used_as: str) -> Entity:
         if self.scope.target is None:
-            raise OutOfScope(
-                f"'{used_as}' needs a target, and there is none here; give the decision 'targets'"
-            )
+            raise OutOfScope(f"'{used_as}' needs a target, and {self.scope.no_target}")
         return self.scope.target
 
     def _agent_names(self) -> list[str]:

@@ -60,6 +60,12 @@ def arithmetic(operator: ast.operator, a: Value, b: Value) -> Value:
     return Number(apply(as_number(a), as_number(b)))
 
 
+def check_comparisons(operators: Iterable[ast.cmpop]) -> None:
+    for operator in operators:
+        if type(operator) in _INSTEAD:
+            raise Misuse(_INSTEAD[type(operator)])
+
+
 def compare(operator: ast.cmpop, a: Value, b: Value) -> Term:
     match operator:
         case ast.Eq():
@@ -68,9 +74,7 @@ def compare(operator: ast.cmpop, a: Value, b: Value) -> Term:
             return terms.not_(_equal(a, b))
         case ast.Lt() | ast.LtE():
             return term("less" if isinstance(operator, ast.Lt) else "less_equal", as_number(a), as_number(b))
-        case ast.Gt() | ast.GtE():
-            return term("less" if isinstance(operator, ast.Gt) else "less_equal", as_number(b), as_number(a))
-    raise Misuse(_INSTEAD[type(operator)])
+    return term("less" if isinstance(operator, ast.Gt) else "less_equal", as_number(b), as_number(a))
 
 
 def _member(enum: Enum, name: str) -> Term:

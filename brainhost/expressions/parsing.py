@@ -13,6 +13,8 @@ _HABITS = [
     (r"&&", "write 'and' for &&"),
     (r"\|\|", "write 'or' for ||"),
     (r"!(?!=)", "write 'not' for !"),
+    (r"\b(AND|OR|NOT)\b", "write 'and', 'or' and 'not' in lower case"),
+    (r"(?<![\w.])0\d", "a number cannot start with 0"),
     (r"\?.*:", "write 'a if condition else b' for ?:"),
     (r"[“”‘’]", "use straight quotes"),  # noqa: RUF001
     (r"^[^(]*(?<![=!<>])=(?!=)", "write == to compare"),
@@ -30,11 +32,17 @@ class Expression:
     text: str
     root: ast.expr
 
-    def offset(self, byte_column: int | None) -> int:
+    def _offset(self, byte_column: int | None) -> int:
         return len(self.text.encode()[:byte_column].decode(errors="ignore"))
 
+    def offset_of(self, node: ast.expr) -> int:
+        """Where to point for a mistake in this node."""
+        if isinstance(node, ast.Attribute):
+            return self._offset(node.end_col_offset) - len(self.name_in(node))
+        return self._offset(node.col_offset)
+
     def text_of(self, node: ast.expr) -> str:
-        return " ".join(self.text[self.offset(node.col_offset) : self.offset(node.end_col_offset)].split())
+        return " ".join(self.text[self._offset(node.col_offset) : self._offset(node.end_col_offset)].split())
 
     def name_in(self, node: ast.Name | ast.Attribute) -> str:
         """As the designer wrote it: the tree has Python's keywords masked, and Unicode normalised."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from brainhost.expressions import terms
 from brainhost.expressions.parsing import Expression
@@ -35,6 +36,11 @@ class Declarations:
     inputs: Mapping[str, Expression | None]
     fields_read: set[tuple[str | None, str]] = field(default_factory=set)  # the kind is None for the world
     names_used: set[tuple[str, str]] = field(default_factory=set)  # section and name
+
+    @cached_property
+    def readable_names(self) -> frozenset[str]:
+        """Of the inputs, and of every kind's fields."""
+        return frozenset(self.inputs).union(*self.kinds.values(), ["paused"])
 
     def world_field(self, name: str) -> Value:
         if name not in self.world:
@@ -85,6 +91,7 @@ class Scope:
     target: Entity | None = None
     within: Term | None = None
     other: Entity | None = None
+    no_target: str = "there is none here; give the decision 'targets'"
 
 
 class OutOfScope(Misuse):

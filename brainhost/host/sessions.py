@@ -120,9 +120,7 @@ class Sessions:
                 "bad_protocol", f"{numbers}; upgrade the {'host' if protocol > PROTOCOL else 'client'}"
             )
         packed = parts.flag(message.get("packed"), "'packed'")
-        for key, check in (("client", parts.name), ("token", parts.name), ("seed", parts.integer)):
-            if message.get(key) is not None:
-                check(message[key], f"'{key}'")
+        parts.optional(message, "hello", client=parts.name, token=parts.name, seed=parts.integer)
         if name := self.name_of(peer):
             log.info("%s starts a new world", name)
         else:

@@ -1,14 +1,14 @@
 """Reads considerations, and the lists of points that stand in their place."""
 
-from functools import reduce
+from functools import partial
 
 from brainhost.expressions import terms
 from brainhost.expressions.scope import Scope
-from brainhost.expressions.terms import Term, term
+from brainhost.expressions.terms import Term
 from brainhost.expressions.values import AlreadyReported, Number, Truth, Value, as_number
 from brainhost.library import curves, reading
 from brainhost.library.context import Context
-from brainhost.library.definitions import LINEAR, Consideration, Curve
+from brainhost.library.definitions import LINEAR, Consideration, Curve, Points
 from brainhost.library.diagnostics import Mistake
 from brainhost.library.nodes import Node, Scalar, Seq
 from brainhost.library.reading import Form, Keys
@@ -24,13 +24,14 @@ def check_unused(node: Node, context: Context) -> None:
     """Finds what can be found in a consideration without an agent to read it for."""
     keys = Keys(node, CONSIDERATION, context.diagnostics)
     keys.get("curve", lambda curve: _read_curve(curve, context), None)
-    context.parse(keys.require("input"))
+    context.check_unused(keys.require("input"))
 
 
 def read_consideration(item: Node, combine: str, scope: Scope, context: Context) -> Consideration:
     node, name = item, None
     if isinstance(item, Scalar):
-        if item.text not in context.considerations and not item.text.isidentifier():
+        is_expression = not item.text.isidentifier() or item.text in context.declarations.readable_names
+        if is_expression and item.text not in context.considerations:
             raise Mistake(item.place, f"an expression is not a consideration; write {{input: {item.text}}}")
         node, name = context.named("considerations", context.considerations, item).value, item.text
     keys = Keys(node, CONSIDERATION, context.diagnostics)
@@ -75,36 +76,29 @@ def _read_curve(node: Node, context: Context) -> Curve:
     return curves.read_curve(node, context.diagnostics)
 
 
-def read_points(node: Node, scope: Scope, context: Context) -> Term:
-    if not isinstance(node, Seq):
-        number = context.number(node, scope)
-        return number if terms.constant_of(number) is not None else term("unless_nan", number, number)
-    parts = [terms.select(when, points, terms.ZERO) for when, points in _read_items(node, scope, context)]
-    return reduce(terms.add, sorted(parts, key=lambda part: part.uses), terms.ZERO)
+def read_points(node: Node, scope: Scope, context: Context, when: Term = terms.TRUE) -> list[Points]:
+    if isinstance(node, Seq):
+        return _read_items(node, scope, context, when, only_first=False)
+    return _read_add(node, scope, context, when)
 
 
-def _read_first(node: Node, scope: Scope, context: Context) -> Term:
-    result = terms.ZERO
-    for when, points in reversed(_read_items(node, scope, context)):
-        result = terms.select(when, points, result)
-    return result
+def _read_add(node: Node, scope: Scope, context: Context, when: Term) -> list[Points]:
+    value = context.number(node, scope)
+    return [Points(" ".join(reading.text(node).split()), value, when)]
 
 
-def _read_items(node: Node, scope: Scope, context: Context) -> list[tuple[Term, Term]]:
-    readers = {"add": _read_add, "points": read_points, "first": _read_first}
+def _read_items(node: Node, scope: Scope, context: Context, when: Term, *, only_first: bool) -> list[Points]:
+    readers = {"add": _read_add, "points": read_points, "first": partial(_read_items, only_first=True)}
     found = []
     for item in reading.items(node):
         with context.diagnostics.catching():
             keys = Keys(item, POINTS_ITEM, context.diagnostics)
-            when = keys.get("when", lambda when: context.truth(when, scope), terms.TRUE)
+            own = keys.get("when", lambda own: context.truth(own, scope), terms.TRUE)
             given = [key for key in readers if key in keys]
             if len(given) == 1:
-                found.append((when, readers[given[0]](keys.require(given[0]), scope, context)))
+                found += readers[given[0]](keys.require(given[0]), scope, context, terms.all_of([when, own]))
             elif not keys.has_strays:
                 raise Mistake(item.place, "an item of points has exactly one of 'add', 'points' and 'first'")
+            if only_first:
+                when = terms.all_of([when, terms.not_(own)])
     return found
-
-
-def _read_add(node: Node, scope: Scope, context: Context) -> Term:
-    context.parse(node)
-    return read_points(node, scope, context)

@@ -8,6 +8,7 @@ from brainhost.expressions.checker import Checker
 from brainhost.expressions.parsing import BadSyntax, Expression, parse
 from brainhost.expressions.scope import Declarations, Scope
 from brainhost.expressions.terms import Term
+from brainhost.expressions.unused import unknown_names
 from brainhost.expressions.values import AlreadyReported, Value, as_number
 from brainhost.library import reading
 from brainhost.library.definitions import Condition, Curve
@@ -37,7 +38,7 @@ class Context:
         return definition
 
     def parse(self, node: Node) -> Expression:
-        if not isinstance(node, Scalar) or node.value is None or not node.text.strip():
+        if not isinstance(node, Scalar) or node.value is None or node.text.strip().lower() in ("", ".nan"):
             raise reading.expected("an expression", node)
         if node not in self._parsed:
             try:
@@ -49,6 +50,11 @@ class Context:
 
     def check(self, node: Node, scope: Scope, convert: Callable[[Value], T]) -> T:
         return self._checker.check(self.parse(node), scope, convert)
+
+    def check_unused(self, node: Node) -> None:
+        expression = self.parse(node)
+        for offset, message in unknown_names(expression, self.declarations):
+            self._report(expression, offset, message)
 
     def number(self, node: Node, scope: Scope) -> Term:
         return self.check(node, scope, as_number)

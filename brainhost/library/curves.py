@@ -11,6 +11,7 @@ from brainhost.library.nodes import Node, Scalar
 from brainhost.library.reading import Form, Keys
 
 MOST_POINTS = 256
+_FAR_PAST_ONE = 1.5  # a point a little outside may shape the curve on purpose
 
 BUILT_IN = {"linear": LINEAR, "quadratic": Curve("power", (2,)), "logistic": Curve("logistic", (10, 0.5))}
 SHAPES = ("linear", "power", "logistic", "step", "points", "keys", "iaus")
@@ -24,6 +25,21 @@ _PARAMETERS: dict[str, Mapping[str, float]] = {
 
 
 def read_curve(node: Node, diagnostics: Diagnostics) -> Curve:
+    curve = _read_shape(node, diagnostics)
+    places = {
+        "step": slice(1),
+        "logistic": slice(1, 2),
+        "points": slice(0, None, 2),
+        "keys": slice(0, None, 4),
+    }
+    if (x := max(curve.numbers[places.get(curve.shape, slice(0))], default=0)) > _FAR_PAST_ONE:
+        diagnostics.warn(
+            node.place, f"a curve's x runs from 0 to 1 across the input's range, and never gets to {x:g}"
+        )
+    return curve
+
+
+def _read_shape(node: Node, diagnostics: Diagnostics) -> Curve:
     if isinstance(node, Scalar):
         if node.text in SHAPES and node.text not in BUILT_IN:
             raise Mistake(node.place, f"'{node.text}' needs a value, as in {{{node.text}: ...}}")

@@ -13,7 +13,7 @@ from brainhost.library.considerations import COMBINES, read_consideration, read_
 from brainhost.library.context import Context
 from brainhost.library.definitions import Brain, Consideration, Decision, Targets
 from brainhost.library.diagnostics import Mistake
-from brainhost.library.nodes import Entry, Map, Node, is_null
+from brainhost.library.nodes import Entry, Map, Node, Scalar, is_null
 from brainhost.library.reachability import warn_of_hopeless
 from brainhost.library.reading import Form, Keys
 from brainhost.spelling import suggest
@@ -35,6 +35,11 @@ DECISION = Form(
         *("weight", "min_score", "priority", "momentum"),
     ),
     not_yet=("cooldown", "commit", "uninterruptible", "limit", "do"),
+    misplaced={
+        **dict.fromkeys(("within", "nearest"), "inside 'targets', as in targets: {kinds: wolf, within: 10}"),
+        **dict.fromkeys(("input", "range", "curve", "invert", "output"), "in an item of 'considerations'"),
+        "interval": "beside 'decisions', in the brain",
+    },
 )
 TARGETS = Form("'targets'", ("kinds", "within", "nearest", "self", "ref"), not_yet=("points",))
 
@@ -130,8 +135,8 @@ def _read_decision(entry: Entry, defaults: _Defaults, scope: Scope, context: Con
         return decision
     for key in ("considerations", "combine"):
         keys.refuse(key, f"a decision scores by 'points' and 'band', or else by '{key}'; not by both")
-    points = keys.get("points", lambda points: read_points(points, scope, context), terms.ZERO)
-    return replace(decision, points=terms.add(terms.number(band[0]), points), band=band)
+    points = keys.get("points", lambda points: read_points(points, scope, context), ())
+    return replace(decision, points=tuple(points), band=band)
 
 
 def _read_list(node: Node, combine: str, scope: Scope, context: Context) -> tuple[Consideration, ...]:
@@ -145,6 +150,10 @@ def _read_list(node: Node, combine: str, scope: Scope, context: Context) -> tupl
 
 
 def _read_targets(node: Node, scope: Scope, context: Context) -> Targets:
+    if isinstance(node, Scalar) and node.text not in context.declarations.kinds:
+        fields = [context.declarations.kinds[kind].get(node.text) for kind in scope.agent.kinds]
+        if node.text == "self" or "(" in node.text or any(each and each.type == "entity" for each in fields):
+            raise Mistake(node.place, f"this is one entity, not a kind; write {{ref: {node.text}}}")
     if not isinstance(node, Map):
         return Targets(_read_kinds(node, context), terms.TARGET)
     keys = Keys(node, TARGETS, context.diagnostics)
@@ -165,7 +174,9 @@ def _read_targets(node: Node, scope: Scope, context: Context) -> Targets:
 
 
 def _read_within(node: Node, scope: Scope, context: Context) -> terms.Term:
-    within = context.number(node, scope)
+    within = context.number(
+        node, replace(scope, no_target="'within' is read before there is one; use 'when'")
+    )
     if (terms.constant_of(within) or 0) < 0:
         raise reading.expected("a distance of 0 or more", node)
     return within

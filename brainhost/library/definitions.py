@@ -33,6 +33,13 @@ class Consideration:
 
 
 @dataclass(frozen=True)
+class Points:
+    name: str
+    value: Term
+    when: Term  # with the conditions of the lists around it
+
+
+@dataclass(frozen=True)
 class Condition:
     text: str
     term: Term
@@ -58,7 +65,7 @@ class Decision:
     when: tuple[Condition, ...]
     considerations: tuple[Consideration, ...]
     combine: str
-    points: Term | None  # a band's start included
+    points: tuple[Points, ...] | None
     weight: Term
     priority: int
     momentum: float

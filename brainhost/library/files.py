@@ -1,12 +1,17 @@
 """Which files make up a library, and their text."""
 
+import json
 import os
+import re
+import stat
 from pathlib import Path
 
 from brainhost.library.diagnostics import Mistake, Place, Source
 
 MOST_FILES = 2000
 MOST_BYTES = 2_000_000
+
+_ESCAPES = re.compile(r"(\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2})|\\.", re.IGNORECASE)
 
 
 def _is_brain_file(name: str) -> bool:
@@ -36,12 +41,23 @@ def find_files(path: Path) -> list[Path]:
     return sorted(found, key=lambda file: file.parts)
 
 
+def _as_yaml(text: str) -> str:
+    """JSON is YAML, but for tabs between values and characters that are escaped in two halves."""
+    return _ESCAPES.sub(
+        lambda found: json.loads(f'"{found[1]}"') if found[1] else found[0], text.replace("\t", " ")
+    )
+
+
 def read_source(path: Path) -> Source:
     start = Place(Source(str(path)))
     try:
-        if path.stat().st_size > MOST_BYTES:
+        status = path.stat()
+        if not stat.S_ISREG(status.st_mode):
+            raise Mistake(start, "this is not a regular file")
+        if status.st_size > MOST_BYTES:
             raise Mistake(start, f"a brain file may have {MOST_BYTES} bytes")
-        return Source(str(path), path.read_text(encoding="utf-8-sig"))
+        text = path.read_text(encoding="utf-8-sig")
+        return Source(str(path), _as_yaml(text) if path.suffix.lower() == ".json" else text)
     except OSError as error:
         raise Mistake(start, f"cannot read this file: {error.strerror}") from None
     except UnicodeDecodeError as error:

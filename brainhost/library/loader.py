@@ -8,6 +8,7 @@ from typing import TypeVar
 from brainhost.expressions.calls import CALLED_NAMES, NOT_YET
 from brainhost.expressions.checker import MOST_STEPS, RESERVED, TooMuchWork
 from brainhost.expressions.scope import Fields
+from brainhost.expressions.unused import cycle_among
 from brainhost.expressions.values import Field
 from brainhost.library import curves, reading
 from brainhost.library.considerations import check_unused
@@ -170,12 +171,19 @@ def _read_brains(entries: Mapping[str, Entry], context: Context) -> list[Brain]:
 
 
 def _check_unused(sections: Sections, context: Context) -> None:
+    diagnostics, used = context.diagnostics, context.declarations.names_used
     for section in ("considerations", "inputs", "curves", "bands", "relations"):
         for name, entry in sections[section].items():
-            if (section, name) not in context.declarations.names_used:
-                context.diagnostics.warn(
-                    entry.key.place, f"{section.removesuffix('s')} '{name}' is never used"
-                )
+            if (section, name) in used:
+                continue
+            diagnostics.warn(entry.key.place, f"{section.removesuffix('s')} '{name}' is never used")
+            with diagnostics.catching():
                 if section == "considerations":
-                    with context.diagnostics.catching():
-                        check_unused(entry.value, context)
+                    check_unused(entry.value, context)
+                elif section == "inputs":
+                    context.check_unused(entry.value)
+    inputs = sections["inputs"]
+    if cycle := cycle_among([name for name in inputs if ("inputs", name) not in used], context.declarations):
+        diagnostics.error(
+            inputs[cycle[0]].key.place, f"input '{cycle[0]}' depends on itself: {' -> '.join(cycle)}"
+        )

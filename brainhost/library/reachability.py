@@ -9,6 +9,12 @@ from brainhost.library.diagnostics import Diagnostics
 from brainhost.library.nodes import Entry
 
 
+def _fixed_points(decision: Decision) -> float | None:
+    items = decision.points or ()
+    values = [terms.constant_of(item.value) if item.when is terms.TRUE else None for item in items]
+    return None if None in values else decision.band[0] + sum(filter(None, values))
+
+
 def _ceiling(decision: Decision) -> float:
     """No first score of this decision is higher."""
     weight = terms.constant_of(decision.weight)
@@ -16,20 +22,23 @@ def _ceiling(decision: Decision) -> float:
     if weight is None:
         return high
     if decision.points is not None:
-        points = terms.constant_of(decision.points)
+        points = _fixed_points(decision)
         return high if points is None else min(max(points * weight, low), high)
     outputs = [end for each in decision.considerations for end in each.output]
-    if decision.considerations and (decision.combine == "sum" or not 0 <= min(outputs) <= max(outputs) <= 1):
-        return math.inf if weight else 0
-    return max(weight, 0) if decision.considerations else weight
+    if not outputs:
+        return weight
+    if not weight or not any(outputs):
+        return 0
+    return (
+        max(weight, 0) if decision.combine != "sum" and 0 <= min(outputs) <= max(outputs) <= 1 else math.inf
+    )
 
 
 def _is_always_valid(decision: Decision) -> bool:
     """Then its score is its ceiling, too."""
-    is_fixed = not decision.considerations and all(
-        terms.constant_of(part) is not None for part in (decision.weight, decision.points or terms.ONE)
-    )
-    return is_fixed and not decision.targets and not decision.when and _ceiling(decision) > decision.min_score
+    is_fixed = terms.constant_of(decision.weight) is not None and _fixed_points(decision) is not None
+    has_no_gate = not (decision.targets or decision.when or decision.considerations)
+    return is_fixed and has_no_gate and _ceiling(decision) > decision.min_score
 
 
 def _rank(decision: Decision) -> tuple[int, float]:

@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TypeVar
 
 from brainhost.expressions.values import AlreadyReported
@@ -122,6 +122,7 @@ class Form:
     name: str
     keys: tuple[str, ...]
     not_yet: tuple[str, ...] = ()  # in format 1, and refused until they work
+    misplaced: Mapping[str, str] = field(default_factory=dict)  # keys often put here, and where they go
 
 
 class Keys:
@@ -141,6 +142,8 @@ class Keys:
     def _why_unknown(self, name: str, entry: Entry) -> str:
         if name in self._form.not_yet:
             return f"'{name}' is not supported by this version of brainhost"
+        if name in self._form.misplaced:
+            return f"'{name}' belongs {self._form.misplaced[name]}"
         if is_null(entry.value) and name.isdigit():
             return f"YAML split a number at its comma, before '{name}'; decimals take a point"
         if is_null(entry.value) and ":" in name:

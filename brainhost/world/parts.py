@@ -1,7 +1,7 @@
 """Checks the parts of a request, and turns its columns into arrays. Errors name the key at fault."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import chain
 from typing import Any
 
@@ -10,8 +10,7 @@ from numpy.typing import NDArray
 
 from brainhost.errors import RequestError, bad_message
 from brainhost.kernel.storage import ELEMENTS, Ids
-
-LONGEST_NAME = 256
+from brainhost.limits import LONGEST_NAME
 
 Column = NDArray[Any]
 
@@ -76,6 +75,12 @@ def record(value: object, where: str) -> Mapping[str, object]:
     if not isinstance(value, dict | Mapping):
         raise wrong(where, "a map", value)
     return value
+
+
+def optional(found: Mapping[str, object], prefix: str, **checks: Callable[[object, str], object]) -> None:
+    for key, check in checks.items():
+        if found.get(key) is not None:
+            check(found[key], f"{prefix}.{key}")
 
 
 def by_name(value: object, where: str) -> Mapping[str, object]:
@@ -151,6 +156,8 @@ def column(value: object, where: str) -> Column:
 
 
 def one_row(value: object, where: str) -> Column:
+    if isinstance(value, np.ndarray):
+        value = value.tolist()
     if not isinstance(value, _NUMBERS + _LISTS):
         raise wrong(where, "a number, a bool or a vector", value)
     return column([value], where)
@@ -158,7 +165,8 @@ def one_row(value: object, where: str) -> Column:
 
 def ids(value: object, where: str) -> Ids:
     found = column(value, where)
-    if len(found) and (found.dtype.kind == "f" or found.ndim != 1):
+    has_bools = isinstance(value, list | tuple) and bool in set(map(type, value))
+    if len(found) and (found.dtype.kind == "f" or found.ndim != 1 or has_bools):
         raise bad_message(f"{where} must be a column of signed 64-bit integers")
     return found.reshape(len(found) and -1).astype(np.int64, copy=False)
 

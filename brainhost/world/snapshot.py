@@ -122,9 +122,13 @@ def _unsupported(message: Mapping[str, object]) -> list[str]:
         order = parts.record(value, f"orders[{number}]")
         parts.entity_id(order.get("agent"), f"orders[{number}].agent")
         parts.name(order.get("decision"), f"orders[{number}].decision")
+        parts.optional(order, f"orders[{number}]", target=parts.entity_id)
     events = parts.array(message.get("events"), "'events'")
     for number, value in enumerate(events):
-        parts.name(parts.record(value, f"events[{number}]").get("name"), f"events[{number}].name")
+        event = parts.record(value, where := f"events[{number}]")
+        parts.name(event.get("name"), f"{where}.name")
+        parts.optional(event, where, to=parts.entity_id, source=parts.entity_id)
+        parts.optional(event, where, position=parts.one_row, radius=parts.one_row, value=parts.one_row)
     grids = parts.by_name(message.get("grids"), "'grids'")
     for name, value in grids.items():
         parts.column(parts.record(value, f"grids.{name}").get("cells"), f"grids.{name}.cells")

@@ -1,6 +1,8 @@
 """The client against `brainhost serve`, which is late, killed, frozen and edited."""
 
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -153,3 +155,45 @@ def test_the_manuals_example_runs_on_the_starter(serve, tmp_path, monkeypatch, c
     code, output = re.search(r"```python\n(.*?)```.*?```text\n(.*?)```", manual, re.DOTALL).groups()
     exec(code, {})
     assert capsys.readouterr().out == output
+
+
+def test_a_client_that_is_dropped_hangs_up(host):
+    game = (
+        f"import gc, brainhost; brainhost.Client({host.endpoint!r}).step(0); gc.collect(); print(); input()"
+    )
+    with subprocess.Popen(
+        [sys.executable, "-c", game], stdin=subprocess.PIPE, stdout=subprocess.PIPE
+    ) as process:
+        try:
+            wait_until(lambda: "game 1 (python) left" in host.log)
+            process.communicate(b"\n", timeout=20)
+        finally:
+            process.kill()
+    assert process.returncode == 0
+
+
+def test_a_float_in_an_entity_field_spoils_no_other_value(serve):
+    host = serve(
+        "kinds: {cat: {home: {entity: box}}, box: {}}\n"
+        "brains: {cat: {decisions: {go: {targets: {ref: home}}}}}"
+    )
+    with Client(host.endpoint) as client:
+        client.set_entities("box", [7, 2**60 + 1])
+        client.set_entities("cat", [1, 2, 3], home=[7, 7.0, 7.5])
+        changes = client.step(0)
+        assert [(run.agent, run.target) for run in changes.started] == [(1, 7), (2, 7)]
+        assert [notice.code for notice in changes.notices] == ["bad_value"]
+        with pytest.raises(ValueError, match="takes an integer id"):
+            client.set_entity("cat", 1, home=7.0)
+        client.set_entity("cat", 3, home=2**60 + 1)
+        assert [(run.agent, run.target) for run in client.step(1).started] == [(3, 2**60 + 1)]
+
+
+def test_a_kind_that_is_nearly_a_declared_one_gets_a_notice(client):
+    client.set_entity("NPC", 2)
+    client.set_entity("cloud", 3)
+    assert [notice.message for notice in client.step(0).notices] == [
+        "the brain files have no kind 'NPC'; did you mean 'npc'?"
+    ]
+    client.set_entity("foods", 4)
+    assert [notice.code for notice in client.step(1).notices] == ["unknown_kind"]

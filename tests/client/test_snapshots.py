@@ -180,7 +180,7 @@ def test_the_snapshots_add_up_to_the_games_world(host, client, seed):
                 game = {entity: fields for entity, fields in game.items() if entity not in ids}
                 continue
             name = dice.choice(["hunger", "home", "paused", "position"])
-            choices = [[0, 0], [0, 1], [2.5, 0]] if name == "position" else [0, 1, 2.5, True]
+            choices = {"position": [[0, 0], [0, 1], [2.5, 0]], "home": [0, 1, 7]}.get(name, [0, 1, 2.5, True])
             column = [dice.choice(choices) for _ in ids]
             in_bulk = dice.random() < 0.5
             if in_bulk:

@@ -2,6 +2,7 @@ import math
 
 import pytest
 
+from brainhost import Limits, RequestError
 from tests.playing import Player
 
 
@@ -156,3 +157,16 @@ def test_many_tags_do_not_run_together():
         2: "fly"
     }
     assert player.step({"npc": {2: {"tags": []}}}) == {}
+
+
+def test_a_geometric_mean_takes_weights_of_any_size():
+    both = "{input: a, weight: 60}, {input: a, weight: 40}"
+    player = Player(brain(f"act: {{combine: geometric_mean, considerations: [{both}]}}"))
+    player.step({"npc": {1: {"a": 0.3}}})
+    assert player.scores == {1: pytest.approx(0.3)}
+
+
+def test_too_many_pairs_name_the_brain_and_positions_that_were_never_sent():
+    library = brain("near: {targets: {kinds: npc, within: 1}}", kinds="npc: {position: vector}")
+    with pytest.raises(RequestError, match=r"brain 'npc' has too many pairs .*npc.position was never sent"):
+        Player(library, limits=Limits(pairs=1000)).step(tables=[{"kind": "npc", "ids": list(range(1, 100))}])

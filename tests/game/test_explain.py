@@ -66,3 +66,14 @@ def test_only_agents_are_explained(player, agent, words):
     with pytest.raises(RequestError, match=words) as refusal:
         player.game.explain(agent)
     assert refusal.value.code == "bad_message"
+
+
+def test_points_are_listed_with_what_each_added():
+    points = "[{add: y / y}, {first: [{add: 1, when: y > 0}, {add: 3}, {add: 9}]}]"
+    player = Player(
+        f"kinds: {{npc: {{y: number}}}}\nbrains: {{npc: {{decisions: {{act: {{points: {points}}}}}}}}}"
+    )
+    player.step({"npc": {1: {"y": 0}}})
+    parts = player.explain(1)["act"]["considerations"]
+    assert [(part["name"], part["score"]) for part in parts] == [("y / y", 0), ("1", 0), ("3", 3), ("9", 0)]
+    assert math.isnan(parts[0]["input"])

@@ -56,6 +56,8 @@ def table(kind="npc", ids=(1,), **fields):
         ({"relations": {"owes": {"from": [1], "to": [0], "value": [1]}}}, "relations.owes names id 0"),
         ({"orders": [{"agent": 1}]}, "orders[0].decision must be a string"),
         ({"events": {"name": "hit"}}, "'events' must be an array, but is a map"),
+        ({"events": [{"name": "hit", "to": "bob"}]}, "events[0].to must be an integer"),
+        ({"removed": [True]}, "'removed' must be a column of signed 64-bit integers"),
         ([7], "tables[1] must be a map"),
         ([{"ids": [1]}], "tables[1].kind must be a string, but is nil"),
         ([table(ids=[3, 0])], "tables[1] (npc) has id 0"),

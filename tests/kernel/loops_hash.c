@@ -53,7 +53,7 @@ static void run_round(void) {
     }
     const Index index = {.slots = slots, .at = {words[0], words[1], words[2]}};
     found.count = kept.count = 0;
-    bh_simd->collect(&index, (Span[]){{3, 100}, {120, 121}, {130, 255}}, 3, &(Probe){{1, 0, 0}, 30, 5, 7},
+    bh_simd->collect(&index, (Span[]){{3, 100}, {120, 121}, {130, 255}}, 3, &(Probe){{1, 0, 0}, 0, 30, 5, 7},
                      &found);
     bh_simd->sift(&(Pairs){found.count, found.owners, found.members, found.gaps, 0, 0}, (Value){truths, -1},
                   &kept);

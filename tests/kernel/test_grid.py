@@ -92,6 +92,22 @@ def test_a_search_looks_at_few_pairs(layout, search):
     assert len(play({"points": search}, points, limits=Limits(pairs=60 * COUNT))["run"]) == COUNT
 
 
+@pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.parametrize("offset", [0, 5000])
+def test_the_nearest_is_found_cheaply_from_afar_and_in_a_heap(layout, offset):
+    points = LAYOUTS[layout](np.random.default_rng(1)).astype(np.float32)
+    decision = {"targets": {"ref": f"nearest(npc, around=position + vector({offset}, 0))"}}
+    targets = play(decision, points, limits=Limits(pairs=250 * COUNT))["target"]
+    with np.errstate(over="ignore"):
+        x, y, z = (
+            np.square(a[:, None] - b)
+            for a, b in zip((points + np.float32([offset, 0, 0])).T, points.T, strict=True)
+        )
+        distances = np.sqrt(x + y + z)
+    np.fill_diagonal(distances, np.nan)
+    assert (targets == np.argsort(distances, axis=1, kind="stable")[:, 0] + 1).all()
+
+
 @pytest.mark.parametrize(
     "total", ["count(npc)", "sum(npc, of=other.size)", "highest(npc, of=other.size).size"]
 )

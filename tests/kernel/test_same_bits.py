@@ -15,7 +15,7 @@ from tests.kernel.randomness import RandomWorld, random_library
 from tests.playing import Player
 
 # These change only with a deliberate change of arithmetic, of wording, or of the random inputs.
-REPLIES_HASH = "7177b35b7cfaf749"
+REPLIES_HASH = "30b54f54320c4dfe"
 LOOPS_HASH = "d207f9a6bf9f9d30"
 
 KERNEL = Path(__file__).parents[2] / "c_kernel"

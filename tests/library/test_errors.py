@@ -96,6 +96,15 @@ def assert_refused(text, words):
         ("targets: {kinds: inn, nearest: §0}", "from 1 to 1024"),
         ("targets: {kinds: inn, self: §yes}", "expected true or false"),
         ("targets: {ref: §hunger}", "an entity is needed"),
+        ("targets: inn\n§within: 5", "'within' belongs inside 'targets'"),
+        ("targets: §self", "write {ref: self}"),
+        ("targets: {kinds: inn, within: §target.price}", "'within' is read before there is one"),
+        ('when: §mood in ["calm"]', "there is no 'in'"),
+        ("when: hunger > 5 §AND coins > 1", "in lower case"),
+        ("when: hunger > §05", "cannot start with 0"),
+        ("weight: §round(coins)", "write floor(x + 0.5)"),
+        ("weight: §.nan", "expected an expression"),
+        ("considerations: [§hunger]", "write {input: hunger}"),
         ("band: §lwo", "did you mean 'low'?"),
         ("points: 1\n§considerations: []", "not by both"),
         ("points: [§{add: 1, first: []}]", "exactly one of"),
@@ -164,6 +173,9 @@ USES = "kinds: {npc: {a: %s}}\nbrains: {npc: {decisions: {act: {weight: a}}}}"
         ("kinds:\n  npc:\n    a:§\xa0number # pasted\n    b: bool" + BRAIN, "a no-break space"),
         ("§```yaml\nkinds: {npc: {}}" + BRAIN, "Markdown fence"),
         ("kinds: {npc: {}}\n§world\u200b: {}" + BRAIN, "no key 'world\\u200b'"),
+        ("inputs: {x: §since(act)}\nkinds: {npc: {}}" + BRAIN, "not supported by this version"),
+        ("inputs: {§y: y}\nkinds: {npc: {}}" + BRAIN, "y -> y"),
+        ("considerations: {c: {input: target.§agge}}\nkinds: {npc: {age: number}}" + BRAIN, "mean 'age'?"),
         ("kinds: §*base" + BRAIN, "no anchor &base"),
         ("kinds: &k {npc: §*k}" + BRAIN, "no anchor &k ends before"),
         ("# é\nkinds: §\x00", "control characters"),
@@ -235,6 +247,7 @@ def test_warnings_cover_what_is_never_used_or_chosen():
               never: {when: false, priority: 1}
               nothing: {weight: 0, priority: 1}
               vague: {when: a, priority: 1}
+              units: {priority: 1, considerations: [{input: a, range: [0, 99], curve: {step: 50}}]}
         """
     )
     assert [(warning.place.line, warning.message) for warning in library.warnings] == [
@@ -243,4 +256,5 @@ def test_warnings_cover_what_is_never_used_or_chosen():
         (9, "'never' is never chosen: its 'when' is always false"),
         (10, "'nothing' is never chosen: it cannot score above 0"),
         (11, "this number is used as a condition, true unless 0; write 'a != 0' if that is meant"),
+        (12, "a curve's x runs from 0 to 1 across the input's range, and never gets to 50"),
     ]

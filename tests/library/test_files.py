@@ -1,6 +1,7 @@
 """Libraries as people really save them."""
 
 import json
+import os
 
 import pytest
 from ruamel.yaml import YAML
@@ -94,3 +95,16 @@ def test_scalars_mean_what_they_do_to_another_reader_of_yaml_1_2():
     text = "[on, no, y, True, FALSE, ~, null, 1e3, -.5, 5., +3, 010, 0o17, 0x1F, -.inf, 1:30, '7', 1.2.3]"
     (ours,) = DocumentReader(Diagnostics()).read(Source("scalars", text))
     assert [item.value for item in ours.items] == YAML(typ="safe", pure=True).load(text)
+
+
+def test_json_as_programs_write_it(tmp_path):
+    (tmp_path / "brain.json").write_text(
+        "\t" + json.dumps(YAML(typ="safe").load(CLEAN.replace("eat", "eat 🍎")))
+    )
+    assert first_choice(tmp_path) == (["eat 🍎"], [0.75])
+
+
+def test_a_pipe_is_refused_rather_than_waited_for(tmp_path):
+    os.mkfifo(tmp_path / "pipe.yaml")
+    with pytest.raises(brainhost.LibraryError, match="not a regular file"):
+        brainhost.load(tmp_path)
