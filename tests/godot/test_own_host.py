@@ -67,6 +67,30 @@ def test_brains_that_are_broken_at_the_start_are_reported_and_can_be_mended(star
     assert wait_for_events(game, 1) == ["+ann eat inn"]
 
 
+def test_a_host_that_ends_for_no_reason_that_the_check_finds_is_reported_the_second_time(start, tmp_path):
+    """The first time, it may have met a mistake that was mended before the check."""
+    command, starts = tmp_path / "flaky", tmp_path / "starts"
+    command.write_text(f'#!/bin/sh\n[ "$1" = check ] && exit 0\necho >> "{starts}"\nexit 1\n')
+    command.chmod(0o755)
+    game = start(INN, BRAINHOST_COMMAND=str(command))
+    game.until("notices")
+    assert len(starts.read_text()) >= 2
+    [(code, message)] = game.take_notices()
+    assert code == "host_failed"
+    assert "ended; starting it again" in message
+
+
+def test_brains_mended_just_after_the_host_ended_are_no_error(start, brainhost_command, tmp_path):
+    command, mended = tmp_path / "mender", tmp_path / "mended.yaml"
+    mended.write_text(INN)
+    mend = f'[ "$1" = check ] && cp "{mended}" "$2/inn.yaml"'
+    command.write_text(f'#!/bin/sh\n{mend}\nexec "{brainhost_command}" "$@"\n')
+    command.chmod(0o755)
+    game = start(INN.replace("input: hunger", "input: hungr"), BRAINHOST_COMMAND=str(command))
+    assert wait_for_events(game, 1) == ["+ann eat inn"]
+    assert game.take_notices() == []
+
+
 def test_a_missing_command_says_which_setting_to_change(start, tmp_path):
     game = start(INN, BRAINHOST_COMMAND=str(tmp_path / "nothing"))
     game.until("notices")

@@ -185,12 +185,56 @@ def test_explain_answers_even_in_a_paused_game(serve, play):
     game = play(serve(INN).endpoint)
     game.run(HUNGRY_ANN_AND_AN_INN)
     wait_for_events(game, 1)
-    game.run('tree.paused = true; spawn("unsent", "villager")')
+    game.run("tree.paused = true")
     explanation = game.get("await Brainhost.explain(kept.ann)")
     assert [pair["decision"] for pair in explanation["pairs"]] == ["eat", "idle"]
     assert game.get(f"Brainhost.node_of({explanation['running'][0]['target']}).name") == "inn"
-    assert game.get("await Brainhost.explain(kept.unsent)") == {}
     assert game.get("Puppet.connections") == [True]
+
+
+def test_explain_first_sends_an_agent_that_the_host_has_not_heard_of(serve, play):
+    game = play(serve(INN).endpoint)
+    game.until("Puppet.ticks > 0")
+    explain = "return (await Brainhost.explain(kept.{})).has('pairs')".format
+    assert game.run('spawn("ann", "villager"); ' + explain("ann"))
+    assert game.run('brain("ann").enabled = false; brain("ann").enabled = true; ' + explain("ann"))
+    assert game.run("tree.paused = true; events.clear(); Brainhost.reset(); " + explain("ann"))
+    assert not game.run('spawn("bob", "villager"); ' + explain("bob"))
+    assert "+ann idle" not in game.take_events()
+    assert not game.run("Brainhost.tick_rate = 0; tree.paused = false; " + explain("bob"))
+    assert game.run("Brainhost.step(); " + explain("bob"))
+    assert game.take_notices() == []
+
+
+def test_step_may_follow_an_await_of_the_connection_or_of_a_tick(serve, play):
+    game = play(serve(INN).endpoint, lockstep=True)
+    game.until("Brainhost.connected")
+    game.run(HUNGRY_ANN_AND_AN_INN)
+    assert game.run("""
+        Brainhost.reset()
+        await Brainhost.connection_changed
+        var results := [Brainhost.step(0.1, 20), take(events)]
+        Brainhost.tick_rate = 100
+        for i in 2:
+            await Brainhost.ticked
+            results.append(Brainhost.step(0.1, 20))
+        return results
+    """) == [True, ["+ann eat inn"], True, True]
+    assert game.take_notices() == []
+
+
+def test_a_step_inside_a_step_is_refused(serve, play):
+    game = play(serve(INN).endpoint, lockstep=True)
+    game.run("Brainhost.ticked.connect(func(): events.append(Brainhost.step()))")
+    assert game.get("[Brainhost.step(0.1, 20), events]") == [True, [False]]
+
+
+def test_raising_the_tick_rate_does_not_wait_out_the_old_interval(serve, play):
+    game = play(serve(INN).endpoint, lockstep=True)
+    game.run("Brainhost.tick_rate = 1e-6")
+    game.until("Puppet.ticks == 1")
+    game.run("Brainhost.tick_rate = 100")
+    game.until("Puppet.ticks > 2")
 
 
 def test_the_host_accepts_orders_events_and_grids(serve, play):

@@ -82,12 +82,57 @@ def test_a_handler_that_frees_nodes_withholds_the_later_rows_about_them(game, ro
     assert game.take_events() == ["+ann rob", "-ann rob"]
 
 
-def test_a_running_run_outlives_its_target(game, router):
-    router.next_snapshot([(1, game.ann, "leaf eat", game.inn)])
-    game.run("kept.ann.runs.eat.done(); kept.inn.free()")
-    assert game.get("[kept.ann.runs.eat.target, kept.ann.runs.eat.active]") == [None, True]
+@pytest.mark.parametrize(
+    "leave",
+    [
+        "kept.inn.free()",
+        'brain("inn").enabled = false',
+        'brain("inn").enabled = false; brain("inn").enabled = true',
+        "kept.tavern.update([]); kept.tavern.update([7])",
+    ],
+    ids=["freed", "pooled", "pooled and back", "in a crowd"],
+)
+def test_a_run_whose_target_left_is_inactive_can_be_reported_and_stops_once(game, router, leave):
+    target = 7 if "tavern" in leave else game.inn
+    game.run('crowd("tavern").update([7])')
+    router.next_snapshot()
+    router.next_snapshot([(1, game.ann, "leaf eat", target)])
+    game.take_events()
+    assert game.get("kept.ann.runs.eat.active")
+    game.run(f"{leave}; kept.ann.runs.eat.done()")
+    assert game.get("[kept.ann.runs.eat.target, kept.ann.runs.eat.active]") == [None, False]
     snapshot = router.next_snapshot()
-    assert (snapshot["done"], snapshot["removed"]) == ([1], [game.inn])
+    assert (snapshot["done"], snapshot["removed"]) == ([1], [target])
+    router.next_snapshot([], [(1, game.ann)])
+    game.run("kept.ann.free()")
+    assert game.take_events() == ["-ann eat"]
+
+
+def test_a_dropped_crowd_stops_its_runs_once(game, router):
+    game.run('crowd("villager").update([1, 2])')
+    router.next_snapshot()
+    router.next_snapshot([(1, 1, "leaf idle", 0), (2, 2, "leaf idle", 0)])
+    game.run('events.clear(); kept.erase("villager"); await frames(2)')
+    assert game.take_events() == ["-2 idle", "-1 idle"]
+    router.next_snapshot([], [(1, 1), (2, 2)])
+    assert game.take_events() == []
+
+
+def test_a_crowd_that_goes_with_its_listener_does_not_call_it(game, router):
+    source = """extends Node
+var crowd := Brainhost.add_crowd("villager")
+func _init():
+    crowd.update([1])
+    crowd.stopped.connect(hear)
+    crowd.stopped.connect(func(runs, agents): hear(runs, agents))
+func hear(_runs, _agents): Puppet.events.append(name)
+"""
+    game.run(f"kept.keeper = node_with({source!r})")
+    router.next_snapshot()
+    router.next_snapshot([(1, 1, "decision idle", 0)])
+    game.run("kept.keeper.free(); await frames(2)")
+    assert router.next_snapshot()["removed"] == [1]
+    assert game.take_events() == []
 
 
 def test_reset_discards_the_reply_in_flight_and_old_handles_cannot_finish_new_runs(game, router):
@@ -119,7 +164,7 @@ def test_a_handler_that_resets_ends_the_reply_there(game, router):
     router.decide([(1, game.ann, "leaf die", 0), (2, game.bob, "leaf mourn", 0)])
     say_hello_again(router)
     assert game.take_events() == ["+ann die", "-ann die"]
-    assert "step() cannot be called from a handler" in game.take_notices()[0][1]
+    assert "middle of a tick: `await get_tree().process_frame`" in game.take_notices()[0][1]
 
 
 def test_crowds_get_their_own_rows_as_columns(game, router):

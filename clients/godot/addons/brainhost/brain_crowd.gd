@@ -5,12 +5,15 @@ extends RefCounted
 
 ## These runs began. Comes at most once a tick, after [signal stopped].
 signal started(runs: Runs)
-## These runs, of these agents, ended. Every run that started is here once, emits apart.
+## These runs, of these agents, ended. Every run that started is here once, emits apart. Those
+## of a crowd that has been dropped come by the next frame.
 signal stopped(runs: PackedInt64Array, agents: PackedInt64Array)
 
 const CrowdTable := preload("internal/crowd_table.gd")
 
 var _table: CrowdTable
+## A RefCounted that is being freed has no `self` through which to reach its signals.
+var _stopped: Signal = stopped
 
 
 ## Columns with a row for each run, sorted by agent. See [BrainRun] for what they mean.
@@ -34,7 +37,7 @@ func _init(table: CrowdTable) -> void:
 
 func _notification(what: int) -> void:
 	if what == NOTIFICATION_PREDELETE:
-		_table.disband()
+		_table.disband(_stopped.get_connections())
 
 
 ## Says who is in the crowd, and gives a packed array for each field, in the order of [param ids].

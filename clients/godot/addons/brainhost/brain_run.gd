@@ -5,36 +5,47 @@ extends RefCounted
 ## The run ended: the brain chose something else, took the game's report, or lost its host.
 signal stopped
 
+const Roster := preload("internal/roster.gd")
+
 ## Its name in the brain file.
 var name: String
 ## "decision", "task", "state", "goal" or "emit".
 var role: String
 ## Whether it is the game's to carry out and report: a task, or a decision with no [code]do[/code].
 var leaf: bool
-## The target's own node; null if there is none, it has been freed, or it belongs to a crowd.
+## The target's own node; null if there is none, it has left the world, or it belongs to a crowd.
 var target: Node:
 	get:
-		return target if is_instance_valid(target) else null
+		return target if is_instance_valid(target) and not _has_lost_target() else null
 ## The target's id, also for a member of a crowd; 0 if there is none.
 var target_id: int
 ## A decision's winning score, else 0.
 var score: float
 ## The [code]args[/code] of a task or emit.
 var args: Dictionary
-## True from its start to its stop. Look at it after every [code]await[/code].
-var active: bool
+## True from its start until it stops or its target leaves the world. A report still counts
+## until the stop. Look at it after every [code]await[/code].
+var active: bool:
+	get:
+		return _running and not _has_lost_target()
 
 var _id: int
 var _reports: Dictionary
+var _running := false
+var _target_stay: Roster.Stay
 
 
 ## Tells the brain that this leaf succeeded. Does nothing once it has been stopped or reported.
 func done() -> void:
-	if active and leaf:
+	if _running and leaf:
 		_reports.get_or_add(_id, true)
 
 
 ## Tells the brain that this leaf failed. Does nothing once it has been stopped or reported.
 func fail() -> void:
-	if active and leaf:
+	if _running and leaf:
 		_reports.get_or_add(_id, false)
+
+
+func _has_lost_target() -> bool:
+	return _target_stay != null and _target_stay.over

@@ -32,7 +32,11 @@ var endpoint: String:
 		_session.connect_to(value)
 
 ## Snapshots a game second, at most one a frame. At 0 only [method step] ticks and moves the clock.
-var tick_rate: float = Settings.read("tick_rate")
+var tick_rate: float = Settings.read("tick_rate"):
+	set(value):
+		tick_rate = value
+		if value > 0.0:
+			_next_tick_time = minf(_next_tick_time, _time + 1.0 / value)
 
 ## Whether a host holds this game's world. Read-only.
 var connected: bool:
@@ -56,7 +60,11 @@ var _own_host: HostProcess
 var _time := 0.0
 var _next_tick_time := 0.0
 var _ticks := 0
+## True while a tick is half done, when another must not begin.
 var _busy := false
+var _stepping := false
+## explain() waits for a snapshot.
+var _tick_wanted := false
 
 
 func _init() -> void:
@@ -96,6 +104,9 @@ func _process(delta: float) -> void:
 				# Keeps the beat, but never makes up for the ticks that a slow host missed.
 				_next_tick_time = maxf(_next_tick_time + 1.0 / tick_rate, _time + 1e-9)
 				_send()
+	if _tick_wanted and _session.can_send():
+		_send()
+	_tick_wanted = false
 	_busy = false
 
 
@@ -104,10 +115,12 @@ func _process(delta: float) -> void:
 ## snapshot or [param timeout] real seconds passed.
 func step(delta := 0.0, timeout := 5.0) -> bool:
 	if _busy:
-		return _notices.misuse("step() cannot be called from a handler of brainhost's own signals")
+		var advice := "`await get_tree().process_frame` first"
+		return _notices.misuse("step() cannot be called in the middle of a tick: " + advice)
 	if not is_finite(delta) or delta < 0.0:
 		return _notices.misuse("step() needs a delta of 0 or more, not %s" % delta)
 	_busy = true
+	_stepping = true
 	_time += delta
 	var deadline := Time.get_ticks_msec() + timeout * 1000.0
 	var sent := false
@@ -122,6 +135,7 @@ func step(delta := 0.0, timeout := 5.0) -> bool:
 			sent = true
 		else:
 			OS.delay_usec(50)
+	_stepping = false
 	_busy = false
 	return answered
 
@@ -190,11 +204,15 @@ func add_crowd(kind: String) -> BrainCrowd:
 
 
 ## Asks why an agent does what it does; use it with [code]await[/code]. Returns the protocol's
-## explanation, or an empty dictionary if there is no host or it does not know the agent.
+## explanation, or an empty dictionary if there is no host. An agent that the host has not heard of
+## is sent first, in an extra tick; where there can be none, the answer is empty too.
 func explain(agent: Variant) -> Dictionary:
 	var id := _world.require(agent, "explain(): the agent")
-	if id == 0 or not _session.live:
-		return {}
+	while not _world.roster.is_sent(id):
+		if not _world.roster.owners.has(id) or not _can_tick_soon():
+			return {}
+		_tick_wanted = true
+		await get_tree().process_frame
 	var request := _session.explain(id)
 	return await request.answered
 
@@ -209,7 +227,15 @@ func node_of(id: int) -> Node:
 	return _world.node_of(id)
 
 
+func _can_tick_soon() -> bool:
+	# A paused game keeps its reply for later, and no snapshot may overtake that.
+	if tick_rate <= 0.0 or (get_tree().paused and _session.has_decisions()):
+		return false
+	return _session.live or _session.is_opening()
+
+
 func _poll() -> void:
+	_world.sweep_crowds()
 	if not _session.live:
 		_world.mailbox.expire()
 		if _own_host:
@@ -226,16 +252,25 @@ func _deliver() -> bool:
 	_delivery.apply(reply)
 	if reply.get("notices") is Array:
 		_notices.relay(reply["notices"])
-	ticked.emit()
+	_between_ticks(ticked.emit)
 	return true
 
 
 func _send() -> void:
 	ticking.emit()
-	# A handler may have called reset().
+	# A handler may have called reset(), and so may a getter.
 	if _session.can_send():
 		_ticks += 1
-		_session.send_snapshot(_world.take_snapshot(_ticks, _time))
+		var snapshot := _world.take_snapshot(_ticks, _time)
+		if _session.can_send():
+			_session.send_snapshot(snapshot)
+
+
+# Nothing is half done here, so the game may call step(), unless that would nest without end.
+func _between_ticks(announce: Callable) -> void:
+	_busy = _stepping
+	announce.call()
+	_busy = true
 
 
 func _end_own_host() -> void:
@@ -251,7 +286,7 @@ func _on_noticed(level: String, code: String, message: String) -> void:
 
 func _on_opened(schema: Dictionary) -> void:
 	_world.begin(schema)
-	connection_changed.emit(true)
+	_between_ticks(connection_changed.emit.bind(true))
 
 
 func _on_closed() -> void:

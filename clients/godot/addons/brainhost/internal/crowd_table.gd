@@ -1,6 +1,9 @@
 extends RefCounted
 ## The addon's side of one BrainCrowd: its columns, and the runs that its members have been given.
 
+## Takes over from the BrainCrowd's `stopped` once that has been freed.
+signal stopped(runs: PackedInt64Array, agents: PackedInt64Array)
+
 const Notices := preload("notices.gd")
 const Roster := preload("roster.gd")
 const Values := preload("values.gd")
@@ -55,7 +58,10 @@ func update(ids: PackedInt64Array, fields: Dictionary) -> void:
 		_stop(runs.keys().filter(func(run: int) -> bool: return departed.has(runs[run])))
 
 
-func disband() -> void:
+## The runs are stopped later: the crowd may be going because its listener is half freed itself.
+func disband(listeners: Array) -> void:
+	for connection: Dictionary in listeners:
+		stopped.connect(connection["callable"], connection["flags"])
 	_replace_ids(PackedInt64Array())
 	disbanded = true
 
@@ -73,6 +79,8 @@ func announce_stops(ended: PackedInt64Array, agents: PackedInt64Array) -> void:
 	var listener: RefCounted = crowd.get_ref()
 	if listener:
 		listener.emit_signal(&"stopped", ended, agents)
+	else:
+		stopped.emit(ended, agents)
 
 
 func resend() -> void:
@@ -102,7 +110,7 @@ func _replace_ids(ids: PackedInt64Array) -> Dictionary:
 		departed[id] = true
 	for id in ids:
 		if not departed.erase(id):
-			_roster.owners[id] = self
+			_roster.add(id, self)
 	for id: int in departed:
 		_roster.remove(id)
 	_ids = ids.duplicate()

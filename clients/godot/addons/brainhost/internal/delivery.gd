@@ -105,6 +105,8 @@ func _start_node(member: Member, row: int) -> void:
 	run.leaf = _leaves[index] != 0
 	run.target = target
 	run.target_id = _target[row]
+	if run.target_id != 0:
+		run._target_stay = _roster.stay_of(run.target_id)
 	run.score = _score[row]
 	if _args[row] is Dictionary:
 		run.args = _args[row]

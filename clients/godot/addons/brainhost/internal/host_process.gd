@@ -22,6 +22,8 @@ var _look_at := 0
 var _wait := LOOK_MSEC
 var _check: Thread
 var _last_complaint := ""
+## How many hosts in a row ended early although the check then found nothing wrong.
+var _unexplained := 0
 
 
 func _init(command: String, brains: String, notices: Notices) -> void:
@@ -46,7 +48,10 @@ func keep_running() -> void:
 			_check = null
 			_look_at += _wait
 			_wait = mini(_wait * 2, LONGEST_WAIT_MSEC)
-			_complain(result[0], result[1])
+			_unexplained = _unexplained + 1 if result[0] == 0 else 0
+			# The first may have met a mistake that was mended before the check.
+			if _unexplained != 1:
+				_complain(result[0], result[1])
 	elif _pid == 0:
 		_start()
 	elif _pid < 0 or not OS.is_process_running(_pid):
@@ -54,6 +59,7 @@ func keep_running() -> void:
 		if Time.get_ticks_msec() - _started_at > HEALTHY_MSEC:
 			_wait = LOOK_MSEC
 			_last_complaint = ""
+			_unexplained = 0
 			_start()
 		else:
 			_check = Thread.new()

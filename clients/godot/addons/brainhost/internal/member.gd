@@ -13,7 +13,7 @@ var sent_tags: Array[String] = []
 var pushed := {}
 ## Outermost first.
 var runs: Array[BrainRun] = []
-## Which NodeBatch holds it, and where.
+## Which NodeBatch holds it, and where. Empty while none does.
 var batch_key: Array
 var row: int
 
@@ -29,10 +29,10 @@ func attach(brain_entity: Node, entity_kind: String, entity_tags: Array[String])
 func start(run: BrainRun) -> bool:
 	var is_emit := run.role == "emit"
 	if not is_emit:
-		run.active = true
+		run._running = true
 		runs.append(run)
 	entity.emit_signal(&"started", run)
-	# A handler may have removed the agent, or freed it.
+	# A handler may have removed the agent or its target, or freed them.
 	if not (run.active if run.leaf else is_emit and present):
 		return true
 	if has_own_method(parent, run.name):
@@ -62,7 +62,7 @@ static func has_own_method(node: Node, method: StringName) -> bool:
 
 
 func _finish(run: BrainRun) -> void:
-	run.active = false
+	run._running = false
 	run.stopped.emit()
 	if is_instance_valid(entity):
 		entity.emit_signal(&"stopped", run)

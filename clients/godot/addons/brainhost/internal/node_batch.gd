@@ -2,6 +2,9 @@ extends RefCounted
 ## Nodes of one kind whose fields are all read the same way: they share a class, a script and the
 ## names of their pushed fields. How to read a field is found once, and then a tight loop fills its
 ## column, since reading nodes is most of what a tick costs the game.
+##
+## A getter may remove members in the middle of such a loop. That is safe, but spoils the column, so
+## the caller looks at the size afterwards. Nothing may be added until the read is over.
 
 enum Source { MISSING, PROPERTY, METHOD, POSITION_2D, POSITION_3D, FACING_2D, FACING_3D }
 
@@ -57,7 +60,7 @@ func read(field: String, type: String) -> Variant:
 	var source: Source = _sources[field][0]
 	var member_name: StringName = _sources[field][1]
 	if source == Source.METHOD:
-		return _parents.map(func(node: Node) -> Variant: return node.call(member_name))
+		return _call_getters(member_name)
 	if source == Source.PROPERTY:
 		return _read_numbers(member_name) if type == "number" else _read_values(member_name)
 	var column: Variant
@@ -101,6 +104,14 @@ func _read_values(property: StringName) -> Array:
 	return values
 
 
+func _call_getters(method: StringName) -> Array:
+	var values := []
+	# Not map(), which cannot bear a change of size.
+	for node in _parents:
+		values.append(node.call(method))
+	return values
+
+
 func _read_2d(position: bool) -> PackedVector2Array:
 	var column := PackedVector2Array()
 	if position:
@@ -135,9 +146,18 @@ static func _find_source(node: Node, field: String) -> Array:
 		return [Source.PROPERTY, field]
 	for method: String in [field, "get_" + field]:
 		var is_getter := Member.has_own_method(node, method) or _is_engine_getter(node, method)
-		if is_getter and node.get_method_argument_count(method) == 0:
+		if is_getter and _needs_no_arguments(node, method):
 			return [Source.METHOD, method]
 	return [Source.MISSING, field]
+
+
+static func _needs_no_arguments(node: Node, method: String) -> bool:
+	if node.get_method_argument_count(method) == 0:
+		return true
+	for entry in node.get_method_list():
+		if entry["name"] == method and entry["args"].size() == entry["default_args"].size():
+			return true
+	return false
 
 
 static func _is_engine_getter(node: Node, method: String) -> bool:

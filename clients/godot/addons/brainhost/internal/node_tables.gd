@@ -15,6 +15,10 @@ var _members := {}
 var _batches := {}
 ## kind -> field -> Member -> the value that set_field() has given since the last snapshot.
 var _pushes := {}
+## True while the game's getters may run.
+var _reading := false
+## The Members that a getter has added, or given a new pushed field, as keys.
+var _unplaced := {}
 
 
 func _init(notices: Notices) -> void:
@@ -48,14 +52,14 @@ func add(member: Member) -> bool:
 	member.present = true
 	member.sent_tags.clear()
 	_members[member.parent] = member
-	_enter_batch(member)
-	_queue_pushed(member)
+	_place(member)
 	return true
 
 
 func remove(member: Member) -> void:
 	member.present = false
 	_members.erase(member.parent)
+	_unplaced.erase(member)
 	_leave_batch(member)
 	for pending: Dictionary in _pushes.get(member.kind, {}).values():
 		pending.erase(member)
@@ -64,10 +68,10 @@ func remove(member: Member) -> void:
 func push(member: Member, field: String, value: Variant) -> void:
 	var first := not member.pushed.has(field)
 	member.pushed[field] = value
-	_queue(member, field)
+	if not member.batch_key.is_empty():
+		_queue(member, field)
 	if first and field != "paused":
-		_leave_batch(member)
-		_enter_batch(member)
+		_place(member)
 
 
 func resend() -> void:
@@ -82,9 +86,22 @@ func forget_sent_tags() -> void:
 		member.sent_tags.clear()
 
 
+## Runs the game's getters. An entity that they add is left for the next snapshot.
 func take_changes(kinds: Dictionary, tables: Array[Dictionary]) -> void:
+	_reading = true
 	for batch: NodeBatch in _batches.values():
-		_read_batch(batch, kinds, tables)
+		# This ends, since a batch can only shrink meanwhile.
+		while not batch.members.is_empty():
+			if _read_batch(batch, kinds, tables):
+				break
+	_reading = false
+	_take_pushes(kinds, tables)
+	for member: Member in _unplaced:
+		_place(member)
+	_unplaced.clear()
+
+
+func _take_pushes(kinds: Dictionary, tables: Array[Dictionary]) -> void:
 	for kind: String in _pushes:
 		for field: String in _pushes[kind]:
 			var pending: Dictionary = _pushes[kind][field]
@@ -95,31 +112,38 @@ func take_changes(kinds: Dictionary, tables: Array[Dictionary]) -> void:
 	_pushes.clear()
 
 
-func _read_batch(batch: NodeBatch, kinds: Dictionary, tables: Array[Dictionary]) -> void:
+# Returns false, and adds no table, if a getter removed one of the batch's members.
+func _read_batch(batch: NodeBatch, kinds: Dictionary, tables: Array[Dictionary]) -> bool:
+	var size := batch.members.size()
 	var first := batch.members[0]
+	var pushed: Array = first.batch_key[3]
 	var declared: Dictionary = kinds.get(first.kind, {})
 	if not kinds.has(first.kind):
 		var message := "%s is of kind '%s', which the brain files do not declare; they have: %s"
 		var words := [first.parent.get_path(), first.kind, ", ".join(kinds.keys())]
 		_notices.warn_once("unknown_kind", [first.kind], message % words)
 	var fields := {}
+	var partial: Array[Dictionary] = []
 	for field: String in declared:
-		if first.pushed.has(field) or field == "paused" or field == "tags":
+		if pushed.has(field) or field == "paused" or field == "tags":
 			continue
-		if not batch.can_read(field):
+		var column: Variant = batch.read(field, declared[field]) if batch.can_read(field) else null
+		if batch.members.size() != size:
+			return false
+		if column == null:
 			_warn_of_missing(first, field)
 			continue
-		var column: Variant = batch.read(field, declared[field])
 		if column is Array:
 			var table := _checked_table(batch.members, field, declared[field], column)
 			if table["ids"].size() < batch.ids.size():
 				batch.sent.erase(field)
-				tables.append(table)
+				partial.append(table)
 				continue
 			column = table["fields"][field]
 		if not Values.same(column, batch.sent.get(field)):
 			batch.sent[field] = column
 			fields[field] = column
+	tables.append_array(partial)
 	if not fields.is_empty() or not batch.ids_sent:
 		batch.ids_sent = true
 		tables.append({"kind": first.kind, "ids": batch.ids.duplicate(), "fields": fields})
@@ -127,6 +151,7 @@ func _read_batch(batch: NodeBatch, kinds: Dictionary, tables: Array[Dictionary])
 	if not tags.is_empty():
 		var ids := PackedInt64Array(tags.keys())
 		tables.append({"kind": first.kind, "ids": ids, "fields": {"tags": tags.values()}})
+	return true
 
 
 # Leaves out the rows whose value does not fit, so that the host keeps what it had for them.
@@ -180,6 +205,17 @@ func _queue(member: Member, field: String) -> void:
 	_pushes.get_or_add(member.kind, {}).get_or_add(field, {})[member] = member.pushed[field]
 
 
+# Puts a member into the batch that now suits it.
+func _place(member: Member) -> void:
+	if _reading:
+		_unplaced[member] = true
+		return
+	if member.batch_key.is_empty():
+		_queue_pushed(member)
+	_leave_batch(member)
+	_enter_batch(member)
+
+
 func _enter_batch(member: Member) -> void:
 	var pushed := member.pushed.keys()
 	pushed.erase("paused")
@@ -193,7 +229,10 @@ func _enter_batch(member: Member) -> void:
 
 
 func _leave_batch(member: Member) -> void:
+	if member.batch_key.is_empty():
+		return
 	var batch: NodeBatch = _batches[member.batch_key]
 	batch.remove(member)
 	if batch.members.is_empty():
 		_batches.erase(member.batch_key)
+	member.batch_key = []

@@ -5,6 +5,8 @@ signal noticed(level: String, code: String, message: String)
 
 var _warned := {}
 var _missing_fields: Array[RegEx] = []
+var _holding := false
+var _held: Array[Array] = []
 
 
 func report(level: String, code: String, message: String) -> void:
@@ -17,7 +19,22 @@ func report(level: String, code: String, message: String) -> void:
 		push_warning("brainhost: " + message)
 	else:
 		print("brainhost: ", message)
-	noticed.emit(level, code, message)
+	if _holding:
+		_held.append([level, code, message])
+	else:
+		noticed.emit(level, code, message)
+
+
+## Keeps the signal back until release(), for work that the game's handlers must not interrupt.
+func hold() -> void:
+	_holding = true
+
+
+func release() -> void:
+	_holding = false
+	while not _held.is_empty():
+		var notice: Array = _held.pop_front()
+		noticed.emit(notice[0], notice[1], notice[2])
 
 
 ## Reports a wrong call by the game. Returns false, for the caller to return in turn.

@@ -18,6 +18,16 @@ var reports := {}
 var run_offset := 0
 
 var _live := false
+## Whether the host's present world has had a snapshot, and the ids added since the last, as keys.
+var _sent := false
+var _added := {}
+## id -> its Stay, once a run has targeted it.
+var _stays := {}
+
+
+## One entity's time in the world. A pooled node keeps its id, but each return is a new stay.
+class Stay:
+	var over := false
 
 
 func begin() -> void:
@@ -28,17 +38,40 @@ func begin() -> void:
 
 func end() -> void:
 	_live = false
+	_sent = false
 	run_offset += 1 << 40
+
+
+func add(id: int, owner: RefCounted) -> void:
+	owners[id] = owner
+	_added[id] = true
+
+
+## Whether the host has been told of this entity.
+func is_sent(id: int) -> bool:
+	return _sent and owners.has(id) and not _added.has(id)
+
+
+func stay_of(id: int) -> Stay:
+	if not _stays.has(id):
+		_stays[id] = Stay.new()
+	return _stays[id]
 
 
 func remove(id: int) -> void:
 	owners.erase(id)
+	_added.erase(id)
+	if _stays.has(id):
+		_stays[id].over = true
+		_stays.erase(id)
 	if _live:
 		removed[id] = true
 	left.emit(id)
 
 
 func take_changes(snapshot: Dictionary) -> void:
+	_sent = true
+	_added.clear()
 	if not removed.is_empty():
 		snapshot["removed"] = PackedInt64Array(removed.keys())
 		removed.clear()

@@ -83,6 +83,15 @@ func can_send() -> bool:
 	return live and not _snapshot_in_flight
 
 
+## Whether a world is only a hello away, as after reset().
+func is_opening() -> bool:
+	return not live and _link != null and _link.open and Time.get_ticks_msec() >= _retry_at
+
+
+func has_decisions() -> bool:
+	return not _decisions.is_empty()
+
+
 func send_snapshot(snapshot: Dictionary) -> void:
 	_snapshot_in_flight = true
 	_ask(snapshot)

@@ -69,17 +69,10 @@ func use_schema(schema: Dictionary) -> void:
 
 
 ## The result shares nothing that is changed later, since another thread encodes it.
+## Nodes are read last, so that whatever their getters do to the world goes into the next snapshot.
 func take_snapshot(tick: int, time: float) -> Dictionary:
-	var tables: Array[Dictionary] = []
-	nodes.take_changes(_kinds, tables)
-	for crowd: CrowdTable in crowds.duplicate():
-		if crowd.disbanded:
-			crowds.erase(crowd)
-		else:
-			crowd.take_changes(_kinds, tables)
+	notices.hold()
 	var snapshot := {"type": "snapshot", "tick": tick, "time": time}
-	if not tables.is_empty():
-		snapshot["tables"] = tables
 	if not _changed_fields.is_empty():
 		snapshot["world"] = _changed_fields
 		_changed_fields = {}
@@ -87,12 +80,20 @@ func take_snapshot(tick: int, time: float) -> Dictionary:
 	relations.take_changes(snapshot)
 	grids.take_changes(snapshot)
 	mailbox.take_changes(snapshot)
+	var tables: Array[Dictionary] = []
+	for crowd in crowds:
+		if not crowd.disbanded:
+			crowd.take_changes(_kinds, tables)
+	nodes.take_changes(_kinds, tables)
+	if not tables.is_empty():
+		snapshot["tables"] = tables
+	notices.release()
 	return snapshot
 
 
 func add_node(member: Member) -> void:
 	if nodes.add(member):
-		roster.owners[member.id] = member
+		roster.add(member.id, member)
 
 
 func remove_node(member: Member) -> void:
@@ -104,9 +105,16 @@ func remove_node(member: Member) -> void:
 
 func add_crowd(kind: String) -> CrowdTable:
 	var crowd := CrowdTable.new(kind, roster, notices)
-	crowds.assign(crowds.filter(func(other: CrowdTable) -> bool: return not other.disbanded))
 	crowds.append(crowd)
 	return crowd
+
+
+## Stops the runs of the crowds that the game has dropped, and forgets those crowds.
+func sweep_crowds() -> void:
+	for crowd: CrowdTable in crowds.duplicate():
+		if crowd.disbanded:
+			crowds.erase(crowd)
+			crowd.stop_all()
 
 
 func node_of(id: int) -> Node:
