@@ -143,6 +143,15 @@ def test_a_new_schema_sends_the_new_field_of_every_entity(game, script, joined):
     assert script.snapshot(game) == {"tables": [table("tavern", [7], seats=[4])]}
 
 
+def test_a_kind_is_noticed_each_time_a_reload_drops_it(game, script, joined):
+    without = {"world": {}, "kinds": {"villager": {}}}
+    for schema, notices in [(without, 1), (without, 1), (SCHEMA, 1), (without, 2)]:
+        script.decide(schema=schema)
+        script.snapshot(game)
+        assert len(game.noticed("unknown_kind")) == notices
+    assert game.notices[-1].message.endswith("the kind 'tavern'. They have: villager.")
+
+
 def test_nested_runs_emits_and_reports(game, script, joined):
     script.decide(
         start(1, 1, "alert", role="state", leaf=False),

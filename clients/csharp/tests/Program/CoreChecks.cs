@@ -46,6 +46,7 @@ namespace Brainhost.Tests
                 if (run.Agent.Id % 3 == 0) run.Done();
             };
             client.Stopped += _ => stops++;
+            client.Add("undeclared");
             client.SetGrid("walls", Vector2.Zero, 1, 4, 4, new byte[16]);
             foreach (Entity villager in village.Villagers) villager.Bind("position", () => new Vector3(tick % 5, villager.Id % 7, 0));
 
@@ -159,6 +160,56 @@ namespace Brainhost.Tests
             Expect.Throws<FormatException>("no number", village.Step);
             // The last villager has moved into the removed one's row, and must not get its value.
             Expect.Lines("+1 eat | +3 idle | +4 eat", village.Log);
+        }
+
+        public static void TheLaterOfSetAndBindWins(string endpoint)
+        {
+            using var village = new Village(endpoint, 2);
+            Entity first = village.Villagers[0], second = village.Villagers[1];
+            foreach (Entity villager in village.Villagers) villager.Bind("hunger", () => 0);
+            village.Client.World.Bind("hour", () => 24);
+            village.Client.World.Set("hour", 12);
+            first.Set("hunger", 90);
+            village.Step();
+            Expect.Lines("+1 eat | +2 idle", village.Log);
+
+            first.Bind("hunger", () => 0);
+            second.SetTag("guard");
+            second.Bind("paused", () => true);
+            second.Bind("facing", () => Vector3.Zero);
+            second.Bind("home", () => null);
+            second.Set("paused", false);
+            second.Set("facing", Vector3.UnitX);
+            second.Set("home", village.Tavern);
+            village.Step();
+            Expect.Lines("-1 eat | -2 idle | +1 idle | +2 salute", village.Log);
+        }
+
+        public static void AMisspeltKindIsNoticedOnce(string endpoint)
+        {
+            using var village = new Village(endpoint, 0);
+            BrainClient client = village.Client;
+            client.Noticed += notice =>
+            {
+                if (notice.Code != "missing_field") village.Log.Add($"{notice.Level} {notice}");
+            };
+            static string Notice(string kind) =>
+                $"Warning unknown_kind: The brain files do not declare the kind '{kind}'. They have: villager, tavern.";
+
+            client.Add("vilager");
+            client.Add("vilager");
+            client.Add("passing").Remove();
+            village.Step();
+            Expect.Lines(Notice("vilager"), village.Log);
+
+            client.Add("Tavern");
+            village.Step();
+            Expect.Lines(Notice("Tavern"), village.Log);
+
+            client.Add("vilager");
+            client.Reset();
+            village.Step();
+            Expect.Lines("", village.Log);
         }
 
         public static void AFieldNamedAtRunTimeIsTheSameField(string endpoint)

@@ -132,6 +132,106 @@ namespace Brainhost.Tests
             Finish();
         }
 
+        public static void AWaitingRunnerTakesOver(string endpoint)
+        {
+            BrainhostRunner first = null!, gone = null!, second = null!;
+            Player.Play(() => (first = AddRunner(endpoint)).keepAcrossScenes = false);
+            BrainClient firstClient = BrainhostRunner.Client!;
+            Player.LoadScene(() =>
+            {
+                gone = AddRunner("not an endpoint");
+                second = AddRunner(endpoint);
+                AddVillager("ann");
+            }, LoadSceneMode.Additive);
+            PlayUntil("+ann idle");
+            Player.Destroy(gone.gameObject);
+            Expect.Equal(firstClient, BrainhostRunner.Client);
+
+            Player.Destroy(first.gameObject);
+            BrainClient? secondClient = BrainhostRunner.Client;
+            Expect.True(secondClient != null && secondClient != firstClient, "a new client at once");
+            PlayUntil("-ann idle | +ann idle");
+
+            // Now that it serves, it is kept; and disabling it hands over too.
+            Player.LoadScene(() =>
+            {
+                AddRunner(endpoint);
+                AddVillager("bob");
+            }, LoadSceneMode.Single);
+            Expect.Equal(secondClient, BrainhostRunner.Client);
+            PlayUntil("-ann idle | +bob idle");
+            second.enabled = false;
+            second.enabled = true;
+            PlayUntil("-bob idle | +bob idle");
+            Finish();
+            Expect.Equal(0, Player.SceneListeners);
+        }
+
+        public static void AFaultyRunnerOrEntityDoesNotStopAHandover(string endpoint)
+        {
+            BrainhostRunner first = null!;
+            Player.Play(() =>
+            {
+                first = AddRunner(endpoint);
+                AddRunner("not an endpoint");
+                AddRunner(endpoint);
+                Add("inn", "tavern").Bind("position", () => 1);
+                AddVillager("ann").Hunger = 0;
+            });
+            Player.Log.Clear();
+            Player.Destroy(first.gameObject);
+            Expect.Equal(2, Player.Log.Count(IsFailure));
+            Player.Log.Clear();
+            PlayUntil("+ann idle");
+            Finish();
+        }
+
+        public static void AnyUnityObjectIsBoundAsItsEntity(string endpoint)
+        {
+            Villager ann = StartVillage(endpoint, hunger: 0);
+            var brain = ann.GetComponent<BrainEntity>();
+            BrainEntity pub = Add("pub", "tavern"), bar = Add("bar", "tavern");
+            brain.Entity!.SetTag("guard");
+            ann.transform.eulerAngles = new Vector3(0, 90, 0);
+            Transform place = pub.transform;
+            brain.Bind("home", () => place);
+            PlayUntil("-ann idle | +ann salute pub");
+            brain.Bind("home", () => bar.gameObject);
+            PlayUntil("-ann salute | +ann salute bar");
+
+            // These must not be ambiguous, and a bool must stay one.
+            BrainEntity Pub() => pub;
+            brain.Bind("home", () => null);
+            brain.Bind("home", new Func<BrainEntity>(Pub));
+            brain.Bind("home", Pub);
+            brain.Bind("paused", () => !place);
+            brain.Bind("paused", () => false);
+            PlayUntil("-ann salute | +ann salute pub");
+
+            brain.Bind("home", () => place);
+            Player.Destroy(pub.gameObject);
+            PlayUntil("-ann salute | +ann idle");
+            Expect.Lines("", Complaints());
+
+            var rock = new GameObject("rock");
+            int reads = 0;
+            brain.Bind("home", () => ++reads > 0 ? rock : null);
+            Expect.Eventually(() => reads > 2, Player.Frame, "three reads");
+            Expect.Lines("warning brainhost: 'home' of 'ann' is sent as none, since 'rock' has no BrainEntity.", Complaints());
+        }
+
+        public static void AMisspeltKindIsOneWarning(string endpoint)
+        {
+            StartVillage(endpoint, hunger: 0);
+            Add("bob", "Villager");
+            Add("cid", "Villager");
+            AddVillager("dan");
+            PlayUntil("+dan eat inn");
+            Expect.Lines("warning brainhost: The brain files do not declare the kind 'Villager'. They have: villager, tavern.",
+                Player.Log.Where(line => line.Contains("Villager")).ToList());
+            Finish();
+        }
+
         public static void ASecondPlayStartsAfresh(string endpoint)
         {
             StartVillage(endpoint, hunger: 90);
@@ -153,7 +253,8 @@ namespace Brainhost.Tests
         {
             Villager ann = StartVillage(endpoint, hunger: 0);
             int snapshots = 0;
-            ann.GetComponent<BrainEntity>().Bind("money", () => ++snapshots);
+            bool throws = false;
+            ann.GetComponent<BrainEntity>().Bind("money", () => ++snapshots > 0 && throws ? throw new FormatException() : 5);
             Session session = BrainhostRunner.Client!.Session;
 
             int SnapshotsIn(int frames, float timeScale)
@@ -172,6 +273,10 @@ namespace Brainhost.Tests
             Expect.True(Math.Abs(SnapshotsIn(128, timeScale: 1) - 20) <= 1, $"20 snapshots, not {snapshots}");
             Expect.True(Math.Abs(SnapshotsIn(128, timeScale: 0.5f) - 10) <= 1, $"10 snapshots, not {snapshots}");
             Expect.Equal(0, SnapshotsIn(128, timeScale: 0));
+
+            throws = true;
+            Expect.True(Math.Abs(SnapshotsIn(128, timeScale: 1) - 20) <= 1, $"20 snapshots while a binding throws, not {snapshots}");
+            Expect.Equal(snapshots, Player.Log.RemoveAll(IsFailure));
             Finish();
         }
 

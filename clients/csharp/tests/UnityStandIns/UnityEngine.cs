@@ -17,6 +17,8 @@ namespace UnityEngine
 
         public static bool operator !=(Object a, Object b) => !(a == b);
 
+        public static implicit operator bool(Object exists) => exists != null;
+
         public override bool Equals(object other) => ReferenceEquals(this, other);
 
         public override int GetHashCode() => base.GetHashCode();
@@ -55,6 +57,13 @@ namespace UnityEngine
         }
 
         public T GetComponent<T>() => Scripts.OfType<T>().FirstOrDefault();
+
+        public bool TryGetComponent<T>(out T component)
+        {
+            if (Destroyed) throw new InvalidOperationException("The object has been destroyed.");
+            component = GetComponent<T>();
+            return component != null;
+        }
 
         public void SetActive(bool value)
         {
@@ -152,6 +161,8 @@ namespace UnityEngine
         public static void LogWarning(object message, Object context) => Player.Log.Add($"warning {message}");
 
         public static void LogError(object message, Object context) => Player.Log.Add($"error {message}");
+
+        public static void LogException(Exception exception, Object context) => Player.Log.Add($"exception {exception}");
     }
 
     public enum RuntimeInitializeLoadType { SubsystemRegistration }

@@ -1,5 +1,6 @@
 #nullable enable
 using System;
+using System.ComponentModel;
 using System.Numerics;
 
 namespace Brainhost
@@ -7,9 +8,12 @@ namespace Brainhost
     /// <summary>
     /// The fields of an entity, or of the world. Offer as many as you like: only those that the brain files declare
     /// are sent, and only when they change. A field is a number (bools and enums too), a vector or an entity, and stays so.
+    /// Of <c>Set</c> and <c>Bind</c> on one field, the later call wins.
     /// </summary>
     public class FieldSet
     {
+        const string NotAValue = "A field takes a number, a bool, a System.Numerics.Vector3 or an Entity. In Unity, give the object's BrainEntity.Entity.";
+
         internal readonly BrainClient Client;
         internal readonly Table Table;
 
@@ -21,7 +25,10 @@ namespace Brainhost
         /// <summary>Sets a number, or an enum by its integer.</summary>
         public void Set(string field, double value)
         {
-            if (Row >= 0) Numbers(field).Set(Row, value);
+            if (Row < 0) return;
+            NumberColumn column = Numbers(field);
+            column.Unbind(Row);
+            column.Set(Row, value);
         }
 
         /// <summary>Sets a bool. Every entity has one called <c>paused</c>.</summary>
@@ -30,13 +37,20 @@ namespace Brainhost
         /// <summary>Sets a vector. A 2D game leaves z at 0.</summary>
         public void Set(string field, Vector3 value)
         {
-            if (Row >= 0) Vectors(field).Set(Row, value);
+            if (Row < 0) return;
+            VectorColumn column = Vectors(field);
+            column.Unbind(Row);
+            column.Set(Row, value);
         }
 
         /// <summary>Sets a reference to an entity; null is <c>none</c>.</summary>
         public void Set(string field, Entity? value)
         {
-            if (Row >= 0) References(field).Set(Row, IdOf(value));
+            if (Row < 0) return;
+            ReferenceColumn column = References(field);
+            long id = IdOf(value);
+            column.Unbind(Row);
+            column.Set(Row, id);
         }
 
         /// <summary>Reads a number from the game before each snapshot, while a brain file declares the field.</summary>
@@ -66,6 +80,14 @@ namespace Brainhost
             Check.NotNull(read, nameof(read));
             if (Row >= 0) References(field).Bind(Row, () => IdOf(read()));
         }
+
+        /// <summary>Does not compile. Without it, any Unity object would convert to a bool and be sent as one.</summary>
+        [Obsolete(NotAValue, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+        public void Set<T>(string field, T value) where T : class? => throw new ArgumentException(NotAValue, nameof(value));
+
+        /// <summary>Does not compile. Without it, any Unity object would convert to a bool and be sent as one.</summary>
+        [Obsolete(NotAValue, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+        public void Bind<T>(string field, Func<T> read) where T : class? => throw new ArgumentException(NotAValue, nameof(read));
 
         long IdOf(Entity? value) => Check.Belongs(value, Client, nameof(value)) is { IsRemoved: false } entity ? entity.Id : 0;
 

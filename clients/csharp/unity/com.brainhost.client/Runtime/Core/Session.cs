@@ -90,6 +90,7 @@ namespace Brainhost
         /// <summary>Queues a snapshot for <see cref="Send"/>, unless the host is not ready for one.</summary>
         public bool TryWriteSnapshot(double time)
         {
+            while (stage == Stage.Idle && mirror.TakeUnknownKind() is string message) Notify(NoticeLevel.Warning, "unknown_kind", message);
             if (stage == Stage.Idle) mirror.Gather(callbacks);
             if (stage != Stage.Idle) return false;
 

@@ -67,6 +67,25 @@ namespace Brainhost
         public void Bind(string field, Func<BrainEntity?> read) =>
             Keep(field, read, entity => entity.Bind(field, () => read()?.Entity));
 
+        /// <summary>Offers a reference to the entity of a <c>GameObject</c>, or of any component on it.</summary>
+        public void Bind(string field, Func<UnityEngine.Object?> read)
+        {
+            // It takes every Unity object, since any that it left out would convert to a bool.
+            bool warned = false;
+            Keep(field, read, entity => entity.Bind(field, Resolve));
+
+            Entity? Resolve()
+            {
+                UnityEngine.Object? target = read();
+                if (target == null) return null;
+                GameObject? holder = target is Component part ? part.gameObject : target as GameObject;
+                if (holder is not null && holder.TryGetComponent(out BrainEntity other)) return other.Entity;
+                if (!warned) Debug.LogWarning($"brainhost: '{field}' of '{name}' is sent as none, since '{target.name}' has no BrainEntity.", this);
+                warned = true;
+                return null;
+            }
+        }
+
         /// <summary>Returns whether anything listens.</summary>
         internal bool DeliverStart(BrainRun run)
         {
@@ -83,7 +102,18 @@ namespace Brainhost
         /// <summary>The runner has come or gone.</summary>
         internal static void RejoinAll()
         {
-            foreach (BrainEntity entity in new List<BrainEntity>(Enabled)) entity.Rejoin();
+            foreach (BrainEntity entity in new List<BrainEntity>(Enabled))
+            {
+                try
+                {
+                    entity.Rejoin();
+                }
+                catch (Exception failure)
+                {
+                    // One object's faulty binding must not keep the others out.
+                    Debug.LogException(failure, entity);
+                }
+            }
         }
 
         // With domain reload off, statics outlive a Play.

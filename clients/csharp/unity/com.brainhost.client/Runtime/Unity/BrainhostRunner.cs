@@ -6,7 +6,7 @@ using UnityEngine.SceneManagement;
 
 namespace Brainhost
 {
-    /// <summary>Owns the game's <see cref="BrainClient"/> while it is enabled, and ticks it on game time.</summary>
+    /// <summary>Owns the game's <see cref="BrainClient"/> while it is enabled, and ticks it on game time. Further runners wait their turn.</summary>
     [AddComponentMenu("Brainhost/Brainhost Runner")]
     [DisallowMultipleComponent]
     [DefaultExecutionOrder(-1000)]
@@ -34,11 +34,13 @@ namespace Brainhost
         [Tooltip("Keeps this object, and so the connection, when another scene loads. It must be a root object.")]
         public bool keepAcrossScenes = true;
 
+        static readonly List<BrainhostRunner> Waiting = new List<BrainhostRunner>();
         static BrainhostRunner? active;
 
         readonly HashSet<(string Kind, string Name)> unhandled = new HashSet<(string, string)>();
         BrainClient? client;
         double time, nextTick;
+        bool keepIsDue;
 
         /// <summary>The client, for world fields, events and grids. Null while no runner is enabled.</summary>
         public static BrainClient? Client => active is null ? null : active.client;
@@ -49,31 +51,26 @@ namespace Brainhost
         {
             BrainClient? leftover = Client;
             active = null;
+            Waiting.Clear();
             leftover?.Dispose();
         }
 
         void OnEnable()
         {
+            // Each scene may carry a runner so that it can be played alone. The first one serves.
             if (active is not null)
             {
-                // Each scene may carry a runner so that it can be played alone. The first one serves.
-                enabled = false;
+                Waiting.Add(this);
                 return;
             }
-
-            client = new BrainClient(ReadOptions());
-            client.Started += OnStarted;
-            client.Stopped += run => (run.Agent.Owner as BrainEntity)?.DeliverStop(run);
-            client.Noticed += Log;
-            (active, time, nextTick) = (this, 0, 0);
-            unhandled.Clear();
-            if (keepAcrossScenes && transform.parent == null) DontDestroyOnLoad(gameObject);
-            SceneManager.sceneLoaded += OnSceneLoaded;
+            Serve();
+            KeepIfDue();
             BrainEntity.RejoinAll();
         }
 
         void OnDisable()
         {
+            Waiting.Remove(this);
             SceneManager.sceneLoaded -= OnSceneLoaded;
             BrainClient? ending = client;
             if (ending == null) return;
@@ -84,17 +81,69 @@ namespace Brainhost
             }
             finally
             {
-                BrainEntity.RejoinAll();
+                // Unless a handler of the stops has enabled a runner already.
+                if (active is null) HandOver();
             }
         }
 
         void Update()
         {
             if (client == null) return;
+            KeepIfDue();
             // Summed here, as Time.time is a float that grows coarse in a long game.
             time += Time.deltaTime;
             if (time < nextTick || Time.deltaTime == 0) client.Poll();
-            else if (client.Tick(time) && ticksPerSecond > 0) nextTick = Math.Max(nextTick + 1.0 / ticksPerSecond, time);
+            else Tick(client);
+        }
+
+        static void HandOver()
+        {
+            while (active is null && Waiting.Count > 0)
+            {
+                BrainhostRunner next = Waiting[0];
+                Waiting.RemoveAt(0);
+                try
+                {
+                    next.Serve();
+                }
+                catch (Exception failure)
+                {
+                    Debug.LogException(failure, next);
+                }
+            }
+            BrainEntity.RejoinAll();
+        }
+
+        void Serve()
+        {
+            client = new BrainClient(ReadOptions());
+            client.Started += OnStarted;
+            client.Stopped += run => (run.Agent.Owner as BrainEntity)?.DeliverStop(run);
+            client.Noticed += Log;
+            (active, time, nextTick, keepIsDue) = (this, 0, 0, keepAcrossScenes);
+            unhandled.Clear();
+            SceneManager.sceneLoaded += OnSceneLoaded;
+        }
+
+        // A runner that takes over leaves this to its next Update, as its own scene may be unloading too.
+        void KeepIfDue()
+        {
+            if (keepIsDue && transform.parent == null) DontDestroyOnLoad(gameObject);
+            keepIsDue = false;
+        }
+
+        void Tick(BrainClient serving)
+        {
+            // Tick throws the game's exceptions after it has sent, so such a tick counts.
+            bool counts = true;
+            try
+            {
+                counts = serving.Tick(time);
+            }
+            finally
+            {
+                if (counts && ticksPerSecond > 0) nextTick = Math.Max(nextTick + 1.0 / ticksPerSecond, time);
+            }
         }
 
         BrainOptions ReadOptions()

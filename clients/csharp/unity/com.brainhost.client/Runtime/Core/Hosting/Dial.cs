@@ -71,7 +71,7 @@ namespace Brainhost
         Socket? TakeIfConnected(Socket connecting)
         {
             // Read before polling, which may clear it.
-            var error = (int)connecting.GetSocketOption(SocketOptionLevel.Socket, SocketOptionName.Error);
+            var error = (int)connecting.GetSocketOption(SocketOptionLevel.Socket, SocketOptionName.Error)!;
             if (error != 0) throw new SocketException(error);
             // Should it fail just now: Unix reports that as writable too, and Windows only as an error.
             bool writable = connecting.Poll(0, SelectMode.SelectWrite);

@@ -15,6 +15,11 @@ namespace Brainhost
     {
         const string Listening = "listening on ";
         const int KeptLogLines = 40;
+#if ENABLE_IL2CPP && !UNITY_EDITOR
+        const string Advice = "An IL2CPP build cannot start programs: run 'brainhost serve' yourself, clear Brain Path and set Endpoint.";
+#else
+        const string Advice = "Install brainhost, or give its full path as the host command.";
+#endif
 
         readonly object gate = new object();
         readonly Queue<string> log = new Queue<string>();
@@ -53,7 +58,7 @@ namespace Brainhost
                 lock (gate)
                 {
                     if (disposed) return;
-                    process = Process.Start(launch);
+                    process = Process.Start(launch) ?? throw new InvalidOperationException("no process was started");
                     process.OutputDataReceived += (_, line) => ReadOutput(line.Data);
                     process.ErrorDataReceived += (_, line) => ReadLog(line.Data);
                     process.BeginOutputReadLine();
@@ -63,7 +68,7 @@ namespace Brainhost
             catch (Exception error)
             {
                 // Any type: what a platform without processes throws differs by platform.
-                failure = $"Cannot run '{command[0]}' ({error.Message}). Install brainhost, or give its full path as the host command.";
+                failure = $"Cannot run '{command[0]}' ({error.Message}). {Advice}";
             }
         }
 

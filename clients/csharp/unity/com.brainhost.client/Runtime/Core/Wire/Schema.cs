@@ -15,6 +15,11 @@ namespace Brainhost
             kinds = Values.AsMap(schema.Find("kinds"), "schema.kinds");
         }
 
+        /// <summary>The declared kinds, for messages.</summary>
+        public string KindNames => kinds.Count == 0 ? "none" : string.Join(", ", kinds.Keys);
+
+        public bool Declares(string kind) => kinds.ContainsKey(kind);
+
         /// <summary>The type of a kind's field, or with no kind of the world's. Null if no brain can read it.</summary>
         public string? TypeOf(string? kind, string field)
         {

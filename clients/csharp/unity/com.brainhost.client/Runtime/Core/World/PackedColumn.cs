@@ -17,6 +17,11 @@ namespace Brainhost
 
         public void Bind(int row, Func<T> source) => (sources ??= new Func<T>?[Values.Length])[row] = source;
 
+        public void Unbind(int row)
+        {
+            if (sources != null) sources[row] = null;
+        }
+
         public sealed override void Grow(int rowCount)
         {
             base.Grow(rowCount);

@@ -13,7 +13,7 @@ namespace Brainhost
         long[] ids = Array.Empty<long>(), pickedIds = Array.Empty<long>();
         int[] pickedRows = Array.Empty<int>();
         int count;
-        bool hasNewcomers;
+        bool hasNewcomers, isUnknown, wasReported;
         Schema? schema;
 
         public readonly string? Kind;
@@ -22,6 +22,15 @@ namespace Brainhost
         {
             (Kind, this.schema) = (kind, schema);
             if (kind == null) count = 1;
+            CheckKind();
+        }
+
+        /// <summary>Whether it has entities of a kind that the brain files lack. True once, until they have declared it.</summary>
+        public bool TakeUnknownKind()
+        {
+            if (!isUnknown || wasReported || count == 0) return false;
+            wasReported = true;
+            return true;
         }
 
         /// <summary>The column of this name, if there is one yet.</summary>
@@ -75,6 +84,7 @@ namespace Brainhost
         public void Adopt(Schema latest)
         {
             schema = latest;
+            CheckKind();
             foreach (Column column in columns)
             {
                 column.Type = latest.TypeOf(Kind, column.Name);
@@ -123,6 +133,12 @@ namespace Brainhost
                 column.ListChanged(pickedRows);
                 WriteRows(writer, tables, pickedRows, column.ChangedCount);
             }
+        }
+
+        void CheckKind()
+        {
+            isUnknown = Kind != null && schema?.Declares(Kind) == false;
+            wasReported &= isUnknown;
         }
 
         void WriteNewcomers(MsgPackWriter writer, int tables)

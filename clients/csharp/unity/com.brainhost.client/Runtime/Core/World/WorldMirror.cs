@@ -89,6 +89,16 @@ namespace Brainhost
             foreach (Table table in tables) table.Adopt(latest);
         }
 
+        /// <summary>The message for the next kind in use that the brain files lack, or null if all have been reported.</summary>
+        public string? TakeUnknownKind()
+        {
+            foreach (Table table in tables)
+            {
+                if (table.TakeUnknownKind()) return $"The brain files do not declare the kind '{table.Kind}'. They have: {schema!.KindNames}.";
+            }
+            return null;
+        }
+
         /// <summary>Reads the bound fields that the brains use.</summary>
         public void Gather(Callbacks callbacks)
         {

@@ -1,0 +1,101 @@
+"""The core's sources in a game's own project, fetched as the manual says."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.csharp import toolchain
+from tests.csharp.test_manual import first_block
+
+# The settings of `dotnet new console`, with none that needs the network.
+PROJECT = """<Project Sdk="Microsoft.NET.Sdk">
+  <PropertyGroup>
+    <OutputType>Exe</OutputType>
+    <TargetFramework>{framework}</TargetFramework>
+    <ImplicitUsings>enable</ImplicitUsings>
+    <Nullable>enable</Nullable>
+    <LangVersion>12</LangVersion>
+    <DefineConstants>{symbols}</DefineConstants>
+    <UseAppHost>false</UseAppHost>
+    <RestoreSources>.</RestoreSources>
+  </PropertyGroup>
+</Project>
+"""
+
+NPC = """
+partial class Program
+{
+    static readonly Npc npc = new();
+    const double gameSeconds = 0;
+}
+
+class Npc
+{
+    public System.Numerics.Vector3 Position => default;
+    public void Begin(BrainRun run) { }
+    public void End(BrainRun run) { }
+}
+"""
+
+SENDS_ENGINE_OBJECTS = """using var client = new Brainhost.BrainClient();
+client.World.Set("foe", new EngineObject());
+client.World.Bind("foe", () => new EngineObject());
+
+class EngineObject
+{
+    public static implicit operator bool(EngineObject exists) => true;
+}
+"""
+
+STARTS_A_MISSING_HOST = """var options = new Brainhost.BrainOptions { BrainPath = ".", HostCommand = args };
+using var client = new Brainhost.BrainClient(options);
+try { client.Step(0, timeoutSeconds: 60); }
+catch (Brainhost.BrainhostException failure) { Console.WriteLine(failure.Message); }
+"""
+
+
+def build(folder, program, framework="net8.0", symbols=""):
+    try:
+        dotnet = toolchain.dotnet()
+    except toolchain.MissingToolError as error:
+        pytest.skip(f"THE C# CLIENT IS NOT TESTED: {error}")
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    environment = {**toolchain.ENVIRONMENT, "PATH": path}
+    subprocess.run(["sh", "-ec", first_block("csharp.md", "sh")], cwd=folder, env=environment, check=True)
+    project = PROJECT.format(framework=framework, symbols=symbols)
+    (folder / "Game.csproj").write_text(project, encoding="utf-8")
+    (folder / "Program.cs").write_text(program, encoding="utf-8")
+    command = [dotnet, "build", "--disable-build-servers", "-warnaserror", "--output", "out"]
+    return subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
+
+
+def test_the_manuals_start_builds_with_no_warning(tmp_path):
+    result = build(tmp_path, first_block("csharp.md", "csharp") + NPC)
+    assert result.returncode == 0, result.stdout
+
+
+def test_an_object_that_converts_to_bool_does_not_compile(tmp_path):
+    output = build(tmp_path, SENDS_ENGINE_OBJECTS).stdout
+    for line in (2, 3):
+        assert f"Program.cs({line},1): error CS0619" in output
+    assert "BrainEntity.Entity" in output
+
+
+@pytest.fixture(scope="module")
+def il2cpp_game(tmp_path_factory):
+    """Only compiled with Unity's symbol: IL2CPP itself is not here."""
+    folder = tmp_path_factory.mktemp("il2cpp")
+    result = build(folder, STARTS_A_MISSING_HOST, "netstandard2.1", "ENABLE_IL2CPP")
+    assert result.returncode == 0, result.stdout
+    return folder / "out" / "Game.dll"
+
+
+@pytest.mark.usefixtures("launcher")
+def test_an_il2cpp_build_is_told_to_run_the_host_itself(runtime, il2cpp_game, tmp_path):
+    command = [*toolchain.launcher(runtime, il2cpp_game), str(tmp_path / "absent")]
+    result = subprocess.run(command, env=toolchain.ENVIRONMENT, capture_output=True, text=True, timeout=120)
+    assert "An IL2CPP build cannot start programs" in result.stdout
+    assert "Install brainhost" not in result.stdout
