@@ -7,7 +7,7 @@
    the frame one level down, runs a stage there, and reduces the lanes back to their owners. A decision's
    targets are a scan, and so are `count` and its kin. Pairs exist only a frame at a time.
 
-   Grids, columns and shared scan results are made when first asked for, and last until bh_begin. */
+   Grids, trees, columns and shared scan results are made when first asked for, and last until bh_begin. */
 #pragma once
 #include <math.h>
 #include <stdbool.h>

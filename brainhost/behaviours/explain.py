@@ -1,6 +1,7 @@
 """Why an agent chooses as it does. Every number comes from the kernel, by the terms that it chooses with."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,7 +13,7 @@ from brainhost.compiler.plan import BrainPlan, Probe
 from brainhost.expressions import terms
 from brainhost.kernel.machine import Machine, final_scores
 from brainhost.kernel.storage import Slots
-from brainhost.library.definitions import Decision
+from brainhost.library.definitions import Consideration, Decision, Points
 from brainhost.world.world import World
 
 PAIRS_SHOWN = 16
@@ -90,14 +91,13 @@ class Explainer:
         shown = np.where(is_scored & ~np.isnan(scores), scores, 0)
         # Targets are in id order, and the sort is stable.
         ranked = np.lexsort((np.arange(len(targets)) != running_row, -shown, ~is_scored, ~is_valid))
+        parts: Sequence[Points | Consideration] = decision.points or decision.considerations
         rows = []
         for row in ranked[:PAIRS_SHOWN].tolist():
             values = details[2 + len(decision.when) :, row].reshape(-1, 2).tolist()
             considerations = [
                 {"name": part.name, "input": _portable(value), "score": _portable(score)}
-                for part, (value, score) in zip(
-                    decision.points or decision.considerations, values, strict=True
-                )
+                for part, (value, score) in zip(parts, values, strict=True)
             ]
             reason = None
             if not passes_when[row]:

@@ -1,5 +1,6 @@
 """Reads considerations, and the lists of points that stand in their place."""
 
+from collections.abc import Callable
 from functools import partial
 
 from brainhost.expressions import terms
@@ -88,7 +89,11 @@ def _read_add(node: Node, scope: Scope, context: Context, when: Term) -> list[Po
 
 
 def _read_items(node: Node, scope: Scope, context: Context, when: Term, *, only_first: bool) -> list[Points]:
-    readers = {"add": _read_add, "points": read_points, "first": partial(_read_items, only_first=True)}
+    readers: dict[str, Callable[..., list[Points]]] = {
+        "add": _read_add,
+        "points": read_points,
+        "first": partial(_read_items, only_first=True),
+    }
     found = []
     for item in reading.items(node):
         with context.diagnostics.catching():
