@@ -3,7 +3,6 @@
 import argparse
 import ctypes
 import os
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -133,19 +132,27 @@ def race(workload: str, agents: int, ticks: int, by_hand: ctypes.CDLL) -> str:
     return f"| {workload} | {agents:,} | {times} | {in_c / across:.1f}x | {agreement:.2%} |"
 
 
-def time_saves(folder: Path) -> str:
-    library = Path(shutil.copy(HERE / "skirmish.yaml", folder))
+def time_saves(folder: Path, extra_decisions: int) -> str:
+    """Each save changes one weight."""
+    library = folder / "saved.yaml"
+    text = (HERE / "skirmish.yaml").read_text()
+    shoot = text[text.index("      shoot:") : text.index("      stab:")]
+    text += "".join(
+        shoot.replace("shoot", f"shoot_{n}").replace("0.4", f"0.4{n}") for n in range(extra_decisions)
+    )
+    library.write_text(text)
     request = pack({"type": "snapshot", "tick": 0, "time": 0})
     delays = []
     with connected(library) as socket:
         for save in range(SAVES):
             time.sleep(0.1 + save / 200)
             start = time.perf_counter()
-            library.write_text(library.read_text() + "\n")
+            library.write_text(text.replace("weight: 0.7", f"weight: 0.7{save + 1}"))
             while "schema" not in ask(socket, request):
-                time.sleep(0.002)
+                time.sleep(0.005)
             delays.append((time.perf_counter() - start) * 1e3)
-    return f"Saves were live after {np.median(delays):.0f} ms (median), {max(delays):.0f} ms at worst."
+    decisions = len(DECISIONS["skirmish"]) + extra_decisions
+    return f"| {decisions} | {np.median(delays):.0f} ms | {max(delays):.0f} ms |"
 
 
 def main() -> None:
@@ -164,7 +171,9 @@ def main() -> None:
         for workload in KINDS:
             for agents in options.agents:
                 print(race(workload, agents, options.ticks, ctypes.CDLL(str(compiled))), flush=True)
-        print("\n" + time_saves(Path(folder)))
+        print("\n| Decisions | A save is live after | At worst |\n|--:|--:|--:|")
+        for extra_decisions in (0, 93, 293):
+            print(time_saves(Path(folder), extra_decisions), flush=True)
 
 
 if __name__ == "__main__":

@@ -64,6 +64,7 @@ class Game:
             for kind, name in library.fields_read
             if name not in (old.world if kind is None else old.kinds.get(kind, ()))
         }
+        plan_of(library, old)
         self._bind(library)
         self._is_reloaded = True
         self._notices.allow_repeats()

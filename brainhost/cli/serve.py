@@ -102,8 +102,9 @@ def serve(
             if not router.endpoint.startswith(("tcp://127.", "tcp://[::1]", "ipc://")):
                 log.warning("anyone who can reach this port can use it: keep it to a network that you trust")
             _favour_ticks()
+            sessions = Sessions(watcher.library, limits)
             watcher.start()
-            Server(router, Sessions(watcher.first, limits), watcher).run(is_wanted)
+            Server(router, sessions, watcher).run(is_wanted)
             log.info("stopped, since process %s has ended", exit_with)
         except KeyboardInterrupt:
             log.info("stopped")

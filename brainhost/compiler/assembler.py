@@ -5,6 +5,7 @@ depends on the member alone becomes a column. Only what is left costs anything p
 """
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
+from copy import copy
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Literal
@@ -81,6 +82,14 @@ class Assembler:
         self.program = Program()
         self._numbers: dict[tuple[str, Hashable], int] = {("constants", 0): 0}
         self._member_stages: dict[Term, Stage] = {}
+
+    def copy(self) -> "Assembler":
+        """To add to, while games still run this one's program. It starts with no choosers."""
+        twin = Assembler()
+        twin.program = Program(**{name: copy(part) for name, part in vars(self.program).items()})
+        twin.program.choosers.clear()
+        twin._numbers, twin._member_stages = dict(self._numbers), dict(self._member_stages)
+        return twin
 
     def _numbered(self, table: str, key: Hashable, make: Callable[[], object]) -> int:
         """The place of an entry in one of the program's tables, which is added if it is new."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache
+from weakref import WeakKeyDictionary
 
 from brainhost.compiler.assembler import NEED, Assembler, Search
 from brainhost.compiler.scoring import bound_of, consideration_score, points_added, score_of
@@ -36,23 +36,43 @@ class BrainPlan:
 
 @dataclass(frozen=True)
 class Plan:
-    program: Program
     brains: tuple[BrainPlan, ...]
+    assembler: Assembler
+    # By decision and its agents' kinds: all that the program holds, earlier versions included.
+    compiled: dict[tuple[Decision, tuple[str, ...]], Probe]
+
+    @property
+    def program(self) -> Program:
+        return self.assembler.program
 
 
-@lru_cache(maxsize=4)
-def plan_of(library: Library) -> Plan:
-    """Games that share a library share its plan."""
-    assembler = Assembler()
+_plans: WeakKeyDictionary[Library, Plan] = WeakKeyDictionary()
+
+
+def plan_of(library: Library, earlier: Library | None = None) -> Plan:
+    """Games that share a library share its plan. Decisions that `earlier` had too are not compiled again."""
+    if library not in _plans:
+        _plans[library] = _make_plan(library, _plans.get(earlier) if earlier else None)
+    return _plans[library]
+
+
+def _make_plan(library: Library, earlier: Plan | None) -> Plan:
+    count = sum(len(brain.decisions) for brain in library.brains)
+    if earlier and len(earlier.compiled) <= 2 * count:
+        assembler, compiled = earlier.assembler.copy(), dict(earlier.compiled)
+    else:
+        assembler, compiled = Assembler(), {}
     is_paused = assembler.agent_stage([term("bool", AGENT, detail="paused")])
     brains = []
     for number, brain in enumerate(library.brains):
-        probes = tuple(_probe(decision, brain, assembler) for decision in brain.decisions)
-        assembler.program.choosers.append(
-            kernel.Chooser(tuple(probe.compiled for probe in probes), brain.interval)
-        )
-        brains.append(BrainPlan(brain, number, probes, is_paused))
-    return Plan(assembler.program, tuple(brains))
+        probes = []
+        for decision in brain.decisions:
+            key = decision, brain.kinds
+            probes.append(compiled.get(key) or compiled.setdefault(key, _probe(decision, brain, assembler)))
+        chooser = kernel.Chooser(tuple(probe.compiled for probe in probes), brain.interval)
+        assembler.program.choosers.append(chooser)
+        brains.append(BrainPlan(brain, number, tuple(probes), is_paused))
+    return Plan(tuple(brains), assembler, compiled)
 
 
 def _gap(targets: Targets) -> Term:

@@ -72,7 +72,7 @@ class Checker:
         return list(zip(map(expression.text_of, parts), walk.each(parts, walk.truth), strict=True))
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Walk:
     """One expression, in one scope."""
 
@@ -100,7 +100,8 @@ class Walk:
         try:
             if self.depth >= MOST_DEPTH:
                 raise OutOfScope(f"expressions may nest {MOST_DEPTH} deep, inputs included")
-            return convert(replace(self, depth=self.depth + 1)._value_of(node))
+            deeper = Walk(self.checker, self.expression, self.scope, self.inputs_entered, self.depth + 1)
+            return convert(deeper._value_of(node))
         except Misuse as misuse:
             if isinstance(misuse, OutOfScope) and self.inputs_entered:
                 raise

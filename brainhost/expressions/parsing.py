@@ -4,6 +4,7 @@ import ast
 import keyword
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 
 MOST_CHARACTERS = 4096
 
@@ -63,9 +64,14 @@ def parse(text: str) -> Expression:
         raise BadSyntax(f"an expression may have {MOST_CHARACTERS} characters; move parts to 'inputs'", 0)
     if "\\" in text:
         raise BadSyntax("an expression cannot hold a backslash", text.index("\\"))
+    return Expression(text, _tree_of(text))
+
+
+@lru_cache(maxsize=4096)  # most expressions are the same after a save
+def _tree_of(text: str) -> ast.expr:
     source = _TOKENS.sub(_masked, text)
     try:
-        return Expression(text, ast.parse(source, mode="eval").body)
+        return ast.parse(source, mode="eval").body
     except SyntaxError as error:
         hint = next((hint for habit, hint in _HABITS if re.search(habit, source)), error.msg)
         offset = error.offset - 1 if error.offset else len(text)

@@ -38,9 +38,9 @@ def _state_of_file(file: Path) -> object:
     return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
-def _prepared(path: Path) -> Library:
+def _prepared(path: Path, earlier: Library | None) -> Library:
     library = load(path)
-    plan_of(library)  # now, so that no tick waits for it
+    plan_of(library, earlier)  # now, so that no tick waits for it
     return library
 
 
@@ -55,11 +55,11 @@ class Watcher:
     def __init__(self, path: Path) -> None:
         self._path = path
         self._state = _state_of(path)
-        self.first = _prepared(path)
+        self.library = _prepared(path, None)  # the last good one
         self.outcomes: queue.SimpleQueue[Library | LibraryError] = queue.SimpleQueue()
 
     def start(self) -> None:
-        _log_warnings(self.first)
+        _log_warnings(self.library)
         threading.Thread(target=self._watch, name="watcher", daemon=True).start()
 
     def _watch(self) -> None:
@@ -81,11 +81,12 @@ class Watcher:
         else:
             log.info("reloaded %s", self._path)
             _log_warnings(outcome)
+            self.library = outcome
         self.outcomes.put(outcome)
 
     def _load(self) -> Library | LibraryError:
         try:
-            return _prepared(self._path)
+            return _prepared(self._path, self.library)
         except LibraryError as error:
             return error
         except Exception as error:

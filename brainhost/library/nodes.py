@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from brainhost.library.diagnostics import Place
 
@@ -20,7 +21,7 @@ class Scalar:
     text: str
     style: str = ""  # a quote, | or >, or nothing if plain
 
-    @property
+    @cached_property
     def value(self) -> float | bool | str | None:
         text = self.text
         if self.style:

@@ -1,6 +1,11 @@
+from random import Random
+
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import brainhost
+from tests.kernel.randomness import RandomWorld, Writer, random_library
 from tests.playing import Player
 
 
@@ -82,3 +87,21 @@ def test_a_broken_file_leaves_an_embedded_game_as_it_was(tmp_path):
     with pytest.raises(brainhost.LibraryError, match="did you mean 'weight'"):
         game.reload(path)
     assert game.step({"tick": 1, "time": 0, "tables": [{"kind": "npc", "ids": [1]}]})["names"] == ["work"]
+
+
+@settings(max_examples=15)
+@given(st.integers(0, 2**32))
+def test_a_library_reached_by_edits_scores_as_one_loaded_afresh(seed):
+    random = Random(seed)
+    library, (entities, parts) = random_library(random), RandomWorld(random).change()
+    brain = library["brains"]["mind"]
+    edited = Player(library)
+    edited.step(entities, **parts)
+    for _ in range(5):
+        brain["decisions"][f"d{random.randrange(5)}"] = Writer(random).decision()
+        brain["kinds"] = random.choice([brain["kinds"], ["ant"], ["ant", "bee"]])
+        edited.reload(library)
+        fresh = Player(library)
+        fresh.step(entities, **parts)
+        assert edited.step(after=0, done=list(edited.runs)) == fresh.running
+        assert edited.scores == fresh.scores
