@@ -15,6 +15,13 @@
 
 #include "brainhost.h"
 
+/* For loops whose body costs less than their own steps. */
+#if defined(__GNUC__)
+#define UNROLLED _Pragma("GCC unroll 4")
+#else
+#define UNROLLED
+#endif
+
 enum {
     LANES = 256,
     STRIDE = LANES + 2 * BH_WIDEST, /* between registers; not a power of two, to spread them over the cache */

@@ -27,6 +27,7 @@ static float modulo(float a, float b) {
 #define B ARG(1)
 #define C ARG(2)
 #define EACH(result)                                                            \
+    UNROLLED                                                                    \
     for (size_t i = 0; i < (size_t)count; i += WIDTH) v_store(out + i, result); \
     break
 
@@ -99,17 +100,20 @@ static void collect(const Index *index, const Span *spans, int32_t span_count, c
 
 static void sift(const Pairs *source, Value truth, Queue *queue) {
     const Pairs pairs = *source;
-    int32_t count = queue->count;
-    for (int32_t i = 0; i < pairs.count; i += WIDTH) {
-        uint32_t truths = v_truths(v_load(truth.words + (i & truth.varies))) & first_lanes(pairs.count - i);
+    const size_t end = (size_t)pairs.count;
+    const V owner = v_int(pairs.owner);
+    V in_place = v_counting_from(pairs.first);
+    size_t count = (size_t)queue->count;
+    for (size_t i = 0; i < end; i += WIDTH, in_place = v_add_ints(in_place, v_int(WIDTH))) {
+        uint32_t truths = v_truths(v_load(truth.words + (i & (size_t)truth.varies)));
+        if (i + WIDTH > end) truths &= first_lanes((int32_t)(end - i));
         if (pairs.owners) v_store_chosen(queue->owners + count, v_load(pairs.owners + i), truths);
-        else v_store(queue->owners + count, v_int(pairs.owner));
-        V members = pairs.members ? v_load(pairs.members + i) : v_counting_from(pairs.first + i);
-        v_store_chosen(queue->members + count, members, truths);
+        else v_store(queue->owners + count, owner);
+        v_store_chosen(queue->members + count, pairs.members ? v_load(pairs.members + i) : in_place, truths);
         if (pairs.gaps) v_store_chosen(queue->gaps + count, v_load(pairs.gaps + i), truths);
-        count += count_truths(truths);
+        count += (size_t)count_truths(truths);
     }
-    queue->count = count;
+    queue->count = (int32_t)count;
 }
 
 static void spread_owners(const bh_word *words, const int32_t *owners, int32_t count, bh_word *out) {

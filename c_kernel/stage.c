@@ -30,7 +30,8 @@ static const bh_word *column_words(Tick *tick, Frame *spare, int32_t number) {
 static Value members_value(const bh_word *column, const Pairs *pairs, bh_word *out) {
     const int32_t *members = pairs->members;
     if (!members) return (Value){column + pairs->first, -1};
-    for (int32_t lane = 0, count = pairs->count; lane < count; lane++) out[lane].i = column[members[lane]].i;
+    const int32_t count = pairs->count;
+    UNROLLED for (int32_t lane = 0; lane < count; lane++) out[lane].i = column[members[lane]].i;
     return (Value){out, -1};
 }
 

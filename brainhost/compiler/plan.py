@@ -111,7 +111,7 @@ def _probe(decision: Decision, brain: Brain, assembler: Assembler) -> Probe:
 
 def _may_win(decision: Decision, is_known: Callable[[Term], bool]) -> Term:
     bound = bound_of(decision, is_known)
-    return terms.not_(term("less", bound, NEED)) if bound else terms.TRUE
+    return term("less_equal", NEED, bound) if bound else terms.TRUE
 
 
 def _gates(decision: Decision, conditions: list[Term], *, scans_targets: bool) -> list[Term]:

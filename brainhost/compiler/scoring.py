@@ -83,7 +83,8 @@ def bound_of(decision: Decision, is_known: Callable[[Term], bool]) -> Term | Non
     None if there is no such bound. It rests on every way to combine rising with each of its scores.
     """
     considerations = decision.considerations
-    if not considerations or not is_known(decision.weight):
+    # With min_score at 0 or more, a bound that is negative or NaN rightly rules its pair out.
+    if not considerations or not is_known(decision.weight) or decision.min_score < 0:
         return None
     if any(min(*each.output, each.weight) < 0 for each in considerations):
         return None
@@ -91,4 +92,4 @@ def bound_of(decision: Decision, is_known: Callable[[Term], bool]) -> Term | Non
         score if is_known(score := consideration_score(each)) else number(max(each.output))
         for each in considerations
     ]
-    return _combined(decision, scores, mul(term("max", decision.weight, ZERO), number(_SLACK)))
+    return _combined(decision, scores, mul(decision.weight, number(_SLACK)))
