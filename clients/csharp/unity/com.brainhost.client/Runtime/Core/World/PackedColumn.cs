@@ -39,6 +39,8 @@ namespace Brainhost
         public sealed override void Gather(int rowCount, Callbacks callbacks)
         {
             if (sources == null) return;
+            // A frame later the delegates have left the cache. A tight loop fetches many at once; calls do not.
+            foreach (Func<T>? source in sources) GC.KeepAlive(source?.Target);
             for (int row = 0; row < rowCount; row++)
             {
                 try
