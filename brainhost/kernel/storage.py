@@ -11,7 +11,6 @@ Slots = NDArray[np.int32]
 Ids = NDArray[np.int64]
 T = TypeVar("T", bound=np.generic)
 
-NONE_SLOT: int = lib.BH_NONE
 WORLD_SLOT: int = lib.BH_WORLD
 NO_SLOTS: Slots = np.zeros(0, np.int32)
 NO_IDS: Ids = np.zeros(0, np.int64)
