@@ -42,8 +42,8 @@ class Game:
         self._just_declared: set[tuple[str | None, str]] = set()
         self._bind(_loaded(library))
 
-    def _bind(self, library: Library) -> None:
-        self._library, self._plan = library, plan_of(library)
+    def _bind(self, library: Library, earlier: Library | None = None) -> None:
+        self._library, self._plan = library, plan_of(library, earlier)
         self._machine = Machine(self._plan.program, self._world, self._ledger.number_of)
         self._awaited = sorted(library.fields_read, key=lambda field: label(*field))
 
@@ -64,8 +64,7 @@ class Game:
             for kind, name in library.fields_read
             if name not in (old.world if kind is None else old.kinds.get(kind, ()))
         }
-        plan_of(library, old)
-        self._bind(library)
+        self._bind(library, old)
         self._is_reloaded = True
         self._notices.allow_repeats()
         self._notices.withdraw("reloaded")

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from brainhost.client.values import Ids, fits_as_it_is, narrowed
+from brainhost.kernel.storage import grown
 
 Rows = NDArray[np.intp]
 
@@ -18,9 +19,9 @@ class _Column:
         self.unsent = np.zeros(capacity, bool)
 
     def grow(self, capacity: int) -> None:
-        self.values = _grown(self.values, capacity)
-        self.given = _grown(self.given, capacity)
-        self.unsent = _grown(self.unsent, capacity)
+        self.values = grown(self.values, capacity)
+        self.given = grown(self.given, capacity)
+        self.unsent = grown(self.unsent, capacity)
 
     def write(self, rows: Rows | slice, values: NDArray[Any]) -> None:
         if values.dtype != self.values.dtype:
@@ -171,8 +172,8 @@ class Table:
     def _grow(self) -> None:
         capacity = max(16, 2 * len(self._ids))
         self._free_rows = list(reversed(range(len(self._ids), capacity)))
-        self._ids = _grown(self._ids, capacity)
-        self._unannounced = _grown(self._unannounced, capacity)
+        self._ids = grown(self._ids, capacity)
+        self._unannounced = grown(self._unannounced, capacity)
         for column in self._columns.values():
             column.grow(capacity)
 
@@ -182,12 +183,6 @@ def _as_slice(rows: Rows) -> Rows | slice:
     if len(rows) and rows[-1] - rows[0] == len(rows) - 1 and (rows[1:] > rows[:-1]).all():
         return slice(rows[0], rows[-1] + 1)
     return rows
-
-
-def _grown(array: NDArray[Any], capacity: int) -> NDArray[Any]:
-    grown = np.zeros((capacity, *array.shape[1:]), array.dtype)
-    grown[: len(array)] = array
-    return grown
 
 
 def _with_z(vectors: NDArray[Any]) -> NDArray[Any]:

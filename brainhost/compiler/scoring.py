@@ -48,6 +48,7 @@ def _fold(join: Callable[[Term, Term], Term], parts: Iterable[Term]) -> Term:
 def _combined(decision: Decision, scores: Sequence[Term], factor: Term) -> Term:
     weights = [consideration.weight for consideration in decision.considerations]
     weighted = list(zip(scores, map(number, weights), strict=True))
+    total_weight = sum(weights)
     match decision.combine:
         case _ if not scores:
             return factor
@@ -58,12 +59,12 @@ def _combined(decision: Decision, scores: Sequence[Term], factor: Term) -> Term:
             return _fold(mul, [factor, *(term("lift", score, share) for score in scores)])
         case "geometric_mean":
             # The root of each, not of their product, which large weights would take out of range.
-            shares = [number(weight / sum(weights)) for weight in weights]
+            shares = [number(weight / total_weight) for weight in weights]
             return _fold(mul, [factor, *map(terms.power, scores, shares)])
         case "mean" | "sum":
             total = _fold(terms.add, (mul(*pair) for pair in weighted))
             return mul(
-                terms.div(total, number(sum(weights))) if decision.combine == "mean" else total, factor
+                terms.div(total, number(total_weight)) if decision.combine == "mean" else total, factor
             )
     return mul(_fold(lambda a, b: term(decision.combine, a, b), scores), factor)
 

@@ -43,6 +43,10 @@ _INSTEAD = {
 }
 
 
+def not_yet(name: str) -> str:
+    return f"'{name}' is not supported by this version of brainhost"
+
+
 def _expect(usage: str, values: Sequence[Value], fewest: int, most: int | None) -> None:
     if len(values) < fewest or (most is not None and len(values) > most):
         raise Misuse(f"the number of arguments is wrong; write {usage}")
@@ -74,7 +78,7 @@ class Calls:
             return self._aggregate(name, node)
         if name not in CALLED_NAMES and name not in walk.declarations.relations:
             if name in NOT_YET:
-                raise Misuse(f"'{name}' is not supported by this version of brainhost")
+                raise Misuse(not_yet(name))
             known = [*CALLED_NAMES, *walk.declarations.relations]
             hint = f"; write {_INSTEAD[name]}" if name in _INSTEAD else suggest(name, known)
             raise Misuse(f"there is no function '{name}'{hint}")

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Protocol, TypeVar
 
 from brainhost.expressions import operators, terms
-from brainhost.expressions.calls import CALLED_NAMES, NOT_YET, Calls
+from brainhost.expressions.calls import CALLED_NAMES, NOT_YET, Calls, not_yet
 from brainhost.expressions.parsing import Expression
 from brainhost.expressions.scope import Declarations, OutOfScope, Scope
 from brainhost.expressions.terms import Term, term
@@ -213,7 +213,7 @@ class Walk:
 
     def _why_unknown(self, name: str) -> str:
         if name in NOT_YET:
-            return f"'{name}' is not supported by this version of brainhost"
+            return not_yet(name)
         if name in CALLED_NAMES or name in self.declarations.relations:
             return f"'{name}' needs arguments: write {name}(...)"
         for owner, entity in (("other", self.scope.other), ("target", self.scope.target)):

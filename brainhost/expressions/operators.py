@@ -15,7 +15,6 @@ from brainhost.expressions.values import (
     Value,
     Vector,
     as_number,
-    as_vector,
 )
 from brainhost.spelling import suggest
 
@@ -112,7 +111,7 @@ def choose(truth: Term, a: Value, b: Value) -> Value:
         case Number() | Truth(), Number() | Truth():
             return Number(terms.select(truth, as_number(a), as_number(b)))
         case Vector(), Vector():
-            return vector_of(terms.select(truth, *parts) for parts in zip(a.point, as_vector(b), strict=True))
+            return vector_of(terms.select(truth, *parts) for parts in zip(a.point, b.point, strict=True))
         case Entity(), Entity():
             kinds = tuple(dict.fromkeys(a.kinds + b.kinds))
             return Entity(terms.select(truth, a.term, b.term), kinds, a.may_be_none or b.may_be_none)

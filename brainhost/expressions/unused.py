@@ -4,7 +4,7 @@ import ast
 from collections.abc import Collection, Iterator
 from graphlib import CycleError, TopologicalSorter
 
-from brainhost.expressions.calls import CALLED_NAMES, NOT_YET
+from brainhost.expressions.calls import CALLED_NAMES, NOT_YET, not_yet
 from brainhost.expressions.checker import RESERVED
 from brainhost.expressions.parsing import Expression
 from brainhost.expressions.scope import Declarations
@@ -28,7 +28,7 @@ def unknown_names(expression: Expression, declarations: Declarations) -> Iterato
     unknown = [found for found in _names_in(expression) if not any(found[1] in names for names in known)]
     reserved = [(offset, name) for offset, name in unknown if name in NOT_YET]
     for offset, name in reserved:
-        yield offset, f"'{name}' is not supported by this version of brainhost"
+        yield offset, not_yet(name)
     for offset, name in [] if reserved else unknown:  # the arguments of a reserved name mean nothing yet
         choices = sorted(choice for names in known for choice in names)
         yield offset, f"unknown name '{name}'{suggest(name, choices, or_list=False)}"

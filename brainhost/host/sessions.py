@@ -96,7 +96,8 @@ class Sessions:
             session.library = self._library
             session.game.reload(self._library)
         if request == "explain":
-            return pack(session.game.explain(parts.entity_id(message.get("agent"), "'agent'")))
+            agent: Any = message.get("agent")  # the game checks it
+            return pack(session.game.explain(agent))
         return pack(self._step(session, message), packed=session.packed)
 
     def _step(self, session: _Session, message: Mapping[str, Any]) -> dict[str, Any]:

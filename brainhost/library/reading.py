@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from typing import TypeVar
 
+from brainhost.expressions.calls import not_yet
 from brainhost.expressions.values import AlreadyReported
 from brainhost.library.diagnostics import Diagnostics, Mistake
 from brainhost.library.nodes import Entry, Map, Node, Scalar, Seq, is_null
@@ -141,7 +142,7 @@ class Keys:
 
     def _why_unknown(self, name: str, entry: Entry) -> str:
         if name in self._form.not_yet:
-            return f"'{name}' is not supported by this version of brainhost"
+            return not_yet(name)
         if name in self._form.misplaced:
             return f"'{name}' belongs {self._form.misplaced[name]}"
         if is_null(entry.value) and name.isdigit():

@@ -29,15 +29,15 @@ class Admission:
         if snapshot.time < self._world.time:
             times = f"from {self._world.time} to {snapshot.time}"
             raise bad_message(f"'time' ran backwards, {times}; a new scene starts with hello")
-        new_names = self._new_names(snapshot)
+        names_sent = self._checked_names(snapshot)
         admitted = self._unchanged_cast(snapshot) or self._check_cast(snapshot)
         if snapshot.relations:
             self._check_relations(snapshot)
-        for limit, names in new_names.items():
+        for limit, names in names_sent.items():
             self._names[limit] |= names
         return admitted
 
-    def _new_names(self, snapshot: Snapshot) -> dict[str, set[str]]:
+    def _checked_names(self, snapshot: Snapshot) -> dict[str, set[str]]:
         tables = snapshot.tables
         sent = {
             "kinds": {table.kind for table in tables},
