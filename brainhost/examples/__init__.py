@@ -1,29 +1,34 @@
 """The shipped libraries, one folder each."""
 
+from collections.abc import Mapping
 from importlib import resources
-from importlib.resources.abc import Traversable
 from pathlib import Path
 
 
 def example_names() -> list[str]:
-    folders = (entry for entry in resources.files(__name__).iterdir() if entry.is_dir())
-    return sorted(folder.name for folder in folders if _brain_files(folder))
+    folders = (entry.name for entry in resources.files(__name__).iterdir() if entry.is_dir())
+    return sorted(filter(example_files, folders))
+
+
+def example_files(name: str) -> dict[str, bytes]:
+    """By file name: the brain files, and then their tests."""
+    files = [file for file in (resources.files(__name__) / name).iterdir() if file.name.endswith(".yaml")]
+    files.sort(key=lambda file: (file.name.endswith(".test.yaml"), file.name))
+    return {file.name: file.read_bytes() for file in files}
 
 
 def copy_example(name: str, folder: Path) -> list[Path]:
+    return write_new_files(example_files(name), folder)
+
+
+def write_new_files(files: Mapping[str, bytes], folder: Path) -> list[Path]:
     """Return the files written. If one exists already, raise FileExistsError before writing any."""
-    sources = {folder / source.name: source for source in _brain_files(resources.files(__name__) / name)}
-    for path in sources:
+    contents = {folder / name: content for name, content in files.items()}
+    for path in contents:
         if path.exists():
             raise FileExistsError(None, "it exists already", str(path))
     folder.mkdir(parents=True, exist_ok=True)
-    for path, source in sources.items():
-        with path.open("xb") as copy:
-            copy.write(source.read_bytes())
-    return list(sources)
-
-
-def _brain_files(folder: Traversable) -> list[Traversable]:
-    return sorted(
-        (file for file in folder.iterdir() if file.name.endswith(".yaml")), key=lambda file: file.name
-    )
+    for path, content in contents.items():
+        with path.open("xb") as file:
+            file.write(content)
+    return list(contents)

@@ -1,29 +1,35 @@
-import subprocess
+import re
 
 import pytest
 
-from tests.hosting import BRAINHOST
+from brainhost.examples import example_names
+from tests.commands import brainhost
 
 
-def brainhost(*arguments):
-    return subprocess.run([*BRAINHOST, *map(str, arguments)], capture_output=True, text=True, timeout=60)
-
-
-@pytest.mark.parametrize(
-    ("flags", "file"),
-    [
-        ([], "starter.yaml"),
-        (["--example", "village"], "village.yaml"),
-        (["--example", "skirmish"], "skirmish.yaml"),
-    ],
-)
-def test_what_init_writes_passes_check_with_no_warning(tmp_path, flags, file):
+@pytest.mark.parametrize("example", example_names())
+def test_what_init_writes_passes_check_and_names_its_schema(tmp_path, example):
     folder = tmp_path / "new [bold]" / "brains"
-    assert f"wrote {folder / file}" in brainhost("init", folder, *flags).stdout
-    assert [path.name for path in folder.iterdir()] == [file]
+    output = brainhost("init", folder, "--example", example).output
+    assert set(re.findall(r"wrote (.*)", output)) == set(map(str, folder.iterdir()))
     checked = brainhost("check", folder)
-    assert checked.returncode == 0
-    assert "warning:" not in checked.stdout + checked.stderr
+    assert checked.status == 0
+    assert "warning:" not in checked.output
+    text = (folder / f"{example}.yaml").read_text(encoding="utf-8")
+    schema = folder / re.match(r"# yaml-language-server: \$schema=(.*)", text)[1]
+    assert schema.read_text() == brainhost("schema").output
+
+
+def test_the_starter_is_the_default_and_passes_its_tests(tmp_path):
+    assert "test it with: brainhost test" in brainhost("init", tmp_path).output
+    assert "$schema" not in (tmp_path / "starter.test.yaml").read_text()
+    assert brainhost("test", tmp_path).output == "2 of 2 cases passed\n"
+
+
+def test_a_schema_that_is_there_stays(tmp_path):
+    schema = tmp_path / ".brainhost.schema.json"
+    schema.write_text("{}")
+    assert brainhost("init", tmp_path).status == 0
+    assert schema.read_text() == "{}"
 
 
 @pytest.mark.parametrize(
@@ -32,14 +38,14 @@ def test_what_init_writes_passes_check_with_no_warning(tmp_path, flags, file):
         (["."], "starter.yaml exists already"),
         (["starter.yaml"], "is a file"),
         (["starter.yaml/below"], "cannot write"),
-        (["new", "--example", "../village"], "choose from skirmish, starter, village"),
+        (["new", "--example", "../village"], "skirmish, starter, village"),
     ],
 )
 def test_a_refusal_is_one_line_and_touches_nothing(tmp_path, arguments, message):
     mine = tmp_path / "starter.yaml"
     mine.write_text("mine")
     result = brainhost("init", tmp_path / arguments[0], *arguments[1:])
-    assert result.returncode == 1
-    (line,) = result.stderr.splitlines()
+    assert result.status == 1
+    (line,) = result.output.splitlines()
     assert message in line
     assert (list(tmp_path.iterdir()), mine.read_text()) == ([mine], "mine")

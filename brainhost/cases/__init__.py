@@ -1,0 +1,1 @@
+"""The tests that designers write: `*.test.yaml` files, played in this process."""

@@ -1,0 +1,70 @@
+"""The words for a case that does not hold."""
+
+from collections.abc import Iterable, Sequence
+from textwrap import indent
+
+from brainhost.cases.definitions import Case, Problem
+from brainhost.cases.expectations import Mismatch
+from brainhost.cases.player import Player
+from brainhost.cases.score_table import score_table
+from brainhost.errors import RequestError
+from brainhost.library.diagnostics import Diagnostic, printable
+
+
+def _text(lines: Iterable[str]) -> str:
+    return "\n".join(map(printable, lines))
+
+
+def mistakes(errors: Sequence[Diagnostic], *notes: str) -> Problem:
+    return Problem(
+        errors[0].headline, "\n".join([*map(str, errors), *map(printable, notes)]), is_mistake=True
+    )
+
+
+def failure(title: str, mismatches: Sequence[Mismatch], details: Sequence[str] = ()) -> Problem:
+    blocks = [
+        _text(
+            [
+                f"{each.place}: failed: {title}: {each.subject}",
+                f"    expected: {each.expected}",
+                f"    found:    {each.found}",
+            ]
+        )
+        for each in mismatches
+    ]
+    if details:
+        blocks.append(indent(_text(details), "    "))
+    first = mismatches[0]
+    summary = f"{first.place}: {title}: {first.subject}: expected {first.expected}, found {first.found}"
+    return Problem(printable(summary), "\n".join(blocks))
+
+
+def step_failure(case: Case, number: int, mismatches: Sequence[Mismatch], player: Player) -> Problem:
+    """`number` counts from 1."""
+    details = []
+    for agent in dict.fromkeys(each.agent for each in mismatches if each.agent):
+        wanted = {label for each in mismatches if each.agent == agent for label in each.labels}
+        try:
+            details += ["", *score_table(player.explain(agent), wanted)]
+        except RequestError as error:
+            details += ["", f"agent {agent} has no scores: {error}"]
+        else:
+            details += _interval_hint(case, number, agent, player)
+    for notice in player.notices:
+        details += f"notice {notice['code']}: {notice['message']}".splitlines()
+    return failure(f"'{case.name}', step {number}", mismatches, details)
+
+
+def _interval_hint(case: Case, number: int, agent: int, player: Player) -> list[str]:
+    """The table shows what a think would see, which misleads if the agent has not had one."""
+    brain = player.brain_of(agent)
+    has_chosen = any(run.agent == agent for run in (*player.started, *player.stopped))
+    if number == 1 or has_chosen or brain is None:
+        return []
+    gap = case.steps[number - 1].time - case.steps[number - 2].time
+    if gap >= brain.interval:
+        return []
+    return [
+        f"note: brain '{brain.name}' thinks every {brain.interval:g} s, and only {gap:g} s have passed; "
+        "a later 'time' makes sure of a think"
+    ]

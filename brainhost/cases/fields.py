@@ -1,0 +1,66 @@
+"""Turns what a step sets into the tables of a snapshot, by the library's declarations."""
+
+from collections.abc import Collection, Mapping
+from typing import Any
+
+from brainhost.cases import values
+from brainhost.cases.definitions import Case, Step
+from brainhost.expressions.values import Field
+from brainhost.library import reading
+from brainhost.library.definitions import Library
+from brainhost.library.diagnostics import Diagnostics, Mistake
+from brainhost.library.nodes import Entry, Node, Scalar, Seq
+from brainhost.spelling import suggest
+
+_BUILT_IN = {"paused": Field("bool")}
+_WANTED = {"bool": "true or false", "vector": "a vector, as in [3, 4]", "entity": "an id, or none"}
+
+
+class FieldWriter:
+    def __init__(self, case: Case, diagnostics: Diagnostics) -> None:
+        self._diagnostics = diagnostics
+        self._edits = " ".join(step.edit.new for step in case.steps if step.edit)
+
+    def snapshot_parts(self, step: Step, library: Library) -> dict[str, Any]:
+        tables = []
+        for entity in step.entities:
+            kind = entity.kind.text
+            self._check_declared(entity.kind, library.kinds, "the library declares no kind")
+            declared = {**_BUILT_IN, **library.kinds.get(kind, {})}
+            columns = {}
+            for name, entry in entity.fields.items():
+                if kind in library.kinds:
+                    self._check_declared(entry.key, [*declared, "tags"], f"kind '{kind}' has no field")
+                columns[name] = [_tags(entry.value) if name == "tags" else _value(entry, declared)]
+            tables.append({"kind": kind, "ids": [entity.id], "fields": columns})
+        for entry in step.world.values():
+            self._check_declared(entry.key, library.world, "'world' has no field")
+        world = {name: _value(entry, library.world) for name, entry in step.world.items()}
+        return {"tables": tables, "world": world}
+
+    def _check_declared(self, name: Scalar, declared: Collection[str], lack: str) -> None:
+        """A game may send what nothing declares, so only what looks misspelt is refused."""
+        if name.text in declared or name.text in self._edits:
+            return
+        if nearest := suggest(name.text, declared, or_list=False):
+            raise Mistake(name.place, f"{lack} '{name.text}'{nearest}")
+        self._diagnostics.warn(name.place, f"{lack} '{name.text}', so no brain reads it")
+
+
+def _tags(node: Node) -> list[str]:
+    return [reading.text(tag) for tag in values.listed(node)]
+
+
+def _value(entry: Entry, fields: Mapping[str, Field]) -> object:
+    """A number or a vector goes through whatever its field's type, so that a case can expect `bad_value`."""
+    node, declared = entry.value, fields.get(entry.key.text, Field("number"))
+    if isinstance(node, Seq):
+        return values.vector(node)
+    if isinstance(node, Scalar):
+        if isinstance(node.value, float | bool):
+            return values.any_number(node)
+        if declared.type == "enum":
+            return declared.members[reading.one_of(node, entry.key.text, declared.members)]
+        if declared.type == "entity" and node.value in (None, "none"):
+            return 0
+    raise reading.expected(_WANTED.get(declared.type, "a number"), node)

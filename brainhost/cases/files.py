@@ -1,0 +1,90 @@
+"""Finds test files, and reads their cases."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from brainhost.cases import values
+from brainhost.cases.definitions import Case, Refusal
+from brainhost.cases.steps import STEP, read_steps
+from brainhost.library import reading
+from brainhost.library.diagnostics import Diagnostics, Mistake, Place
+from brainhost.library.document import DocumentReader
+from brainhost.library.files import read_source
+from brainhost.library.nodes import Node, Scalar, Seq
+from brainhost.library.reading import Form, Keys
+
+CASE = Form(
+    "a case",
+    ("name", "library", "steps", "refused"),
+    misplaced=dict.fromkeys(STEP.keys, "in an item of 'steps'"),
+)
+REFUSED = Form("'refused'", ("line", "mentions"))
+
+
+def is_test_file(name: str) -> bool:
+    return name.lower().endswith((".test.yaml", ".test.yml"))
+
+
+def find_test_files(paths: Iterable[Path]) -> list[Path]:
+    """Each once. Hidden files and folders are passed over, as in a library. Raises OSError."""
+
+    def fail(error: OSError) -> None:
+        raise error
+
+    found: list[Path] = []
+    for path in paths:
+        if not path.is_dir():
+            found.append(path)
+            continue
+        for folder, subfolders, names in os.walk(path, onerror=fail):
+            subfolders[:] = sorted(name for name in subfolders if not name.startswith("."))
+            found += [Path(folder, name) for name in sorted(names) if is_test_file(name) and name[0] != "."]
+    return list({os.path.realpath(file): file for file in found}.values())
+
+
+def read_cases(file: Path) -> list[Case]:
+    """Raises LibraryError with every mistake in the file."""
+    diagnostics, cases = Diagnostics(), []
+    with diagnostics.catching():
+        source = read_source(file)
+        roots = DocumentReader(diagnostics).read(source)
+        if not roots:
+            raise Mistake(Place(source), "this file has no case; a case has a 'name' and 'steps'")
+        for root in roots:
+            with diagnostics.catching():
+                cases.append(_read_case(root, file.parent, diagnostics))
+    diagnostics.raise_errors()
+    return cases
+
+
+def _read_case(node: Node, folder: Path, diagnostics: Diagnostics) -> Case:
+    if isinstance(node, Seq):
+        raise Mistake(node.place, "cases are not a list; put a line of --- between them")
+    keys = Keys(node, CASE, diagnostics)
+    if "refused" in keys:
+        keys.refuse("steps", "a library that is refused cannot play 'steps'")
+    library = keys.get("library", lambda library: _read_library(library, folder), None)
+    refusal = keys.get("refused", lambda refused: _read_refusal(refused, diagnostics), None)
+    steps = keys.get("steps", lambda steps: read_steps(steps, diagnostics), None)
+    name = reading.text(keys.require("name"))
+    if "refused" not in keys:
+        keys.require("steps")
+    return Case(node.place, name, library, refusal, steps or [])
+
+
+def _read_library(node: Node, folder: Path) -> Scalar | Path:
+    if not isinstance(node, Scalar) or node.value is None:
+        raise reading.expected("a path, or the text of a brain file after 'library: |'", node)
+    if node.style in ("|", ">") or ": " in node.text or node.text.startswith("{") or "\n" in node.text:
+        return node
+    path = Path(os.path.normpath(folder / node.text))
+    if not os.path.exists(path):  # noqa: PTH110, which raises for a name that is too long
+        raise Mistake(node.place, f"there is no file or folder at {path}")
+    return path
+
+
+def _read_refusal(node: Node, diagnostics: Diagnostics) -> Refusal:
+    keys = Keys(node, REFUSED, diagnostics)
+    mentions = keys.get("mentions", lambda words: list(map(reading.text, values.listed(words))), None)
+    return Refusal(node.place, reading.integer(keys.require("line"), least=1), mentions or [])

@@ -1,0 +1,105 @@
+"""Plays the steps of a case as a game would, and keeps track of the runs."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from brainhost.cases.definitions import Case, Edit, Report, Step, label_of
+from brainhost.cases.fields import FieldWriter
+from brainhost.cases.libraries import Libraries, Sources, edited
+from brainhost.errors import RequestError
+from brainhost.game import Game
+from brainhost.library.definitions import Brain
+from brainhost.library.diagnostics import Diagnostics, LibraryError, Mistake
+
+
+@dataclass(frozen=True)
+class PlayedRun:
+    agent: int
+    name: str
+    target: int
+    score: float
+    args: dict[str, Any]
+
+    @property
+    def label(self) -> str:
+        return label_of(self.name, self.target)
+
+
+class NotRunning(Exception):
+    """A step reports a run that its agent does not have."""
+
+    def __init__(self, report: Report) -> None:
+        super().__init__(report.name)
+        self.report = report
+
+
+class Player:
+    def __init__(self, case: Case, sources: Sources, libraries: Libraries, diagnostics: Diagnostics) -> None:
+        self._sources, self._libraries = sources, libraries
+        self._library = libraries.load(sources)
+        self._writer = FieldWriter(case, diagnostics)
+        self._game = Game(self._library)
+        self._tick, self._time = 0, 0.0
+        self._live: dict[int, PlayedRun] = {}  # by run id, outermost first
+        self.kinds: dict[int, str] = {}  # of every entity that was ever set
+        # Of the latest step:
+        self.started: list[PlayedRun] = []
+        self.stopped: list[PlayedRun] = []
+        self.notices: list[dict[str, str]] = []
+
+    @property
+    def running(self) -> list[PlayedRun]:
+        return list(self._live.values())
+
+    def brain_of(self, agent: int) -> Brain | None:
+        return next((brain for brain in self._library.brains if self.kinds[agent] in brain.kinds), None)
+
+    def explain(self, agent: int) -> dict[str, Any]:
+        return self._game.explain(agent)
+
+    def play(self, step: Step) -> None:
+        self.started, self.stopped, self.notices = [], [], []
+        try:
+            if step.edit:
+                self._edit(step.edit)
+            parts = self._writer.snapshot_parts(step, self._library) | step.protocol_parts
+            for report in step.reports:
+                parts.setdefault(report.key, []).append(self._innermost_run(report))
+            self._time = step.time
+            self._send(parts)
+        except RequestError as error:
+            raise Mistake(step.place, f"a host refuses this step's snapshot: {error}") from None
+        self.kinds |= {entity.id: entity.kind.text for entity in step.entities}
+
+    def _edit(self, edit: Edit) -> None:
+        # A broken text stays, as a file would, for a later edit to mend.
+        self._sources = edited(self._sources, edit)
+        try:
+            self._library = self._libraries.load(self._sources)
+        except LibraryError as error:
+            message = "\n".join(each.headline for each in error.errors)
+            self.notices.append({"level": "error", "code": "reload_failed", "message": message})
+        else:
+            self._game.reload(self._library)
+        # Against a host, a game hears of the reload in a tick of its own, before the step's changes.
+        self._send({})
+
+    def _innermost_run(self, report: Report) -> int:
+        for number, run in reversed(self._live.items()):
+            if run.agent == report.agent and report.name in (run.name, run.label):
+                return number
+        raise NotRunning(report)
+
+    def _send(self, parts: dict[str, Any]) -> None:
+        self._tick += 1
+        reply = self._game.step({"tick": self._tick, "time": self._time, **parts})
+        self.stopped += [self._live.pop(number) for number in reply["stopped"]["run"].tolist()]
+        rows = reply["started"]
+        columns = (rows[key].tolist() for key in ("run", "agent", "name", "target", "score"))
+        all_args = rows.get("args") or [None] * len(rows["run"])
+        for number, agent, name, target, score, args in zip(*columns, all_args, strict=True):
+            run = PlayedRun(agent, reply["names"][name], target, score, args or {})
+            self.started.append(run)
+            if number:  # an emit has none, and never stops
+                self._live[number] = run
+        self.notices += reply.get("notices", [])

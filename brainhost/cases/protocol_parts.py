@@ -1,0 +1,58 @@
+"""Reads the keys of a step that are written as the protocol has them."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from brainhost.cases import values
+from brainhost.library import reading
+from brainhost.library.diagnostics import Diagnostics
+from brainhost.library.nodes import Node
+from brainhost.library.reading import Form, Keys
+
+
+@dataclass(frozen=True)
+class _Record:
+    name: str
+    required: Mapping[str, Callable[[Node], object]]
+    optional: Mapping[str, Callable[[Node], object]]
+
+    def read(self, node: Node, diagnostics: Diagnostics) -> dict[str, Any]:
+        readers = {**self.required, **self.optional}
+        keys = Keys(node, Form(self.name, tuple(readers)), diagnostics)
+        with diagnostics.catching():
+            for key in self.required:
+                keys.require(key)
+        return {key: keys.get(key, read, None) for key, read in readers.items() if key in keys}
+
+
+_LISTED = {
+    "events": _Record(
+        "an event",
+        {"name": reading.text},
+        dict.fromkeys(("to", "source"), values.id_or_none)
+        | {"position": values.vector, "radius": values.any_number, "value": values.any_number},
+    ),
+    "orders": _Record(
+        "an order", {"agent": values.entity_id, "decision": reading.text}, {"target": values.id_or_none}
+    ),
+}
+_NAMED = {
+    "relations": _Record("a relation", {"from": values.ids, "to": values.ids, "value": values.numbers}, {}),
+    "grids": _Record(
+        "a grid",
+        {"cells": values.numbers},
+        dict.fromkeys(("width", "height"), reading.integer)
+        | {"origin": values.vector, "cell": reading.number, "at": values.numbers},
+    ),
+}
+PROTOCOL_KEYS = ("removed", *_LISTED, *_NAMED)
+
+
+def read_protocol_part(key: str, node: Node, diagnostics: Diagnostics) -> object:
+    if key in _LISTED:
+        return [_LISTED[key].read(item, diagnostics) for item in values.listed(node)]
+    if key in _NAMED:
+        entries = reading.entries(node, f"a map of names to {key}")
+        return {name: _NAMED[key].read(entry.value, diagnostics) for name, entry in entries.items()}
+    return values.ids(node)

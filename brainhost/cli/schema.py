@@ -1,0 +1,8 @@
+"""`brainhost schema`."""
+
+from brainhost.schema.file import schema_text
+
+
+def schema() -> None:
+    """Print the JSON Schema of brain files, with which editors complete and check them."""
+    print(schema_text(), end="")

@@ -1,0 +1,66 @@
+"""`brainhost test`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from brainhost.cases.definitions import Outcome
+from brainhost.cases.files import find_test_files, is_test_file
+from brainhost.cases.junit import junit_xml
+from brainhost.cases.libraries import Libraries
+from brainhost.cases.runner import run_files
+from brainhost.cli.check import counted, require_existing
+from brainhost.cli.failure import Failure
+from brainhost.cli.output import write_output
+
+
+def test(
+    paths: Annotated[
+        list[Path],
+        typer.Argument(metavar="PATH...", help="*.test.yaml files, or folders to search for them."),
+    ],
+    word: Annotated[
+        str, typer.Option("-k", metavar="WORD", help="Only the cases whose name holds this.")
+    ] = "",
+    junit: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write JUnit XML here.")] = None,
+) -> None:
+    """Play the cases in *.test.yaml files. Exits with 1 if one fails, or if there is none."""
+    files = _test_files(paths)
+    outcomes: list[Outcome] = []
+    printed: set[str] = set()  # a broken library is the same problem for each of its cases
+    for outcome in run_files(files, Libraries(), word):
+        outcomes.append(outcome)
+        for warning in outcome.warnings:
+            print(warning)
+        if outcome.problem and outcome.problem.text not in printed:
+            printed.add(outcome.problem.text)
+            print(outcome.problem.text, end="\n\n")
+    if junit:
+        write_output(junit, junit_xml(outcomes))
+    if not files:
+        raise Failure(f"there is no *.test.yaml file in {', '.join(map(str, paths))}")
+    if not outcomes:
+        raise Failure(f"no case has {word!r} in its name")
+    print(_summary(outcomes))
+    if printed:
+        raise typer.Exit(1)
+
+
+def _test_files(paths: list[Path]) -> list[Path]:
+    for path in paths:
+        require_existing(path)
+        if not path.is_dir() and not is_test_file(path.name):
+            raise Failure(f"{path} is not a *.test.yaml file; give one, or a folder that holds some")
+    try:
+        return find_test_files(paths)
+    except OSError as error:
+        raise Failure(f"cannot read {error.filename}: {error.strerror}") from None
+
+
+def _summary(outcomes: list[Outcome]) -> str:
+    cases = [outcome for outcome in outcomes if outcome.is_case]
+    summary = f"{sum(not case.problem for case in cases)} of {counted(len(cases), 'case')} passed"
+    if malformed := len(outcomes) - len(cases):
+        summary += f"; {counted(malformed, 'file')} had errors, and did not run"
+    return summary

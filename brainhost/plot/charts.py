@@ -1,0 +1,51 @@
+"""Which charts a library has, and what each says."""
+
+import math
+from collections import defaultdict
+from dataclasses import dataclass, replace
+
+from brainhost.expressions import terms
+from brainhost.library.definitions import Consideration, Library
+from brainhost.plot.sampling import Response
+from brainhost.plot.written import Written
+
+
+@dataclass(frozen=True)
+class Chart:
+    name: str
+    response: Response
+    x_label: str = "x"
+    x_range: tuple[float, float] | None = (0.0, 1.0)  # the inputs at x = 0 and 1, if they are constant
+    is_condition: bool = False
+    used_by: tuple[tuple[str, str], ...] = ()  # brain and decision
+
+
+def charts_of(library: Library, written: Written) -> dict[str, list[Chart]]:
+    """By heading, leaving out one that has no chart."""
+    users: defaultdict[Chart, dict[tuple[str, str], None]] = defaultdict(dict)
+    for brain in library.brains:
+        for decision in brain.decisions:
+            for consideration in decision.considerations:
+                users[_chart_of(consideration, written)][brain.name, decision.name] = None
+    considerations = [replace(chart, used_by=tuple(places)) for chart, places in users.items()]
+    curves = []
+    for name, curve in written.curves.items():
+        places = [
+            place for chart in considerations if chart.response.curve == curve for place in chart.used_by
+        ]
+        curves.append(Chart(name, Response(curve), used_by=tuple(dict.fromkeys(places))))
+    sections = {"Named curves": curves, "Considerations": considerations}
+    return {heading: charts for heading, charts in sections.items() if charts}
+
+
+def _chart_of(consideration: Consideration, written: Written) -> Chart:
+    low, high = map(terms.constant_of, consideration.range)
+    x_range = None if low is None or high is None or not 0 < abs(high - low) < math.inf else (low, high)
+    value = consideration.input
+    return Chart(
+        consideration.name,
+        Response(consideration.curve, consideration.invert, consideration.output),
+        x_label=written.input_of(consideration.name) or "input",
+        x_range=x_range,
+        is_condition=x_range == (0, 1) and value.op == "select" and value.args[1:] == (terms.ONE, terms.ZERO),
+    )

@@ -1,0 +1,65 @@
+"""A response's values, from the kernel: a library of that one consideration, with an agent for each x."""
+
+import json
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from brainhost.game import Game
+from brainhost.library.definitions import Curve
+from brainhost.library.diagnostics import Source
+from brainhost.library.loader import load_sources
+from brainhost.library.reading import LARGEST_FLOAT
+
+SAMPLES = 241
+
+_PARAMETERS = {"linear": ("slope", "intercept"), "logistic": ("steepness", "midpoint")}
+_NUMBERS_IN_A_POINT = {"points": 2, "keys": 4}
+
+
+@dataclass(frozen=True)
+class Response:
+    """All that a consideration does to an input that runs from 0 to 1."""
+
+    curve: Curve
+    invert: bool = False
+    output: tuple[float, float] = (0.0, 1.0)
+
+
+def _as_written(curve: Curve) -> dict[str, object]:
+    shape, numbers = curve.shape, curve.numbers
+    if size := _NUMBERS_IN_A_POINT.get(shape):
+        return {shape: [numbers[start : start + size] for start in range(0, len(numbers), size)]}
+    if shape in _PARAMETERS:
+        return {shape: dict(zip(_PARAMETERS[shape], numbers, strict=True))}
+    if shape.startswith("iaus_"):
+        return {"iaus": {"type": shape.removeprefix("iaus_"), **dict(zip("mkbc", numbers, strict=True))}}
+    return {shape: numbers[0]}
+
+
+def _corners(response: Response) -> list[float]:
+    """Where a curve may bend or jump between two samples, with a place just before each."""
+    curve = response.curve
+    if curve.shape not in ("step", *_NUMBERS_IN_A_POINT):
+        return []
+    places = [x - gap for x in curve.numbers[:: _NUMBERS_IN_A_POINT.get(curve.shape, 1)] for gap in (0, 1e-5)]
+    return [1 - x if response.invert else x for x in places if 0 < x < 1]
+
+
+def sample(response: Response) -> list[tuple[float, float]]:
+    """Pairs of x and score, from x = 0 to x = 1."""
+    consideration = {
+        "input": "x",
+        "invert": response.invert,
+        "curve": _as_written(response.curve),
+        "output": response.output,
+    }
+    decision = {"considerations": [consideration], "min_score": -LARGEST_FLOAT}
+    library = {"kinds": {"probe": {"x": [0, 1]}}, "brains": {"probe": {"decisions": {"score": decision}}}}
+    game = Game(load_sources([Source("plot", json.dumps(library).replace("Infinity", ".inf"))]))
+    xs = np.union1d(np.linspace(0, 1, SAMPLES), _corners(response))
+    table = {"kind": "probe", "ids": np.arange(1, len(xs) + 1), "fields": {"x": xs}}
+    started = game.step({"tick": 1, "time": 0.0, "tables": [table]})["started"]
+    points = zip(xs[started["agent"] - 1].tolist(), started["score"].tolist(), strict=True)
+    return [(x, score) for x, score in points if math.isfinite(score)]

@@ -1,0 +1,45 @@
+"""What a library's files say and a loaded library has forgotten: the names of curves, and inputs as text."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from brainhost.library import reading
+from brainhost.library.curves import read_curve
+from brainhost.library.definitions import Curve
+from brainhost.library.diagnostics import Diagnostics, Source
+from brainhost.library.document import DocumentReader
+from brainhost.library.nodes import Map, Node, Scalar, Seq
+
+
+class Written:
+    """Of files that have loaded without an error."""
+
+    def __init__(self, sources: Iterable[Source]) -> None:
+        diagnostics = Diagnostics()
+        reader = DocumentReader(diagnostics)
+        self.curves: dict[str, Curve] = {}
+        self._inputs: defaultdict[str, set[str]] = defaultdict(set)
+        for root in (root for source in sources for root in reader.read(source)):
+            if section := reading.entries(root, "sections").get("curves"):
+                for name, entry in reading.entries(section.value, "curves").items():
+                    self.curves[name] = read_curve(entry.value, diagnostics)
+            self._note_inputs(root, None)
+
+    def input_of(self, consideration: str) -> str | None:
+        """None if considerations of that name differ in their input."""
+        texts = self._inputs[consideration]
+        return next(iter(texts)) if len(texts) == 1 else None
+
+    def _note_inputs(self, node: Node, key: str | None) -> None:
+        if isinstance(node, Seq):
+            for item in node.items:
+                self._note_inputs(item, None)
+        elif isinstance(node, Map):
+            scalars = {
+                k: entry.value.text for k, entry in node.entries.items() if isinstance(entry.value, Scalar)
+            }
+            if "input" in scalars:
+                text = " ".join(scalars["input"].split())
+                self._inputs[scalars.get("name") or key or text].add(text)
+            for name, entry in node.entries.items():
+                self._note_inputs(entry.value, name)
