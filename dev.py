@@ -1,10 +1,11 @@
 """Runs things from a checkout. It makes `.venv` and builds the kernel whenever that is needed.
 
 python3 dev.py demo [NAME]    the live demo
-python3 dev.py test [ARGS]    the tests; ARGS go to pytest
+python3 dev.py test [ARGS]    the tests, on several workers; ARGS go to pytest, and `-n 0` means no workers
 python3 dev.py lint           ruff, mypy, import-linter, gdlint, and the C with warnings as errors
 python3 dev.py package        builds a wheel and an sdist, and runs each outside the checkout
 python3 dev.py bench [ARGS]   the round trip, beside hand-written C
+python3 dev.py setup          only makes `.venv`, so that the others can then run side by side
 """
 
 import hashlib
@@ -20,6 +21,8 @@ ENVIRONMENT = ROOT / ".venv"
 PROGRAMS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
 GDSCRIPT = ["clients/godot", "tests/godot", "benchmarks/godot"]
 C_WARNINGS = ["-Wall", "-Wextra", "-Wpedantic", "-Wshadow", "-Wconversion", "-Wvla", "-Werror"]
+# More than the cores, since tests often wait. Workers share builds under a lock that Windows lacks.
+WORKERS = 0 if os.name == "nt" else min((os.cpu_count() or 1) + 1, 8)
 
 
 def run(*command: str | Path) -> None:
@@ -45,6 +48,12 @@ def set_up(extras: str) -> None:
         venv.create(ENVIRONMENT, with_pip=True)
     run(PROGRAMS / "python", "-m", "pip", "install", "--quiet", "--editable", f".{extras}")
     stamp.write_text(digest + extras)
+
+
+def favour_short_processes() -> None:
+    """The checks start hundreds of Pythons. Have each module compiled once, and only if it is imported."""
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    os.environ.setdefault("PIP_COMPILE", "false")
 
 
 def lint() -> None:
@@ -75,16 +84,21 @@ def main() -> None:
     command, *arguments = sys.argv[1:] or [""]
     programs = {
         "demo": ["-m", "brainhost", "demo"],
-        "test": ["-m", "pytest"],
+        "test": ["-m", "pytest", "--numprocesses=auto", "--dist=worksteal"],
         "package": ["-m", "pytest", "tests/installing.py"],
         "bench": ["benchmarks/round_trip.py"],
     }
-    if command not in (*programs, "lint"):
+    if command not in (*programs, "lint", "setup"):
         sys.exit(__doc__)
-    set_up("" if command in ("demo", "bench") else "[dev]")
+    if command in ("demo", "bench"):
+        set_up("")
+    else:
+        favour_short_processes()
+        os.environ.setdefault("PYTEST_XDIST_AUTO_NUM_WORKERS", str(WORKERS))
+        set_up("[dev]")
     if command == "lint":
         lint()
-    else:
+    elif command in programs:
         run(PROGRAMS / "python", *programs[command], *arguments)
 
 

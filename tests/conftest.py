@@ -1,3 +1,4 @@
+import json
 import os
 from pathlib import Path
 
@@ -14,19 +15,42 @@ settings.load_profile("seeded")
 
 @pytest.fixture
 def serve(tmp_path):
-    """`serve(library, *flags)` starts a host on a path, or on the text of a brain file."""
+    """`serve(library, *flags)` starts a host on a path, or on the text of a brain file.
+
+    With `forked=False` it is a new interpreter: slower, but it starts and ends exactly as a user's does.
+    """
     hosts = []
 
-    def start(library, *flags):
+    def start(library, *flags, forked=True):
         if not isinstance(library, Path):
             text, library = library, tmp_path / f"brain{len(hosts)}.yaml"
             library.write_text(text, encoding="utf-8")
-        hosts.append(Host(library, *flags, log_path=tmp_path / f"host{len(hosts)}.log"))
+        hosts.append(Host(library, *flags, log_path=tmp_path / f"host{len(hosts)}.log", forked=forked))
         return hosts[-1]
 
     yield start
     for host in hosts:
         host.kill()
+
+
+@pytest.fixture(scope="session")
+def once(tmp_path_factory):
+    """`once(name, make)` is the JSON value of `make()`, which one worker calls while the others wait."""
+    is_worker = "PYTEST_XDIST_WORKER" in os.environ
+    folder = tmp_path_factory.getbasetemp().parent if is_worker else tmp_path_factory.getbasetemp()
+
+    def get(name, make):
+        with (folder / f"{name}.once").open("a+", encoding="utf-8") as file:
+            if is_worker:
+                import fcntl  # not on Windows, where dev.py starts no workers
+
+                fcntl.flock(file, fcntl.LOCK_EX)
+            file.seek(0)
+            if not (text := file.read()):
+                file.write(text := json.dumps(make()))
+        return json.loads(text)
+
+    return get
 
 
 @pytest.hookimpl(wrapper=True)

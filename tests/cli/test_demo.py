@@ -2,6 +2,7 @@ import os
 import re
 import signal
 import subprocess
+import time
 from pathlib import Path
 
 import psutil
@@ -59,14 +60,17 @@ def test_without_a_terminal_it_prints_the_copy_and_a_summary(demo, tmp_path, arg
 
 @pytest.mark.skipif(os.name != "posix", reason="needs a pseudo-terminal")
 def test_in_a_terminal_it_draws_until_ctrl_c(demo):
+    # A shell's background job ignores Ctrl-C, and the demo would inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     ours, theirs = os.openpty()
     process = demo(stdout=theirs)
     os.close(theirs)
     with os.fdopen(ours, "rb", buffering=0) as terminal:
 
         def read_until(text):
-            seen = b""
+            seen, deadline = b"", time.monotonic() + 90
             while text not in seen:
+                assert time.monotonic() < deadline, f"the demo never drew {text}"
                 seen += terminal.read(65536)
 
         read_until(b"hungry")

@@ -20,7 +20,7 @@ def one_line(result):
 
 
 def test_the_real_port_is_printed_and_cannot_be_taken_twice(serve):
-    host = serve(LIBRARY)
+    host = serve(LIBRARY, forked=False)
     assert re.fullmatch(r"tcp://127\.0\.0\.1:\d+", host.endpoint)
     assert f"{host.endpoint} is in use" in one_line(brainhost("serve", host.library, "--bind", host.endpoint))
 
@@ -39,7 +39,7 @@ def test_a_missing_path(tmp_path, command):
 
 
 def test_ctrl_c_ends_in_one_line(serve):
-    host = serve(LIBRARY)
+    host = serve(LIBRARY, forked=False)
     with Client(host.endpoint) as client:
         client.step(0)
         host.process.send_signal(signal.SIGINT)
@@ -49,7 +49,7 @@ def test_ctrl_c_ends_in_one_line(serve):
 
 def test_the_host_ends_with_the_process_it_serves(serve):
     with subprocess.Popen([sys.executable, "-c", "input()"], stdin=subprocess.PIPE) as game:
-        host = serve(LIBRARY, "--exit-with", str(game.pid))
+        host = serve(LIBRARY, "--exit-with", str(game.pid), forked=False)
         wait_until(lambda: "serving" in host.log)
         assert host.process.poll() is None
         game.kill()

@@ -1,4 +1,3 @@
-import functools
 import shutil
 import subprocess
 from pathlib import Path
@@ -16,15 +15,27 @@ def runtime(request):
 
 
 @pytest.fixture(scope="session")
-def launcher(runtime):
+def programs(once):
+    """The folder of the built test programs."""
+    project = toolchain.CLIENT / "tests" / "Program" / "Brainhost.Tests.csproj"
+    try:
+        return Path(once("csharp", lambda: str(toolchain.build(project))))
+    except toolchain.MissingToolError as error:
+        pytest.skip(f"THE C# CLIENT IS NOT TESTED: {error}")
+
+
+@pytest.fixture(scope="session")
+def launcher(runtime, programs, once):
     """`launcher(name)` is the command that runs that program on this runtime."""
     try:
-        folder = toolchain.build(toolchain.CLIENT / "tests" / "Program" / "Brainhost.Tests.csproj")
         if runtime == "mono":
-            toolchain.mono()
+            once("mono", toolchain.mono)
     except toolchain.MissingToolError as error:
         pytest.skip(f"THE C# CLIENT IS NOT TESTED ON {runtime.upper()}: {error}")
-    return functools.cache(lambda name: toolchain.launcher(runtime, folder / f"{name}.dll"))
+    # Once, since it writes a file that other workers' programs read.
+    return lambda name: once(
+        f"{runtime}-{name}", lambda: toolchain.launcher(runtime, programs / f"{name}.dll")
+    )
 
 
 @pytest.fixture

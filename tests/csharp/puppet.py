@@ -36,7 +36,7 @@ class Puppet:
     def __exit__(self, *exception):
         self._watchdog.cancel()
         try:
-            self.process.communicate(timeout=10)
+            self.process.communicate(timeout=90)  # Mono can be slow to end on a busy machine.
         finally:
             self.process.kill()
 

@@ -7,11 +7,6 @@ import threading
 import time
 
 
-def unused_endpoint():
-    with socket.create_server(("127.0.0.1", 0)) as server:
-        return f"tcp://127.0.0.1:{server.getsockname()[1]}"
-
-
 @contextlib.contextmanager
 def serving(talk):
     """Call `talk(connection, stopping)` on a thread, for each client in turn. Yields the endpoint."""

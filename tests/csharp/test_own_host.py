@@ -6,9 +6,9 @@ import sys
 import psutil
 import pytest
 
-from tests.csharp import relay, toolchain
+from tests.csharp import toolchain
 from tests.csharp.puppet import GameError
-from tests.hosting import BRAINHOST, wait_until
+from tests.hosting import BRAINHOST, free_endpoint, wait_until
 
 
 def host_of(game):
@@ -38,7 +38,7 @@ def test_it_is_restarted_and_ends_with_dispose(game, village):
 
 
 def test_it_takes_a_given_port_and_ends_when_the_game_crashes(game, village):
-    endpoint = relay.unused_endpoint()
+    endpoint = free_endpoint()
     game.open(endpoint, brain_path=str(village), host_command=BRAINHOST)
     game.step()
     host = host_of(game)

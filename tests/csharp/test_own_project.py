@@ -10,6 +10,9 @@ import pytest
 from tests.csharp import toolchain
 from tests.csharp.test_manual import first_block
 
+# So that one worker alone fetches the SDK, and runs it for the first time.
+pytestmark = pytest.mark.usefixtures("programs")
+
 # The settings of `dotnet new console`, with none that needs the network.
 PROJECT = """<Project Sdk="Microsoft.NET.Sdk">
   <PropertyGroup>
@@ -58,17 +61,13 @@ catch (Brainhost.BrainhostException failure) { Console.WriteLine(failure.Message
 
 
 def build(folder, program, framework="net8.0", symbols=""):
-    try:
-        dotnet = toolchain.dotnet()
-    except toolchain.MissingToolError as error:
-        pytest.skip(f"THE C# CLIENT IS NOT TESTED: {error}")
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
-    environment = {**toolchain.ENVIRONMENT, "PATH": path}
+    environment = {**toolchain.BUILD_ENVIRONMENT, "PATH": path}
     subprocess.run(["sh", "-ec", first_block("csharp.md", "sh")], cwd=folder, env=environment, check=True)
     project = PROJECT.format(framework=framework, symbols=symbols)
     (folder / "Game.csproj").write_text(project, encoding="utf-8")
     (folder / "Program.cs").write_text(program, encoding="utf-8")
-    command = [dotnet, "build", "--disable-build-servers", "-warnaserror", "--output", "out"]
+    command = [toolchain.dotnet(), "build", "--disable-build-servers", "-warnaserror", "--output", "out"]
     return subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
 
 
@@ -85,12 +84,16 @@ def test_an_object_that_converts_to_bool_does_not_compile(tmp_path):
 
 
 @pytest.fixture(scope="module")
-def il2cpp_game(tmp_path_factory):
+def il2cpp_game(once, tmp_path_factory):
     """Only compiled with Unity's symbol: IL2CPP itself is not here."""
-    folder = tmp_path_factory.mktemp("il2cpp")
-    result = build(folder, STARTS_A_MISSING_HOST, "netstandard2.1", "ENABLE_IL2CPP")
-    assert result.returncode == 0, result.stdout
-    return folder / "out" / "Game.dll"
+
+    def make():
+        folder = tmp_path_factory.mktemp("il2cpp")
+        result = build(folder, STARTS_A_MISSING_HOST, "netstandard2.1", "ENABLE_IL2CPP")
+        assert result.returncode == 0, result.stdout
+        return str(folder / "out" / "Game.dll")
+
+    return Path(once("il2cpp", make))
 
 
 @pytest.mark.usefixtures("launcher")

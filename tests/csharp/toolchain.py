@@ -1,4 +1,7 @@
-"""Finds .NET and Mono, installing them where it can, and builds programs that run on both."""
+"""Finds .NET and Mono, installing them where it can, and builds programs that run on both.
+
+As a script, prints their paths.
+"""
 
 import functools
 import json
@@ -6,6 +9,7 @@ import os
 import re
 import shutil
 import subprocess
+import sys
 import time
 from pathlib import Path
 
@@ -26,6 +30,8 @@ ENVIRONMENT = {
     "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT": "1",
     "DOTNET_SYSTEM_GLOBALIZATION_PREDEFINED_CULTURES_ONLY": "false",
 }
+# Profiling the compiler as it runs costs a short build a quarter of its time.
+BUILD_ENVIRONMENT = {**ENVIRONMENT, "DOTNET_TieredPGO": "0"}
 
 
 class MissingToolError(Exception):
@@ -80,7 +86,7 @@ def build(project: Path) -> Path:
         "-warnaserror",
         "-p:ProgramFramework=netstandard2.1",
     ]
-    result = subprocess.run(command, env=ENVIRONMENT, capture_output=True, text=True)
+    result = subprocess.run(command, env=BUILD_ENVIRONMENT, capture_output=True, text=True)
     if result.returncode:
         raise RuntimeError(f"{project.name} does not build:\n{result.stdout}{result.stderr}")
     return _OUTPUT / "bin" / project.stem / "release"
@@ -118,3 +124,10 @@ def _install(command: list[str], attempts: int = 1) -> None:
         if not result.returncode:
             return
     raise MissingToolError(f"`{' '.join(command)}` failed: {result.stderr[-500:]}")
+
+
+if __name__ == "__main__":
+    try:
+        print(dotnet(), mono(), sep="\n")
+    except MissingToolError as error:
+        sys.exit(str(error))

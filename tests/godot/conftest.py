@@ -1,4 +1,5 @@
 import shlex
+import shutil
 from pathlib import Path
 
 import pytest
@@ -10,18 +11,22 @@ from tests.hosting import BRAINHOST
 
 
 @pytest.fixture(scope="session")
-def godot():
+def godot(once):
     try:
-        return find_godot()
+        return once("godot", lambda: str(find_godot()))
     except NoGodotError as error:
         pytest.skip(f"THE GODOT ADDON IS NOT TESTED: no Godot 4.3 or later, and {error}. Set GODOT.")
 
 
 @pytest.fixture(scope="session")
-def project(godot, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("godot")
-    make_project(godot, Path(__file__).parent / "project", folder)
-    return folder
+def project(godot, once, tmp_path_factory):
+    def make():
+        folder = tmp_path_factory.mktemp("imported")
+        make_project(godot, Path(__file__).parent / "project", folder)
+        return str(folder)
+
+    # Games write their logs inside it, so each worker plays a copy.
+    return shutil.copytree(once("godot-project", make), tmp_path_factory.mktemp("godot"), dirs_exist_ok=True)
 
 
 @pytest.fixture(scope="session")

@@ -13,11 +13,6 @@ from brainhost.wire import codec
 from tests.client.scripted_host import plain
 
 
-def free_endpoint():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return f"tcp://127.0.0.1:{probe.getsockname()[1]}"
-
-
 class ScriptedHost:
     """A real ZeroMQ ROUTER, whose every reply the test chooses."""
 

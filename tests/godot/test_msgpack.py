@@ -12,7 +12,7 @@ import pytest
 
 from brainhost.wire import codec
 from tests.client.scripted_host import plain
-from tests.godot.peers import free_endpoint
+from tests.hosting import free_endpoint
 
 GOLDEN = Path(__file__).parents[2] / "protocol/golden"
 

@@ -6,8 +6,7 @@ import psutil
 import pytest
 
 from tests.godot.brains import HUNGRY_ANN_AND_AN_INN, INN, wait_for_events
-from tests.godot.peers import free_endpoint
-from tests.hosting import wait_until
+from tests.hosting import free_endpoint, wait_until
 
 
 @pytest.fixture

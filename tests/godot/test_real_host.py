@@ -256,6 +256,8 @@ def test_the_clock_and_the_tick_rate_follow_pause_and_time_scale(serve, play):
     game.until("Brainhost.connected")
     # Each frame waits for its reply, so that the count of ticks does not depend on the machine.
     measured = game.run("""
+        # Or Godot bends the first frames' deltas to fit its physics, despite --fixed-fps.
+        Engine.physics_jitter_fix = 0.0
         var results := []
         var sent := [0]
         Brainhost.ticking.connect(func(): sent[0] += 1)

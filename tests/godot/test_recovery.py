@@ -6,7 +6,7 @@ import socket
 import zmq
 
 from tests.godot.brains import HUNGRY_ANN_AND_AN_INN, INN, wait_for_events
-from tests.godot.peers import free_endpoint
+from tests.hosting import free_endpoint
 
 
 def assert_frames_go_on(game):

@@ -35,7 +35,7 @@ def test_every_decision_gets_chosen_and_on_the_right_side(play):
 
 def test_the_same_seed_tells_the_same_story(play):
     def story():
-        _, engine = play("skirmish")
+        _, engine = play("skirmish", forked=False)  # so that the hosts' hash seeds differ
         return [(run.agent, run.name, run.target) for _ in range(130) for run in engine.tick().started]
 
     first = story()
