@@ -5,16 +5,14 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from brainhost.behaviours.explain import Explainer
-from brainhost.behaviours.ledger import Ledger
-from brainhost.compiler.plan import BrainPlan, plan_of
+from brainhost.behaviours.director import Director
+from brainhost.behaviours.explain import explanation_of
+from brainhost.compiler.plan import plan_of
 from brainhost.errors import RequestError, TickTooLarge, bad_message
-from brainhost.kernel.machine import Machine, OutOfPairs
-from brainhost.kernel.storage import Slots
-from brainhost.library.definitions import Library
-from brainhost.library.loader import load
+from brainhost.kernel.machine import OutOfPairs
+from brainhost.library.checked import Brain, Library
+from brainhost.library.loader import load, load_sources, read_sources
 from brainhost.limits import Limits, past_limit
 from brainhost.world import parts
 from brainhost.world.ingest import Ingest, label
@@ -32,19 +30,18 @@ def _loaded(library: LibraryOrPath) -> Library:
 class Game:
     """Runs a library in this process. Snapshots and replies are the protocol's maps, with NumPy columns."""
 
-    def __init__(self, library: LibraryOrPath, *, limits: Limits | None = None) -> None:
+    def __init__(self, library: LibraryOrPath, *, seed: int = 0, limits: Limits | None = None) -> None:
         self._limits = limits or Limits()
-        self._world = World()
+        self._world = World(parts.integer(seed, "'seed'"))
         self._notices = Notices()
         self._ingest = Ingest(self._world, self._limits, self._notices)
-        self._ledger = Ledger(self._world)
         self._is_reloaded = False
         self._just_declared: set[tuple[str | None, str]] = set()
-        self._bind(_loaded(library))
+        self._use(library := _loaded(library))
+        self._director = Director(library, plan_of(library), self._world, self._notices, self._limits.pairs)
 
-    def _bind(self, library: Library, earlier: Library | None = None) -> None:
-        self._library, self._plan = library, plan_of(library, earlier)
-        self._machine = Machine(self._plan.program, self._world, self._ledger.number_of)
+    def _use(self, library: Library) -> None:
+        self._library = library
         self._awaited = sorted(library.fields_read, key=lambda field: label(*field))
 
     @property
@@ -58,13 +55,19 @@ class Game:
 
     def reload(self, library: LibraryOrPath) -> None:
         """Swaps the library, keeping the world and the runs. A LibraryError changes nothing."""
-        library, old = _loaded(library), self._library
+        old = self._library
+        library = (
+            library
+            if isinstance(library, Library)
+            else load_sources(read_sources(library), old.python_inputs)
+        )
         self._just_declared |= {
             (kind, name)
             for kind, name in library.fields_read
             if name not in (old.world if kind is None else old.kinds.get(kind, ()))
         }
-        self._bind(library, old)
+        self._director.reload(library, plan_of(library, old))
+        self._use(library)
         self._is_reloaded = True
         self._notices.allow_repeats()
         self._notices.withdraw("reloaded")
@@ -74,17 +77,11 @@ class Game:
         """Applies a snapshot, lets the agents think, and returns the runs that ended and began."""
         checked = read_snapshot(parts.record(snapshot, "a snapshot"), self._limits)
         departed = self._ingest.apply(checked, self._library)
-        ledger = self._ledger
-        ledger.fit()
-        ledger.settle(checked.done, checked.failed, departed)
-        casts = [(plan, self._world.members(plan.brain.kinds)) for plan in self._plan.brains]
-        if self._is_reloaded:
-            ledger.keep_only(
-                [(agents, [each.name for each in plan.brain.decisions]) for plan, agents in casts]
-            )
-        self._machine.begin(self._limits.pairs)
-        changes = [self._choose(plan, agents) for plan, agents in casts]
-        reply = {"type": "decisions", "tick": checked.tick, **ledger.close_tick(changes)}
+        try:
+            self._director.tick(checked, departed)
+        except OutOfPairs as error:
+            raise TickTooLarge("too_large", self._too_many_pairs(self._brain_with(error.chooser))) from None
+        reply = {"type": "decisions", "tick": checked.tick, **self._director.scene.ledger.close()}
         if self._is_reloaded:
             reply["schema"], self._is_reloaded = self.schema, False
         if self._awaited:
@@ -100,24 +97,19 @@ class Game:
         if not slot:
             raise bad_message(f"'agent' is {agent}, and the world has no such entity")
         kind = world.kind_name(slot)
-        plan = next((plan for plan in self._plan.brains if kind in plan.brain.kinds), None)
-        if plan is None:
+        if kind not in self._library.brain_of:
             raise bad_message(f"'agent' is {agent}, but its kind, '{kind}', has no brain")
-        self._machine.begin(self._limits.pairs)
-        explainer = Explainer(world, self._machine, self._ledger, slot)
         try:
-            pairs = explainer.pairs(plan)
+            found = explanation_of(self._director, slot, self._library.brain_of[kind])
         except OutOfPairs:
-            raise RequestError("too_large", self._too_many_pairs(plan)) from None
-        return {"type": "explanation", "agent": int(agent), "running": explainer.running(), "pairs": pairs}
+            raise RequestError("too_large", self._too_many_pairs(self._library.brain_of[kind])) from None
+        return {"type": "explanation", "agent": int(agent), **found}
 
-    def _choose(self, plan: BrainPlan, agents: Slots) -> NDArray[np.void]:
-        try:
-            return self._machine.choose(plan.chooser, agents, self._ledger.columns)
-        except OutOfPairs:
-            raise TickTooLarge("too_large", self._too_many_pairs(plan)) from None
+    def _brain_with(self, chooser: int | None) -> Brain | None:
+        nodes = {node for node, plan in self._director.scene.plan.choosers.items() if plan.number == chooser}
+        return next((brain for brain in self._library.brains if nodes.intersection(brain.behaviours())), None)
 
-    def _too_many_pairs(self, plan: BrainPlan) -> str:
+    def _too_many_pairs(self, brain: Brain | None) -> str:
         unplaced = [
             label(kind, name)
             for kind, name in sorted(self._library.fields_read, key=str)
@@ -127,9 +119,8 @@ class Game:
             and name not in self._world.kind(kind).fields_sent
         ]
         cause = f"{unplaced[0]} was never sent" if unplaced else "a small 'within' makes them fewer"
-        return past_limit(
-            self._limits, "pairs", f"brain '{plan.brain.name}' has too many pairs to look at ({cause})"
-        )
+        who = f"brain '{brain.name}' has" if brain else "the tick's searches and events have"
+        return past_limit(self._limits, "pairs", f"{who} too many pairs to look at ({cause})")
 
     def _notice_missing_fields(self) -> None:
         """A field is missed once its kind has an entity, and the game has seen it in a schema."""

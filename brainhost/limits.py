@@ -17,6 +17,7 @@ class Limits:
     fields: int = 1024
     tags: int = 4096
     relation_pairs: int = 4_000_000
+    events: int = 100_000
     pairs: int = 1_000_000_000
 
 

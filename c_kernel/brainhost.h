@@ -55,7 +55,34 @@ typedef struct {
     const int32_t *kinds; /* by slot */
     const bh_map *slots;  /* by id */
     double time;
+    uint64_t seed;
 } bh_world;
+
+/* Writes one time into many slots. */
+void bh_field_stamp(const bh_field *field, const int32_t *slots, int32_t count, double time);
+void bh_fields_forget(const bh_field *const *fields, int32_t field_count, const int32_t *slots,
+                      int32_t count);
+
+/* ---- History: what is remembered of a run's name, in fields that expressions read ---- */
+
+typedef enum {
+    BH_DONE,
+    BH_FAILED,
+    BH_STOPPED, /* something else, or nothing, took over */
+    BH_DROPPED, /* an end that starts no cooldown */
+    BH_STARTED
+} bh_turn;
+
+/* A field that nothing reads may be NULL. */
+typedef struct {
+    const bh_field *running; /* how many runs of this name */
+    const bh_field *began, *ended, *done;
+    const bh_field *ready; /* when the cooldown ends */
+    const bh_field *draws; /* counts the results, for noise */
+    double rest_when_done, rest_when_stopped;
+} bh_record;
+
+void bh_note(const bh_record *record, int32_t slot, int32_t turn, double time);
 
 /* ---- Programs ---- */
 
@@ -110,6 +137,9 @@ typedef enum {
     BH_OP_KIND,
     BH_OP_RELATION, /* from a to b */
     BH_OP_TIME,
+    BH_OP_SINCE,  /* seconds from the time in the field, or infinity */
+    BH_OP_RANDOM, /* a hash of the seed, the ids of a and b, the integer c, and `index` */
+    BH_OP_CALL,   /* the caller's function `index`, of agent a and target b */
 
     /* Steps between the levels of a scan. */
     BH_OP_OWNER,  /* operand `index` of the frame that scans */
@@ -126,7 +156,14 @@ typedef struct {
 
 /* Registers that are filled before a stage runs. A group's or a column's stage gets its member in the first.
  */
-enum { BH_IN_AGENT, BH_IN_TARGET, BH_IN_NEED, BH_INPUTS };
+enum {
+    BH_IN_AGENT,
+    BH_IN_CURRENT, /* the target that was passed down to the node */
+    BH_IN_TARGET,
+    BH_IN_NEED,
+    BH_IN_HELD, /* under a limit: where the agent has a place already */
+    BH_INPUTS
+};
 
 typedef struct {
     const bh_instruction *code;
@@ -147,9 +184,10 @@ typedef struct {
 
 /* Entities that scans run over. */
 typedef struct {
-    int32_t position; /* the field to index them by, or -1 */
-    float radius;     /* of the searches to come, or 0 if unknown; always 0 for `nearest` */
-    bh_stage keep;    /* a condition on the member alone */
+    int32_t position;   /* the field to index them by, or -1 */
+    float radius;       /* of the searches to come, or 0 if unknown; always 0 for `nearest` */
+    bh_stage keep;      /* a condition on the member alone */
+    int32_t has_places; /* `keep` leaves out full targets, so making it again can spare work */
 } bh_group;
 
 /* A value that depends on a group's member alone: worked out once a tick, not once a pair. */
@@ -171,21 +209,41 @@ typedef struct {
     bh_stage score;                     /* for BH_CHOOSE */
 } bh_scan;
 
+/* Who runs the decisions of one name or group. A run with no target counts as one on BH_WORLD. */
+typedef struct {
+    const bh_field *counts; /* by target, with the total at BH_NONE */
+    const bh_field *held;   /* by agent: its target */
+} bh_tally;
+
 typedef struct {
     int32_t name;  /* positive, and the same across reloads */
     int32_t order; /* as written */
     int32_t priority;
     float momentum, min_score, low, high;
+    double commit;
+    int32_t is_uninterruptible;
+    int32_t set;       /* among its chooser's, or -1 */
     int32_t scan;      /* over its targets, or -1 if `main` gives the score and the target */
     bh_stage gates[2]; /* truths about the agent: the cheap ones, then the costly */
     bh_stage main;
-    bh_stage running; /* the score of the running pair alone, NaN if that is no longer valid */
+    bh_stage running; /* the score of one pair, NaN if that is not valid */
+    bh_stage room;    /* under a limit: how many places a target has, and how many there are in all */
+    const bh_tally *places, *claims; /* or NULL */
+    const bh_record *record;
 } bh_decision;
 
+/* The condition that some decisions share. */
 typedef struct {
-    const bh_decision *decisions; /* highest priority first */
-    int32_t decision_count;
-    double interval;
+    int32_t tag_field, tag_bit; /* a tag that it needs, as a field and a constant operand; or field -1 */
+    bh_stage gate;              /* the rest of it */
+} bh_set;
+
+typedef struct {
+    int32_t first, end; /* its decisions, highest priority first */
+    const bh_set *sets;
+    int32_t set_count;
+    int32_t pool;  /* how many of the best decisions it picks among at random */
+    bh_stage draw; /* for a pool above 1: a number from 0 to 1 */
 } bh_chooser;
 
 typedef struct {
@@ -194,7 +252,10 @@ typedef struct {
     const bh_column *columns;
     const bh_scan *scans;
     const uint8_t *memo_is_per_agent;
+    const int32_t *call_memos;    /* for each of the caller's functions: as a scan's `memo` */
+    const bh_decision *decisions; /* of every chooser; number 0 stands for none */
     int32_t group_count, column_count, scan_count, memo_count, register_count;
+    int32_t most_sets, most_picked; /* in one chooser: sets, and decisions to pick among */
 } bh_program;
 
 /* ---- Running a program ---- */
@@ -213,39 +274,118 @@ typedef struct {
     const bh_map *const *relations;
     const bh_members *members; /* for each group */
     void *workspace;
+    void (*call)(void *caller, int32_t function, const int32_t *agents, const int32_t *targets, int32_t count,
+                 float *out);
+    void *caller;
     int64_t pairs_left; /* scans stop once this is negative, and their results are then void */
 } bh_machine;
-
-/* A pair that is not valid for now. */
-typedef struct {
-    int32_t agent, decision, target;
-} bh_bar;
-
-typedef struct {
-    const int32_t *decisions; /* by slot: the running decision's name, or 0 */
-    const int32_t *targets;
-    double *next_think;
-    const bh_field *paused;
-    const bh_bar *bars; /* sorted by agent */
-    int32_t bar_count;
-} bh_runs;
-
-typedef struct {
-    int32_t agent, decision, target; /* decision 0: nothing runs */
-    float score;
-} bh_change;
 
 size_t bh_workspace_size(const bh_machine *machine);
 /* Forgets what was worked out before. Call it whenever the world has changed. */
 void bh_begin(bh_machine *machine);
 
-/* Lets the agents that are due think. Returns how many changes it wrote. */
-int32_t bh_choose(bh_machine *machine, const bh_chooser *chooser, const bh_runs *runs,
-                  const bh_members *agents, bh_change *changes);
+/* Runs a stage for one agent. Writes its results, and returns the first. */
+int32_t bh_ask(bh_machine *machine, const bh_stage *stage, int32_t agent, int32_t current, bh_word *out);
 
 /* Runs a stage for one agent and some targets. `out` gets a row of `count` words for each result. */
-void bh_evaluate(bh_machine *machine, const bh_stage *stage, int32_t agent, const int32_t *targets,
-                 int32_t count, bh_word *out);
+void bh_evaluate(bh_machine *machine, const bh_stage *stage, int32_t agent, int32_t current,
+                 const int32_t *targets, int32_t count, bh_word *out);
+
+/* One of the reads from BH_OP_NUMBER to BH_OP_TAG, outside any program. */
+void bh_read_field(const bh_map *slots_by_id, const bh_field *field, int32_t op, bh_word b,
+                   const int32_t *slots, int32_t count, bh_word *out);
+
+/* ---- Who thinks, and who wakes ---- */
+
+/* Lists the agents whose turn it is, and books their next. The paused are listed from the end backwards. */
+int32_t bh_turns(const bh_world *world, const bh_members *agents, double interval, const bh_field *paused,
+                 double *next_think, int32_t *listed, int32_t *paused_count);
+
+/* An answer that an agent's nodes rest on. It is void once the agent's stamp has moved on. */
+typedef struct {
+    int32_t agent, current, stamp, answer;
+} bh_watch;
+
+/* Asks again for the agents whose flag is set, and wakes those whose answer is another now, by clearing it.
+   Drops the void watches, and returns how many are left. */
+int32_t bh_check_watches(bh_machine *machine, const bh_stage *stage, bh_watch *watches, int32_t count,
+                         const int32_t *stamps, uint8_t *is_dozing);
+
+/* ---- Choosing ---- */
+
+/* An agent at one chooser. */
+typedef struct {
+    int32_t agent, current;
+    int32_t decision, target; /* what runs; decision 0 for nothing */
+    double began;
+    int32_t stamp;   /* as in a watch; the kernel does not read it */
+    int32_t is_held; /* nothing may take over */
+} bh_seat;
+
+/* A pair that is not valid for now. */
+typedef struct {
+    int32_t agent, name, target; /* target -1: every pair */
+} bh_bar;
+
+typedef struct {
+    int32_t row, decision, target; /* decision 0: nothing runs */
+    float score;
+} bh_change;
+
+/* Some seats at one chooser, and room for a change to each. */
+typedef struct {
+    const bh_chooser *chooser;
+    const bh_seat *seats;
+    const int32_t *rows;
+    int32_t count;
+    bh_change *changes;
+    int32_t change_count;
+    int64_t pairs; /* out: how many it looked at */
+} bh_ballot;
+
+/* Bytes for the requests that this many seats may make. */
+size_t bh_requests_size(int32_t seats);
+/* Finds the seats whose pair is another now. `bars` are sorted by agent. Requests for places are served
+   across all the ballots. A `most_waved_through` above 0 makes it a rehearsal, after which the caller counts
+   the tallies afresh: if there are no more requests than that, they all pass. */
+void bh_choose(bh_machine *machine, bh_ballot *ballots, int32_t ballot_count, const bh_bar *bars,
+               int32_t bar_count, void *requests, int32_t most_waved_through);
+
+/* Counts the seats' runs into their decisions' tallies, as a tick begins. */
+void bh_count_seats(const bh_machine *machine, const bh_seat *seats, int32_t count);
+/* Gives these seats' runs a place, whatever the limit. */
+void bh_take_places(const bh_machine *machine, const bh_seat *seats, const int32_t *rows, int32_t count);
+/* bh_note for the seats' runs, with a bh_turn for each. */
+void bh_note_seats(const bh_machine *machine, const bh_seat *seats, const int32_t *rows, const uint8_t *turns,
+                   int32_t count);
 
 /* Applies momentum and the band to a decision's scores, as choosing does. `running` is a row, or -1. */
 void bh_finish(const bh_decision *decision, float *scores, int32_t count, int32_t running);
+
+/* ---- Planning ---- */
+
+/* Facts are bits. Those in `mask` have the values in `values`. */
+typedef struct {
+    uint64_t mask, values;
+} bh_facts;
+
+typedef struct {
+    bh_facts needs, gives;
+} bh_action;
+
+typedef struct {
+    const bh_action *actions;
+    const float *costs; /* 0 or more; infinity for an action that cannot be taken */
+    int32_t action_count;
+    uint64_t start;
+    bh_facts want;
+    int32_t budget; /* states to expand */
+    int64_t work;   /* out: actions tried */
+} bh_problem;
+
+enum { BH_NO_PLAN = -1, BH_PAST_BUDGET = -2 };
+
+size_t bh_search_size(int32_t budget);
+/* Writes a cheapest plan, of at most `budget` actions, and returns its length or one of the two above.
+   `memory` is zeroed before its first use with this budget. */
+int32_t bh_search(bh_problem *problem, void *memory, int32_t *plan);

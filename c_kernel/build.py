@@ -22,6 +22,9 @@ MSVC_FLAGS = ["/std:c11", "/O2", "/fp:precise"]
 header = (FOLDER / "brainhost.h").read_text(encoding="utf-8")
 ffi = FFI()
 ffi.cdef("\n".join(line for line in header.splitlines() if not line.startswith("#")))
+ffi.cdef(
+    'extern "Python" void call_python(void *, int32_t, const int32_t *, const int32_t *, int32_t, float *);'
+)
 ffi.set_source(
     "brainhost.kernel._native",
     '#include "brainhost.h"',

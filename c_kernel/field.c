@@ -41,17 +41,36 @@ int32_t bh_field_store(const bh_field *field, const int32_t *slots, int32_t coun
     return refused;
 }
 
+void bh_field_stamp(const bh_field *field, const int32_t *slots, int32_t count, double time) {
+    for (int32_t i = 0; i < count; i++) {
+        field->holds[slots[i]] = BH_HOLDS_REAL;
+        field->scalars[slots[i]].real = time;
+    }
+}
+
+void bh_fields_forget(const bh_field *const *fields, int32_t field_count, const int32_t *slots,
+                      int32_t count) {
+    for (int32_t field = 0; field < field_count; field++)
+        for (int32_t i = 0; i < count; i++) fields[field]->holds[slots[i]] = BH_HOLDS_NOTHING;
+}
+
 static inline float number_at(const bh_field *field, int32_t slot, float unsent) {
     if (field->holds[slot] == BH_HOLDS_REAL) return (float)field->scalars[slot].real;
     return field->holds[slot] == BH_HOLDS_INTEGER ? (float)field->scalars[slot].integer : unsent;
 }
 
-static inline int64_t integer_at(const bh_field *field, int32_t slot) {
-    return field->holds[slot] == BH_HOLDS_INTEGER ? field->scalars[slot].integer : 0;
+static inline float since_at(const bh_field *field, int32_t slot, double now) {
+    return field->holds[slot] == BH_HOLDS_REAL ? (float)(now - field->scalars[slot].real) : INFINITY;
+}
+
+static inline float random_of(const bh_world *world, int32_t salt, int32_t a, int32_t b, int32_t c) {
+    uint64_t bits = scramble(scramble(world->seed) + ((uint64_t)(uint32_t)salt << 32 | (uint32_t)c));
+    bits = scramble(scramble(bits + (uint64_t)world->ids[a]) + (uint64_t)world->ids[b]);
+    return (float)(int32_t)(bits >> 40) / (1 << 24);
 }
 
 static inline int32_t enum_at(const bh_field *field, int32_t slot) {
-    if (field->holds[slot] != BH_HOLDS_REAL) return (int32_t)(uint32_t)integer_at(field, slot);
+    if (field->holds[slot] != BH_HOLDS_REAL) return (int32_t)(uint32_t)field_integer(field, slot);
     double value = field->scalars[slot].real;
     return fits_32_bits(value) ? (int32_t)(uint32_t)(int64_t)value : 0;
 }
@@ -69,10 +88,17 @@ static void read_field(const bh_world *world, bh_field field, int32_t op, Value 
     case BH_OP_NUMBER: EACH(f, number_at(&field, slot, lane_of(b, i).f));
     case BH_OP_BOOL: EACH(i, -(int32_t)field_is_true(&field, slot));
     case BH_OP_ENUM: EACH(i, enum_at(&field, slot));
-    case BH_OP_ENTITY: EACH(i, bh_map_find(world->slots, integer_at(&field, slot)));
-    case BH_OP_TAG: EACH(i, -(int32_t)((uint64_t)integer_at(&field, slot) >> lane_of(b, i).i & 1));
+    case BH_OP_ENTITY: EACH(i, bh_map_find(world->slots, field_integer(&field, slot)));
+    case BH_OP_TAG: EACH(i, -(int32_t)((uint64_t)field_integer(&field, slot) >> lane_of(b, i).i & 1));
+    case BH_OP_SINCE: EACH(f, since_at(&field, slot, world->time));
     default: EACH(f, field_axis(&field, slot, op - BH_OP_X));
     }
+}
+
+void bh_read_field(const bh_map *slots_by_id, const bh_field *field, int32_t op, bh_word b,
+                   const int32_t *slots, int32_t count, bh_word *out) {
+    read_field(&(bh_world){.slots = slots_by_id}, *field, op, (Value){(const bh_word *)slots, -1},
+               (Value){&b, 0}, count, out);
 }
 
 void bh_read(const bh_machine *machine, const bh_instruction *instruction, const Value *args, int32_t count,
@@ -82,6 +108,8 @@ void bh_read(const bh_machine *machine, const bh_instruction *instruction, const
     case BH_OP_KIND: EACH(i, machine->world->kinds[slot]);
     case BH_OP_RELATION:
         EACH(i, bh_map_find(machine->relations[instruction->index], (int64_t)slot << 32 | lane_of(b, i).i));
+    case BH_OP_RANDOM:
+        EACH(f, random_of(machine->world, instruction->index, slot, lane_of(b, i).i, lane_of(args[2], i).i));
     case BH_OP_TIME:
         for (int32_t i = 0; i < count; i++) out[i].f = (float)machine->world->time;
         break;

@@ -113,6 +113,8 @@ typedef struct {
     Memo *memos;
     Neighbour *neighbours; /* for a decision's `nearest` */
     void *chunk;
+    int32_t *set_lists;
+    void *pools;
 } Tick;
 
 /* One owner's search. */
@@ -151,7 +153,10 @@ extern const Simd bh_simd_scalar, bh_simd_sse2, bh_simd_avx2, bh_simd_neon;
 
 /* workspace.c */
 Tick *bh_tick_of(const bh_machine *machine);
-void bh_forget_agents(Tick *tick);
+/* Call before other agents take the first `count` places of the chunk. */
+void bh_forget_agents(Tick *tick, int32_t count);
+/* Has the groups that leave out full targets made again, unless they outnumber `most`. */
+void bh_forget_places(Tick *tick, int32_t most);
 
 /* stage.c */
 /* A value of the frame that scans, for each of the pairs. */
@@ -185,6 +190,19 @@ static inline bool field_is_true(const bh_field *field, int32_t slot) {
 static inline float field_axis(const bh_field *field, int32_t slot, int32_t axis) {
     return field->holds[slot] == BH_HOLDS_VECTOR ? field->vectors[3 * (size_t)slot + (size_t)axis] : 0;
 }
+
+static inline int64_t field_integer(const bh_field *field, int32_t slot) {
+    return field->holds[slot] == BH_HOLDS_INTEGER ? field->scalars[slot].integer : 0;
+}
+static inline void put_integer(const bh_field *field, int32_t slot, int64_t value) {
+    field->holds[slot] = BH_HOLDS_INTEGER;
+    field->scalars[slot].integer = value;
+}
+/* A deadline this near is due. */
+static inline bool is_due(const bh_world *world, double deadline) { return deadline <= world->time + 1e-5; }
+
+/* call.c */
+Value bh_call(Tick *tick, Frame *frame, const bh_instruction *instruction, bh_word *out);
 
 /* map.c */
 int32_t bh_map_find(const bh_map *map, int64_t key);
@@ -248,6 +266,3 @@ void bh_find_nearest(Scan *scan, const int32_t *owners, int32_t owner_count, Nei
 
 /* aggregate.c */
 Value bh_aggregate(Tick *tick, Frame *frame, int32_t scan_number, bh_word *out);
-
-/* choose.c */
-size_t bh_chunk_size(void);

@@ -43,6 +43,7 @@ static Value execute(Tick *tick, Frame *frame, const bh_instruction *instruction
     case BH_OP_OWNER: return bh_owners_value(operand_of(tick, frame - 1, instruction->index), pairs, out);
     case BH_OP_MEMBER: return members_value(column_words(tick, frame + 1, instruction->index), pairs, out);
     case BH_OP_SCAN: return bh_aggregate(tick, frame, instruction->index, out);
+    case BH_OP_CALL: return bh_call(tick, frame, instruction, out);
     case BH_OP_GAP:
         args[0] = args[1] = args[2] = (Value){pairs->gaps, -1};
         bh_simd->compute(&(bh_instruction){.op = BH_OP_SQRT}, args, NULL, pairs->count, out);
@@ -72,14 +73,30 @@ Value bh_run_on_slots(Tick *tick, Frame *frame, const bh_stage *stage, const int
     return operand_of(tick, frame, stage->results[0]);
 }
 
-void bh_evaluate(bh_machine *machine, const bh_stage *stage, int32_t agent, const int32_t *targets,
-                 int32_t count, bh_word *out) {
+static Frame *load_one_agent(Tick *tick, int32_t agent, int32_t current) {
     static const int32_t one_agent[LANES] = {0};
-    Tick *tick = bh_tick_of(machine);
     Frame *frame = tick->frames;
-    bh_forget_agents(tick);
+    bh_forget_agents(tick, 1);
     frame->agents = one_agent;
     frame->values[BH_IN_AGENT] = spread((bh_word){.i = agent}, register_of(frame, BH_IN_AGENT));
+    frame->values[BH_IN_CURRENT] = spread((bh_word){.i = current}, register_of(frame, BH_IN_CURRENT));
+    return frame;
+}
+
+int32_t bh_ask(bh_machine *machine, const bh_stage *stage, int32_t agent, int32_t current, bh_word *out) {
+    Tick *tick = bh_tick_of(machine);
+    Frame *frame = load_one_agent(tick, agent, current);
+    frame->pairs = (Pairs){.count = 1};
+    bh_run(tick, frame, stage);
+    for (int32_t result = 0; result < stage->result_count; result++)
+        out[result] = operand_of(tick, frame, stage->results[result]).words[0];
+    return out[0].i;
+}
+
+void bh_evaluate(bh_machine *machine, const bh_stage *stage, int32_t agent, int32_t current,
+                 const int32_t *targets, int32_t count, bh_word *out) {
+    Tick *tick = bh_tick_of(machine);
+    Frame *frame = load_one_agent(tick, agent, current);
     for (int32_t first = 0; first < count; first += LANES) {
         frame->pairs = (Pairs){.count = smaller(count - first, LANES)};
         memcpy(input_of(frame, BH_IN_TARGET), targets + first, (size_t)frame->pairs.count * sizeof *targets);

@@ -1,5 +1,5 @@
 /* Divides the caller's memory. One walk serves both to measure it and to hand it out. */
-#include "internal.h"
+#include "choosing.h"
 
 enum { ALIGNMENT = 64 };
 
@@ -32,7 +32,9 @@ static Index lay_out_index(Arena *arena, const bh_group *group, int32_t members)
 static size_t lay_out(Arena arena, const bh_machine *machine) {
     const bh_program *program = machine->program;
     Tick *home = take(&arena, 1, sizeof(Tick));
-    Tick tick = {.chunk = take(&arena, 1, bh_chunk_size())};
+    Tick tick = {.chunk = take(&arena, 1, sizeof(Chunk))};
+    tick.set_lists = take(&arena, (size_t)program->most_sets * SET_STRIDE, sizeof(int32_t));
+    tick.pools = take(&arena, (size_t)program->most_picked * PICKING_CHUNK, sizeof(Choice));
     tick.indexes = take(&arena, (size_t)program->group_count, sizeof(Index));
     tick.columns = take(&arena, (size_t)program->column_count, sizeof(Column));
     tick.memos = take(&arena, (size_t)program->memo_count, sizeof(Memo));
@@ -70,8 +72,20 @@ void bh_begin(bh_machine *machine) {
     bh_tick_of(machine)->machine = machine;
 }
 
-void bh_forget_agents(Tick *tick) {
+void bh_forget_agents(Tick *tick, int32_t count) {
     const bh_program *program = tick->machine->program;
     for (int32_t i = 0; i < program->memo_count; i++)
-        if (program->memo_is_per_agent[i]) memset(tick->memos[i].known, 0, sizeof tick->memos[i].known);
+        if (program->memo_is_per_agent[i]) memset(tick->memos[i].known, 0, (size_t)count * sizeof(bool));
+}
+
+void bh_forget_places(Tick *tick, int32_t most) {
+    const bh_program *program = tick->machine->program;
+    for (int32_t i = 0; i < program->group_count; i++) {
+        if (!program->groups[i].has_places || tick->machine->members[i].count > most) continue;
+        tick->indexes[i].ready = false;
+        tick->indexes[i].has_tree = false;
+        tick->indexes[i].count = tick->indexes[i].cell_count = 0;
+        for (int32_t column = 0; column < program->column_count; column++)
+            if (program->columns[column].group == i) tick->columns[column].ready = false;
+    }
 }

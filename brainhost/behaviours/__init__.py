@@ -1,1 +1,1 @@
-"""What agents are doing: the ledger of runs, and the reasons behind a choice."""
+"""What agents are doing, and how a tick changes that. `director.py` opens with how it works."""

@@ -7,7 +7,7 @@ from brainhost.cases import values
 from brainhost.cases.definitions import Case, Step
 from brainhost.expressions.values import Field
 from brainhost.library import reading
-from brainhost.library.definitions import Library
+from brainhost.library.checked import Library
 from brainhost.library.diagnostics import Diagnostics, Mistake
 from brainhost.library.nodes import Entry, Node, Scalar, Seq
 from brainhost.spelling import suggest

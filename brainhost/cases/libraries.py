@@ -1,11 +1,13 @@
 """The libraries that cases play: where they are, and how they are loaded and edited."""
 
 import os
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from brainhost.cases.definitions import Case, Edit
-from brainhost.library.definitions import Library
+from brainhost.expressions.python_inputs import PythonInput
+from brainhost.library.checked import Library
 from brainhost.library.diagnostics import Diagnostic, Mistake, Source
 from brainhost.library.files import MOST_FILES, find_files, read_source
 from brainhost.library.loader import load_sources
@@ -19,14 +21,15 @@ Sources = tuple[Source, ...]
 class Libraries:
     """Reads and loads a library once, however many cases play it."""
 
-    def __init__(self) -> None:
+    def __init__(self, inputs: Sequence[PythonInput] = ()) -> None:
+        self._inputs = inputs
         self._sources: dict[Path, Sources] = {}
         self._loaded: dict[Sources, Library] = {}
 
     def load(self, sources: Sources) -> Library:
         """Every library of every case is loaded here. Raises LibraryError."""
         if sources not in self._loaded:
-            self._loaded[sources] = load_sources(list(sources))
+            self._loaded[sources] = load_sources(list(sources), self._inputs)
         return self._loaded[sources]
 
     def sources_of(self, case: Case) -> Sources:

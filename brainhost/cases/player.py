@@ -8,7 +8,7 @@ from brainhost.cases.fields import FieldWriter
 from brainhost.cases.libraries import Libraries, Sources, edited
 from brainhost.errors import RequestError
 from brainhost.game import Game
-from brainhost.library.definitions import Brain
+from brainhost.library.checked import Brain
 from brainhost.library.diagnostics import Diagnostics, LibraryError, Mistake
 
 

@@ -11,6 +11,10 @@ from brainhost.library.diagnostics import LibraryError
 from brainhost.library.loader import load
 
 LibraryPath = Annotated[Path, typer.Argument(metavar="PATH", help="A brain file, or a folder of them.")]
+PluginFiles = Annotated[
+    list[Path] | None,
+    typer.Option("--plugin", metavar="FILE", help="Run a Python file for its inputs. It may be repeated."),
+]
 
 
 def require_existing(path: Path) -> None:
@@ -22,11 +26,11 @@ def counted(count: int, noun: str) -> str:
     return f"{count} {noun}{'' if count == 1 else 's'}"
 
 
-def check(path: LibraryPath) -> None:
+def check(path: LibraryPath, plugins: PluginFiles = None) -> None:
     """Print every error and warning in a library. Exits with 1 if there is an error."""
     require_existing(path)
     try:
-        library = load(path)
+        library = load(path, plugins=plugins or ())
     except LibraryError as error:
         print(f"{error}\n{counted(len(error.errors), 'error')}")
         raise typer.Exit(1) from None

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from brainhost.cli.check import LibraryPath, counted, require_existing
+from brainhost.cli.check import LibraryPath, PluginFiles, counted, require_existing
 from brainhost.cli.failure import Failure
 from brainhost.cli.output import write_output
 from brainhost.library.diagnostics import LibraryError
@@ -22,6 +22,7 @@ def plot(
         Path | None,
         typer.Option(metavar="FILE", help="The SVG file to write. Default: NAME.plot.svg, in this folder."),
     ] = None,
+    plugins: PluginFiles = None,
 ) -> None:
     """Draw a library's curves and considerations to an SVG file."""
     require_existing(path)
@@ -30,7 +31,7 @@ def plot(
     if out.suffix.lower() != ".svg":
         raise Failure(f"plot writes SVG, so --out needs a name that ends in .svg, not {out}")
     try:
-        library = load(path)
+        library = load(path, plugins=plugins or ())
     except LibraryError as error:
         print(error)
         raise Failure(f"{path} has {counted(len(error.errors), 'error')}, so nothing was drawn") from None

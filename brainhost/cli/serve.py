@@ -11,7 +11,7 @@ from typing import Annotated, Any
 import psutil
 import typer
 
-from brainhost.cli.check import LibraryPath, counted, require_existing
+from brainhost.cli.check import LibraryPath, PluginFiles, counted, require_existing
 from brainhost.cli.failure import Failure
 from brainhost.host.router import CannotListen, Router
 from brainhost.host.server import Server
@@ -56,6 +56,7 @@ def serve(
     bind: Annotated[
         str, typer.Option(metavar="ENDPOINT", help="Where to listen. Port * is any free one.")
     ] = DEFAULT_ENDPOINT,
+    plugins: PluginFiles = None,
     exit_with: Annotated[
         int | None, typer.Option(metavar="PID", min=1, help="End when this process ends.")
     ] = None,
@@ -67,6 +68,7 @@ def serve(
     max_fields: Annotated[int, _limit("Names of fields and relations in a game.")] = Limits.fields,
     max_tags: Annotated[int, _limit("Different tags in a game.")] = Limits.tags,
     max_relation_pairs: Annotated[int, _limit("Pairs in a game's relations.")] = Limits.relation_pairs,
+    max_events: Annotated[int, _limit("Events and orders in a snapshot.")] = Limits.events,
     max_pairs: Annotated[int, _limit("Pairs looked at in a tick.", 2**62)] = Limits.pairs,
 ) -> None:
     """Run a library for any games that connect, and reload it on every save."""
@@ -82,11 +84,12 @@ def serve(
         fields=max_fields,
         tags=max_tags,
         relation_pairs=max_relation_pairs,
+        events=max_events,
         pairs=max_pairs,
     )
     try:
         instruction_set = simd.start()
-        watcher = Watcher(path)
+        watcher = Watcher(path, plugins or [])
         router = Router(bind, limits.message_bytes)
     except LibraryError as error:
         typer.echo(error, err=True)

@@ -10,9 +10,11 @@ from brainhost.cases.files import find_test_files, is_test_file
 from brainhost.cases.junit import junit_xml
 from brainhost.cases.libraries import Libraries
 from brainhost.cases.runner import run_files
-from brainhost.cli.check import counted, require_existing
+from brainhost.cli.check import PluginFiles, counted, require_existing
 from brainhost.cli.failure import Failure
 from brainhost.cli.output import write_output
+from brainhost.library.diagnostics import LibraryError
+from brainhost.library.plugins import inputs_of
 
 
 def test(
@@ -24,12 +26,18 @@ def test(
         str, typer.Option("-k", metavar="WORD", help="Only the cases whose name holds this.")
     ] = "",
     junit: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write JUnit XML here.")] = None,
+    plugins: PluginFiles = None,
 ) -> None:
     """Play the cases in *.test.yaml files. Exits with 1 if one fails, or if there is none."""
     files = _test_files(paths)
+    try:
+        libraries = Libraries(inputs_of(plugins or ()))
+    except LibraryError as error:
+        print(error)
+        raise Failure("a plugin could not be loaded, so no case ran") from None
     outcomes: list[Outcome] = []
     printed: set[str] = set()  # a broken library is the same problem for each of its cases
-    for outcome in run_files(files, Libraries(), word):
+    for outcome in run_files(files, libraries, word):
         outcomes.append(outcome)
         for warning in outcome.warnings:
             print(warning)

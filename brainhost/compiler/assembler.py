@@ -12,17 +12,34 @@ from typing import Literal
 
 from brainhost.expressions import terms
 from brainhost.expressions.aggregates import Scan
+from brainhost.expressions.memory import Memory
 from brainhost.expressions.terms import Term, Uses, term
 from brainhost.kernel import program as kernel
 from brainhost.kernel.program import Instruction, Program, Stage, Symbol
 
 NEED = term("need", uses=Uses.AGENT)
+HELD = term("held", uses=Uses.AGENT)
 
 _CONSTANTS = ("bits", "kind_number", "tag_bit")
 _FIELD_READS = ("number", "bool", "enum", "entity", "x", "y", "z")
-_AGENT_INPUTS = {terms.AGENT: kernel.IN_AGENT, terms.TARGET: kernel.IN_TARGET, NEED: kernel.IN_NEED}
+_AGENT_INPUTS = {
+    terms.AGENT: kernel.IN_AGENT,
+    terms.CURRENT: kernel.IN_CURRENT,
+    terms.TARGET: kernel.IN_TARGET,
+    NEED: kernel.IN_NEED,
+    HELD: kernel.IN_HELD,
+}
 
 Operands = dict[Term, int]
+
+
+def live_number(slot: Term, memory: Memory) -> Term:
+    """One that changes within a tick, and so is read for each pair, not kept in a column."""
+    return term("live_number", slot, terms.ZERO, detail=memory, uses=Uses.AGENT)
+
+
+def symbol_of(memory: Memory) -> Symbol:
+    return Symbol("memory", str(memory))
 
 
 @dataclass(frozen=True)
@@ -35,6 +52,7 @@ class Search:
     filter: tuple[Term, ...]
     score: tuple[Term, ...] = ()
     nearest: int = 0
+    has_places: bool = False
 
     @staticmethod
     def split(scan: Scan, member: Term) -> tuple[Term, Term]:
@@ -112,6 +130,17 @@ class Assembler:
         scan = self._scan(search, dict(zip(needed, stage.results, strict=True)), "choose", -1)
         return stage, self._listed("scans", scan)
 
+    def set_of(self, conditions: Iterable[Term]) -> kernel.Set:
+        parts = terms.conjuncts(conditions)
+        tag = next((part for part in parts if part.op == "tag" and part.args[0] is terms.AGENT), None)
+        rest = terms.all_of(part for part in parts if part is not tag)
+        gate = Stage() if rest is terms.TRUE else self.agent_stage([rest])
+        return (
+            kernel.Set(self._detail(tag, {}), self._constant(tag.args[1]), gate)
+            if tag
+            else kernel.Set(-1, 0, gate)
+        )
+
     def _member_stage(self, root: Term, member: Term) -> Stage:
         if root not in self._member_stages:
             self._member_stages[root] = self._stage([root], {member: kernel.IN_AGENT})
@@ -123,9 +152,8 @@ class Assembler:
         # A search for the nearest mostly ends well inside its radius, so the cells go by density then.
         radius = radius if scan.located and not search.nearest and 0 < radius < float("inf") else 0
         position = self._listed("fields", Symbol("field", "position")) if scan.located else -1
-        group = kernel.Group(
-            tuple(sorted(scan.kinds)), position, radius, self._member_stage(search.keep, search.member)
-        )
+        keep = self._member_stage(search.keep, search.member)
+        group = kernel.Group(tuple(sorted(scan.kinds)), position, radius, keep, search.has_places)
         return self._listed("groups", group)
 
     def _scan(self, search: Search, owner: Operands, reduction: str, memo: int) -> kernel.Scan:
@@ -153,6 +181,14 @@ class Assembler:
         return ~self._listed("constants", Symbol(role, str(node.detail)))
 
     def _detail(self, node: Term, operands: Operands) -> int:
+        if isinstance(node.detail, Memory):
+            return self._listed("fields", symbol_of(node.detail))
+        if node.op == "random":
+            assert isinstance(node.detail, int)
+            return node.detail
+        if node.op == "call":
+            memo = self._numbered("memos", node, lambda: True) if node.uses == Uses.AGENT else -1
+            return self._listed("calls", (node.detail, memo))
         if node.op in _FIELD_READS or node.op == "tag":
             return self._listed("fields", Symbol("tag" if node.op == "tag" else "field", str(node.detail)))
         if node.op in ("relation", "spline"):
@@ -198,7 +234,7 @@ class Assembler:
             operands[node] = free.pop()
             op, detail = loads[node] or (node.op, self._detail(node, operands))
             args = () if loads[node] or op == "scan" else tuple(operands[arg] for arg in node.args)
-            code.append(Instruction(op, operands[node], detail, args))
+            code.append(Instruction(op.removeprefix("live_"), operands[node], detail, args))
             for needed in dict.fromkeys(needs[node]):
                 if last_user[needed] is node and needed in needs and needed not in kept:
                     free.append(operands[needed])

@@ -72,10 +72,11 @@ def _combined(decision: Decision, scores: Sequence[Term], factor: Term) -> Term:
 @lru_cache(maxsize=1)
 def score_of(decision: Decision) -> Term:
     """Before momentum and the band."""
+    factor = mul(decision.weight, decision.noise)
     if decision.points is not None:
         total = _fold(terms.add, [number(decision.band[0]), *map(points_added, decision.points)])
-        return mul(total, decision.weight)
-    return _combined(decision, list(map(consideration_score, decision.considerations)), decision.weight)
+        return mul(total, factor)
+    return _combined(decision, list(map(consideration_score, decision.considerations)), factor)
 
 
 def bound_of(decision: Decision, is_known: Callable[[Term], bool]) -> Term | None:
@@ -93,4 +94,4 @@ def bound_of(decision: Decision, is_known: Callable[[Term], bool]) -> Term | Non
         score if is_known(score := consideration_score(each)) else number(max(each.output))
         for each in considerations
     ]
-    return _combined(decision, scores, mul(decision.weight, number(_SLACK)))
+    return _combined(decision, scores, mul(mul(decision.weight, decision.noise), number(_SLACK)))

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from brainhost.expressions import terms
 from brainhost.expressions.aggregates import AGGREGATES, NEEDS_OF, Scan, aggregate
 from brainhost.expressions.functions import FUNCTIONS, angle_between
+from brainhost.expressions.history import HISTORY, History
 from brainhost.expressions.operators import vector_of
 from brainhost.expressions.scope import OutOfScope, sound
 from brainhost.expressions.terms import Point, Term, term
@@ -27,13 +28,9 @@ from brainhost.spelling import suggest
 if TYPE_CHECKING:
     from brainhost.expressions.checker import Walk
 
-CALLED_NAMES = (*FUNCTIONS, *AGGREGATES, "distance", "angle", "has")
+CALLED_NAMES = (*FUNCTIONS, *AGGREGATES, *HISTORY, "distance", "angle", "has")
 # Format 1 has these too. They are refused by name, so that nobody looks for a typing mistake.
-NOT_YET = (
-    *("dt", "elapsed", "running", "since", "since_done", "claims", "random"),
-    *("event", "since_event", "event_source", "event_position", "event_value"),
-    *("sees", "knows", "since_sensed", "last_position", "clear", "influence", "path", "path_distance"),
-)
+NOT_YET = ("sees", "knows", "since_sensed", "last_position", "clear", "influence", "path", "path_distance")
 _INSTEAD = {
     "round": "floor(x + 0.5)",
     "ceil": "-floor(-x)",
@@ -79,11 +76,15 @@ class Calls:
         if name not in CALLED_NAMES and name not in walk.declarations.relations:
             if name in NOT_YET:
                 raise Misuse(not_yet(name))
+            if name in walk.declarations.inputs or name in walk.declarations.python_inputs:
+                raise Misuse(f"'{name}' is an input, and takes no arguments: write it without (...)")
             known = [*CALLED_NAMES, *walk.declarations.relations]
             hint = f"; write {_INSTEAD[name]}" if name in _INSTEAD else suggest(name, known)
             raise Misuse(f"there is no function '{name}'{hint}")
         if node.keywords:
             raise Misuse(f"{name} takes no named arguments")
+        if name in HISTORY:
+            return History(walk).call(name, node.args)
         if name == "has" and any(isinstance(arg, ast.Name) for arg in node.args):
             raise Misuse(f'a tag takes quotes: has("{walk.expression.text_of(node.args[0])}")')
         values = walk.each(node.args, walk.visit)

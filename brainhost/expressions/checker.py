@@ -8,8 +8,10 @@ from typing import Protocol, TypeVar
 
 from brainhost.expressions import operators, terms
 from brainhost.expressions.calls import CALLED_NAMES, NOT_YET, Calls, not_yet
+from brainhost.expressions.history import BARE_HISTORY, History
 from brainhost.expressions.parsing import Expression
-from brainhost.expressions.scope import Declarations, OutOfScope, Scope
+from brainhost.expressions.python_inputs import Call
+from brainhost.expressions.scope import Declarations, OutOfScope, Scope, Site
 from brainhost.expressions.terms import Term, term
 from brainhost.expressions.values import (
     AlreadyReported,
@@ -56,7 +58,8 @@ class Checker:
     report: Report
     steps: int = 0
     expanded_size: int = 0
-    # An input is checked once for each scope: its value, and its expanded size.
+    site_reads: int = 0
+    # An input is checked once for each scope, whatever its site unless it reads that: its value and size.
     expanded: dict[tuple[str, Scope], tuple[Value, int] | None] = field(default_factory=dict)
 
     def check(self, expression: Expression, scope: Scope, convert: Callable[[Value], T]) -> T:
@@ -110,7 +113,7 @@ class Walk:
 
     def truth(self, node: ast.expr) -> Term:
         def convert(value: Value) -> Term:
-            if isinstance(value, Number):
+            if isinstance(value, Number) and value.term.op != "call":
                 text = self.expression.text_of(node)
                 message = (
                     f"this number is used as a condition, true unless 0; write '{text} != 0' if that is meant"
@@ -179,12 +182,20 @@ class Walk:
 
     def _agent_names(self) -> list[str]:
         fields = [name for kind in self.scope.agent.kinds for name in self.declarations.kinds[kind]]
-        return [*fields, *self.declarations.inputs, "paused"]
+        inputs = *self.declarations.inputs, *self.declarations.python_inputs
+        return [*fields, *self.scope.brain.variables, *inputs, "paused"]
 
     def _is_agents_field(self, name: str) -> bool:
         return name in ("paused", "tags") or any(
             name in self.declarations.kinds[k] for k in self.scope.agent.kinds
         )
+
+    def _is_input(self, name: str) -> bool:
+        return name in self.declarations.inputs or name in self.declarations.python_inputs
+
+    def site(self) -> Site:
+        self.checker.site_reads += 1
+        return self.scope.site
 
     def _name(self, name: str) -> Value:
         if name in _CONSTANTS:
@@ -203,8 +214,10 @@ class Walk:
             return self.scope.other
         if name == "world":
             raise Misuse("'world' is read by field, as in world.hour")
-        if name in self.declarations.inputs or self._is_agents_field(name):
+        if self._is_input(name) or self._is_agents_field(name) or name in self.scope.brain.variables:
             return self._own(name)
+        if name in BARE_HISTORY:
+            return History(self).call(name, [])
         if name == "time":
             return Number(term("time"))
         if name in _BARE_CALLS:
@@ -226,24 +239,40 @@ class Walk:
         for fields in self.declarations.kinds.values():
             if any(declared and name in declared.members for declared in fields.values()):
                 return f"'{name}' is the name of an enum's value, and takes quotes: \"{name}\""
-        hint = suggest(name, [*self._agent_names(), *RESERVED, *_BARE_CALLS, "time"], or_list=False)
+        hint = suggest(
+            name, [*self._agent_names(), *RESERVED, *_BARE_CALLS, *BARE_HISTORY, "time"], or_list=False
+        )
         kind = self.scope.agent.kinds[0]
         return f"unknown name '{name}'{hint or f'; declare it in kind {kind!r}, or under inputs'}"
 
     def _own(self, name: str) -> Value:
-        if name not in self.declarations.inputs:
+        if name in self.scope.brain.variables:
+            return self.scope.variable(name)
+        if not self._is_input(name):
             return self.declarations.field_of(self.scope.agent, name)
         self.declarations.names_used.add(("inputs", name))
         if self._is_agents_field(name):
             raise Misuse(f"'{name}' is both an input and a field of the agent; rename one")
+        if name in self.declarations.python_inputs:
+            return self._python_input(name)
         if name in self.inputs_entered:
             cycle = [*self.inputs_entered[self.inputs_entered.index(name) :], name]
             raise Misuse(f"input '{name}' depends on itself: {' -> '.join(cycle)}")
         return self._expand(name)
 
+    def _python_input(self, name: str) -> Value:
+        function = self.declarations.python_inputs[name]
+        target = self.target(name) if "target" in function.parameters else Entity(terms.NONE, ())
+        call = Call(function, self.scope.agent.kinds, target.kinds)
+        span = function.range and (terms.number(function.range[0]), terms.number(function.range[1]))
+        return Number(term("call", terms.AGENT, target.term, detail=call), span)
+
     def _expand(self, name: str) -> Value:
-        checker, key, expression = self.checker, (name, self.scope), self.declarations.inputs[name]
-        size_before = checker.expanded_size
+        checker, expression = self.checker, self.declarations.inputs[name]
+        size_before, site_reads_before = checker.expanded_size, checker.site_reads
+        anywhere, here = (name, replace(self.scope, site=Site("*"))), (name, self.scope)
+        key = anywhere if anywhere in checker.expanded else here
+        checker.site_reads += key is here and key in checker.expanded
         if expression and key not in checker.expanded:
             inner = replace(self, expression=expression, inputs_entered=(*self.inputs_entered, name))
             try:
@@ -252,6 +281,8 @@ class Walk:
                 checker.expanded[key] = None
             except OutOfScope as misuse:
                 raise misuse if self.inputs_entered else OutOfScope(f"in input '{name}': {misuse}") from None
+            if checker.site_reads == site_reads_before:
+                checker.expanded[anywhere] = checker.expanded[key]
         expanded = checker.expanded.get(key)
         if expanded is None:
             raise AlreadyReported
@@ -268,6 +299,9 @@ class Walk:
             return self._own(name)
         owner = self.visit(owner_node)
         if isinstance(owner, Entity):
+            is_field = any(name in self.declarations.kinds[kind] for kind in owner.kinds)
+            if name in self.scope.brain.variables and not is_field:
+                raise Misuse(f"'{name}' is a variable, and an agent cannot read another's")
             return self.declarations.field_of(owner, name)
         if isinstance(owner, Vector) and name in ("x", "y", "z"):
             return Number(owner.point["xyz".index(name)])

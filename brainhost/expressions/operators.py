@@ -1,7 +1,7 @@
 """Arithmetic, comparisons and `a if c else b`, for each type."""
 
 import ast
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 
 from brainhost.expressions import terms
 from brainhost.expressions.terms import Term, term
@@ -76,10 +76,22 @@ def compare(operator: ast.cmpop, a: Value, b: Value) -> Term:
     return term("less" if isinstance(operator, ast.Gt) else "less_equal", as_number(b), as_number(a))
 
 
-def _member(enum: Enum, name: str) -> Term:
-    if name not in enum.members:
-        raise Misuse(f"this enum has no '{name}'{suggest(name, enum.members)}")
-    return terms.bits(enum.members[name])
+def as_member(value: Value, members: Mapping[str, int]) -> Term:
+    """The number that an enum with these members has for the value's name."""
+    match value:
+        case Text(name) if name in members:
+            return terms.bits(members[name])
+        case Text(name):
+            raise Misuse(f"this enum has no '{name}'{suggest(name, members)}")
+        case Enum() if value.members.items() <= members.items():
+            return value.term
+        case Enum():
+            result = terms.bits(0)
+            for name, number in value.members.items():
+                is_it = terms.same(value.term, terms.bits(number))
+                result = terms.select(is_it, as_member(Text(name), members), result)
+            return result
+    raise Misuse(f"one of {', '.join(members)} is needed here, but this is {value.described}")
 
 
 def _equal(a: Value, b: Value) -> Term:
@@ -91,7 +103,7 @@ def _equal(a: Value, b: Value) -> Term:
         case Vector(), Vector():
             return terms.all_of(term("equal", *parts) for parts in zip(a.point, b.point, strict=True))
         case (Enum() as enum, Text(name)) | (Text(name), Enum() as enum):
-            return terms.same(enum.term, _member(enum, name))
+            return terms.same(enum.term, as_member(Text(name), enum.members))
         case Enum(), Enum() if a.members == b.members:
             return terms.same(a.term, b.term)
         case Enum(), Enum():
@@ -114,7 +126,18 @@ def choose(truth: Term, a: Value, b: Value) -> Value:
             return vector_of(terms.select(truth, *parts) for parts in zip(a.point, b.point, strict=True))
         case Entity(), Entity():
             kinds = tuple(dict.fromkeys(a.kinds + b.kinds))
-            return Entity(terms.select(truth, a.term, b.term), kinds, a.may_be_none or b.may_be_none)
-        case Enum(), Enum() if a.members == b.members:
-            return Enum(terms.select(truth, a.term, b.term), a.members)
+            slot = terms.select(truth, a.term, b.term)
+            return Entity(slot, kinds, a.may_be_none or b.may_be_none, a.is_any or b.is_any)
+        case (Enum(is_text=False) as enum, Enum() | Text()) | (Enum() | Text(), Enum(is_text=False) as enum):
+            return Enum(
+                terms.select(truth, as_member(a, enum.members), as_member(b, enum.members)), enum.members
+            )
+        case Enum() | Text(), Enum() | Text():
+            texts = [
+                text for side in (a, b) for text in ([side.text] if isinstance(side, Text) else side.members)
+            ]
+            members = {text: number for number, text in enumerate(dict.fromkeys(texts))}
+            return Enum(
+                terms.select(truth, as_member(a, members), as_member(b, members)), members, is_text=True
+            )
     raise Misuse(f"'if' gives {a.described} and 'else' gives {b.described}; they must be numbers, or alike")

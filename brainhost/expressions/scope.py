@@ -1,11 +1,13 @@
 """What the names in an expression can refer to."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections import Counter
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from brainhost.expressions import terms
+from brainhost.expressions import memory, terms
 from brainhost.expressions.parsing import Expression
+from brainhost.expressions.python_inputs import PythonInput
 from brainhost.expressions.terms import Point, Term, term
 from brainhost.expressions.values import (
     AlreadyReported,
@@ -34,19 +36,27 @@ class Declarations:
     kinds: Mapping[str, Fields]
     relations: Fields
     inputs: Mapping[str, Expression | None]
+    python_inputs: Mapping[str, PythonInput] = field(default_factory=dict)
     fields_read: set[tuple[str | None, str]] = field(default_factory=set)  # the kind is None for the world
     names_used: set[tuple[str, str]] = field(default_factory=set)  # section and name
 
     @cached_property
     def readable_names(self) -> frozenset[str]:
         """Of the inputs, and of every kind's fields."""
-        return frozenset(self.inputs).union(*self.kinds.values(), ["paused"])
+        return frozenset(self.inputs).union(self.python_inputs, *self.kinds.values(), ["paused"])
 
     def world_field(self, name: str) -> Value:
         if name not in self.world:
             raise Misuse(f"'world' has no field '{name}'{suggest(name, self.world)}")
         self.fields_read.add((None, name))
         return _read(terms.WORLD, name, {"world": sound(self.world[name])})
+
+    def anyone(self, slot: Term) -> Entity:
+        return Entity(slot, tuple(self.kinds), may_be_none=True, is_any=True)
+
+    def _having(self, entity: Entity, name: str) -> Entity:
+        kinds = tuple(kind for kind in entity.kinds if name in self.kinds[kind]) if entity.is_any else ()
+        return replace(entity, kinds=kinds) if kinds else entity
 
     def field_of(self, entity: Entity, name: str) -> Value:
         if name == "paused":
@@ -55,6 +65,7 @@ class Declarations:
             raise Misuse('tags are read one at a time, as in has("bow")')
         if not entity.kinds:
             raise Misuse("'none' has no fields")
+        entity = self._having(entity, name)
         lacking = [kind for kind in entity.kinds if name not in self.kinds[kind]]
         if lacking:
             hint = "; declare it there, or leave that kind out"
@@ -68,7 +79,7 @@ class Declarations:
         """`position` or `facing`, for the functions that look for them by name."""
         if not entity.kinds:
             return terms.ZERO, terms.ZERO, terms.ZERO
-        for kind in entity.kinds:
+        for kind in self._having(entity, name).kinds:
             if name not in self.kinds[kind] or sound(self.kinds[kind][name]).type != "vector":
                 raise Misuse(f"this needs a {name}: declare '{name}: vector' in kind '{kind}'")
             self.fields_read.add((kind, name))
@@ -86,12 +97,48 @@ class Declarations:
 
 
 @dataclass(frozen=True)
+class Mention:
+    """A run's name in an expression. It is checked once the whole library has been read."""
+
+    name: str
+    is_claimed: bool
+    expression: Expression
+    offset: int
+
+
+@dataclass(eq=False)
+class BrainNames:
+    variables: Fields = field(default_factory=dict)
+    mentions: list[Mention] = field(default_factory=list)
+    _times_met: Counter[Hashable] = field(default_factory=Counter)
+
+    def unique(self, name: str) -> str:
+        """Tells apart things that read alike, in a way that moving other text does not change."""
+        self._times_met[name] += 1
+        return name if self._times_met[name] == 1 else f"{name}#{self._times_met[name]}"
+
+
+@dataclass(frozen=True)
+class Site:
+    """Where in its brain an expression stands."""
+
+    path: str = ""  # the names of the definitions around it
+    decision: str | None = None
+    clock: str | None = None  # the path of the decision or machine that `elapsed` is about
+
+
+@dataclass(frozen=True)
 class Scope:
     agent: Entity
+    brain: BrainNames
+    site: Site = Site()
     target: Entity | None = None
     within: Term | None = None
     other: Entity | None = None
     no_target: str = "there is none here; give the decision 'targets'"
+
+    def variable(self, name: str) -> Value:
+        return _read(terms.AGENT, name, {"vars": sound(self.brain.variables[name])}, memory.variable(name))
 
 
 class OutOfScope(Misuse):
@@ -114,7 +161,8 @@ def _by_kind(entity: Term, values: Mapping[str, float]) -> Term:
     return result
 
 
-def _read(entity: Term, name: str, by_kind: Mapping[str, Field]) -> Value:
+def _read(entity: Term, name: str, by_kind: Mapping[str, Field], store: Hashable = None) -> Value:
+    store = store or name
     (first_kind, first), *_ = by_kind.items()
     for kind, declared in by_kind.items():
         if declared.type != first.type or declared.members != first.members:
@@ -123,7 +171,7 @@ def _read(entity: Term, name: str, by_kind: Mapping[str, Field]) -> Value:
         case "number":
             default = _by_kind(entity, {kind: declared.default for kind, declared in by_kind.items()})
             ranges = {kind: declared.range for kind, declared in by_kind.items() if declared.range}
-            value = term("number", entity, default, detail=name)
+            value = term("number", entity, default, detail=store)
             if len(ranges) < len(by_kind):
                 return Number(value)
             low, high = (
@@ -131,12 +179,13 @@ def _read(entity: Term, name: str, by_kind: Mapping[str, Field]) -> Value:
             )
             return Number(value, (low, high))
         case "bool":
-            return Truth(term("bool", entity, detail=name))
+            return Truth(term("bool", entity, detail=store))
         case "vector":
-            return Vector(terms.vector_field(entity, name))
+            return Vector(terms.vector_field(entity, store))
         case "enum":
-            return Enum(term("enum", entity, detail=name), first.members)
+            return Enum(term("enum", entity, detail=store), first.members)
         case "entity":
             kinds = tuple(dict.fromkeys(kind for declared in by_kind.values() for kind in declared.kinds))
-            slot = term("entity", entity, detail=name)
-            return Entity(terms.select(terms.is_kind(slot, kinds), slot, terms.NONE), kinds, may_be_none=True)
+            slot = term("entity", entity, detail=store)
+            slot = terms.select(terms.is_kind(slot, kinds), slot, terms.NONE)
+            return Entity(slot, kinds, may_be_none=True, is_any=all(each.is_any for each in by_kind.values()))

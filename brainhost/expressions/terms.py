@@ -6,7 +6,7 @@ Equal terms are one object, so shared work is found by identity. Most ops are th
 import ctypes
 import math
 import weakref
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import reduce
 
@@ -28,7 +28,8 @@ class Term:
     args: tuple["Term", ...]
     detail: Hashable
     uses: int
-    scans: bool  # it holds `count` or one of its kin, and so is costly
+    scans: bool  # it holds `count`, one of its kin, or a Python input, and so is costly
+    calls: bool  # it holds a Python input
 
 
 _interned: weakref.WeakValueDictionary[Hashable, Term] = weakref.WeakValueDictionary()
@@ -38,11 +39,12 @@ def term(op: str, *args: Term, detail: Hashable = None, uses: int = Uses.WORLD) 
     key = (op, args, detail)
     if found := _interned.get(key):
         return found
+    scans, calls = op in ("scan", "call"), op == "call"
     for arg in args:
-        uses |= arg.uses
+        uses, scans, calls = uses | arg.uses, scans or arg.scans, calls or arg.calls
     if op == "scan":
         uses &= ~Uses.OTHER
-    return _interned.setdefault(key, Term(op, args, detail, uses, op == "scan" or any(a.scans for a in args)))
+    return _interned.setdefault(key, Term(op, args, detail, uses, scans, calls))
 
 
 def walk(roots: Iterable[Term], children: Callable[[Term], Iterable[Term]]) -> Iterator[Term]:
@@ -88,7 +90,8 @@ def constant_of(node: Term) -> float | None:
 
 
 AGENT = term("agent", uses=Uses.AGENT)
-TARGET = term("target", uses=Uses.TARGET)
+CURRENT = term("current", uses=Uses.AGENT)  # the target that was passed down to a node
+TARGET = term("target", uses=Uses.TARGET)  # the one that a decision is being scored for
 OTHER = term("other", uses=Uses.OTHER)
 TRUE, FALSE = bits(-1), bits(0)
 NONE, WORLD = bits(0), bits(1)
@@ -162,6 +165,18 @@ def conjuncts(truths: Iterable[Term]) -> list[Term]:
     return [node for node in nodes if node.op != "and" and node is not TRUE]
 
 
+BITS_PER_WORD = 30
+
+
+def packed(truths: Sequence[Term]) -> tuple[Term, ...]:
+    """As the bits of integers, so that one question asks them all."""
+    words = [FALSE] * -(-len(truths) // BITS_PER_WORD)
+    for place, truth in enumerate(truths):
+        word, bit = divmod(place, BITS_PER_WORD)
+        words[word] = any_of([words[word], select(truth, bits(1 << bit), FALSE)])
+    return tuple(words)
+
+
 def select(truth: Term, a: Term, b: Term) -> Term:
     if truth is TRUE or a is b:
         return a
@@ -179,7 +194,7 @@ def is_kind(entity: Term, kinds: Iterable[str]) -> Term:
 Point = tuple[Term, Term, Term]
 
 
-def vector_field(entity: Term, name: str) -> Point:
+def vector_field(entity: Term, name: Hashable) -> Point:
     return term("x", entity, detail=name), term("y", entity, detail=name), term("z", entity, detail=name)
 
 

@@ -6,11 +6,12 @@ from graphlib import CycleError, TopologicalSorter
 
 from brainhost.expressions.calls import CALLED_NAMES, NOT_YET, not_yet
 from brainhost.expressions.checker import RESERVED
+from brainhost.expressions.history import BARE_HISTORY
 from brainhost.expressions.parsing import Expression
 from brainhost.expressions.scope import Declarations
 from brainhost.spelling import suggest
 
-_BUILT_IN = {*CALLED_NAMES, *RESERVED, "time", "any", "x", "y", "z"}
+_BUILT_IN = {*CALLED_NAMES, *RESERVED, *BARE_HISTORY, "time", "any", "x", "y", "z"}
 
 
 def _names_in(expression: Expression) -> Iterator[tuple[int, str]]:
@@ -19,11 +20,13 @@ def _names_in(expression: Expression) -> Iterator[tuple[int, str]]:
             yield expression.offset_of(node), expression.name_in(node)
 
 
-def unknown_names(expression: Expression, declarations: Declarations) -> Iterator[tuple[int, str]]:
+def unknown_names(
+    expression: Expression, declarations: Declarations, brains_names: Collection[str]
+) -> Iterator[tuple[int, str]]:
     """An offset and a message for each name that means nothing anywhere in the library."""
     known: list[Collection[str]] = [
         *(declarations.readable_names, declarations.world, declarations.kinds, declarations.relations),
-        _BUILT_IN,
+        *(brains_names, _BUILT_IN),
     ]
     unknown = [found for found in _names_in(expression) if not any(found[1] in names for names in known)]
     reserved = [(offset, name) for offset, name in unknown if name in NOT_YET]

@@ -17,6 +17,7 @@ class Field:
     default: float = 0.0
     members: Mapping[str, int] = field(default_factory=dict)  # of an enum
     kinds: tuple[str, ...] = ()  # that an entity field may refer to
+    is_any: bool = False
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,7 @@ class Entity:
     term: Term
     kinds: tuple[str, ...]
     may_be_none: bool = False
+    is_any: bool = False  # an event's source: it may lack a field, and then reads the default
 
     @property
     def is_none(self) -> Term:
@@ -55,6 +57,7 @@ class Enum:
     described: ClassVar[str] = "an enum"
     term: Term
     members: Mapping[str, int]
+    is_text: bool = False  # a choice among texts, as in "run" if afraid else "walk"
 
 
 @dataclass(frozen=True)
@@ -90,6 +93,8 @@ def as_number(value: Value) -> Term:
 def as_truth(value: Value) -> Term:
     if isinstance(value, Truth):
         return value.term
+    if isinstance(value, Number) and value.term.op == "call":
+        return terms.term("less", terms.ZERO, terms.term("abs", value.term))  # false when the function failed
     if isinstance(value, Number):
         return terms.not_(terms.term("equal", value.term, terms.ZERO))
     if isinstance(value, Entity):

@@ -8,7 +8,7 @@ from typing import Any
 
 from brainhost.errors import RequestError, TickTooLarge, bad_message
 from brainhost.game import Game
-from brainhost.library.definitions import Library
+from brainhost.library.checked import Library
 from brainhost.library.diagnostics import LibraryError, printable
 from brainhost.limits import Limits, check_limit
 from brainhost.spelling import suggest
@@ -121,7 +121,8 @@ class Sessions:
                 "bad_protocol", f"{numbers}; upgrade the {'host' if protocol > PROTOCOL else 'client'}"
             )
         packed = parts.flag(message.get("packed"), "'packed'")
-        parts.optional(message, "hello", client=parts.name, token=parts.name, seed=parts.integer)
+        parts.optional(message, "hello", client=parts.name, token=parts.name)
+        seed = 0 if message.get("seed") is None else parts.integer(message["seed"], "hello.seed")
         if name := self.name_of(peer):
             log.info("%s starts a new world", name)
         else:
@@ -130,7 +131,7 @@ class Sessions:
             client = message.get("client")
             name = f"game {self._games_seen}" + (f" ({printable(client)})" if client else "")
             log.info("%s connected", name)
-        game = Game(self._library, limits=self._limits)
+        game = Game(self._library, seed=seed, limits=self._limits)
         self._sessions[peer] = _Session(name, game, self._library, packed, self._errors)
         limits = {"message_bytes": self._limits.message_bytes, "entities": self._limits.entities}
         return {

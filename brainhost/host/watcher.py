@@ -1,4 +1,4 @@
-"""Loads the library again whenever its files have changed and come to rest.
+"""Loads the library again whenever its files or plugins have changed and come to rest.
 
 It compares what the files are, rather than listening for events, so it does not matter how they were
 written: in place, by rename, through a link, on a network share, or by swapping the whole folder.
@@ -8,13 +8,16 @@ import logging
 import queue
 import threading
 import time
+from collections.abc import Sequence
 from pathlib import Path
 
 from brainhost.compiler.plan import plan_of
-from brainhost.library.definitions import Library
+from brainhost.expressions.python_inputs import PythonInput
+from brainhost.library.checked import Library
 from brainhost.library.diagnostics import Diagnostic, LibraryError, Place, Source
 from brainhost.library.files import find_files
-from brainhost.library.loader import load
+from brainhost.library.loader import load_sources, read_sources
+from brainhost.library.plugins import merged, run_plugin
 
 LOOK_EVERY = 0.04
 AT_REST_AFTER = 0.1
@@ -38,12 +41,6 @@ def _state_of_file(file: Path) -> object:
     return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
-def _prepared(path: Path, earlier: Library | None) -> Library:
-    library = load(path)
-    plan_of(library, earlier)  # now, so that no tick waits for it
-    return library
-
-
 def _log_warnings(library: Library) -> None:
     for warning in library.warnings:
         log.warning("%s", warning)
@@ -52,11 +49,27 @@ def _log_warnings(library: Library) -> None:
 class Watcher:
     """`outcomes` gets each new library, or its errors."""
 
-    def __init__(self, path: Path) -> None:
-        self._path = path
-        self._state = _state_of(path)
-        self.library = _prepared(path, None)  # the last good one
+    def __init__(self, path: Path, plugins: Sequence[Path] = ()) -> None:
+        self._path, self._plugins = path, plugins
+        self._inputs: dict[Path, tuple[object, list[PythonInput]]] = {}  # with the state that gave them
+        self._state = self._state_now()
+        self.library = self._prepared(None)  # the last good one
         self.outcomes: queue.SimpleQueue[Library | LibraryError] = queue.SimpleQueue()
+
+    def _state_now(self) -> object:
+        return _state_of(self._path), list(map(_state_of_file, self._plugins))
+
+    def _inputs_of(self, plugin: Path) -> list[PythonInput]:
+        """A plugin may train a model or start a thread, so it is run again only when it was saved itself."""
+        state = _state_of_file(plugin)
+        if plugin not in self._inputs or self._inputs[plugin][0] != state:
+            self._inputs[plugin] = state, run_plugin(plugin)
+        return self._inputs[plugin][1]
+
+    def _prepared(self, earlier: Library | None) -> Library:
+        library = load_sources(read_sources(self._path), merged(map(self._inputs_of, self._plugins)))
+        plan_of(library, earlier)  # now, so that no tick waits for it
+        return library
 
     def start(self) -> None:
         _log_warnings(self.library)
@@ -65,13 +78,13 @@ class Watcher:
     def _watch(self) -> None:
         while True:
             time.sleep(LOOK_EVERY)
-            if (state := _state_of(self._path)) == self._state:
+            if (state := self._state_now()) == self._state:
                 continue
             # Loading fills the wait. If the files change meanwhile, they were half written: look again.
             at_rest = time.monotonic() + AT_REST_AFTER
             outcome = self._load()
             time.sleep(max(at_rest - time.monotonic(), 0))
-            if _state_of(self._path) == state:
+            if self._state_now() == state:
                 self._state = state
                 self._publish(outcome)
 
@@ -86,7 +99,7 @@ class Watcher:
 
     def _load(self) -> Library | LibraryError:
         try:
-            return _prepared(self._path, self.library)
+            return self._prepared(self.library)
         except LibraryError as error:
             return error
         except Exception as error:

@@ -1,134 +1,99 @@
 """A program bound to one world, and the calls that run it."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
-from typing import Any, Protocol
+import weakref
+from collections.abc import Callable, Hashable, Sequence
+from contextlib import ExitStack
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from brainhost.kernel import simd
+from brainhost.kernel.binding import Binding, WorldView
 from brainhost.kernel.native import ffi, lib
-from brainhost.kernel.program import Chooser, Decision, Program, Scan, Stage, Symbol
-from brainhost.kernel.storage import FieldStore, Ids, IntMap, Slots, pointer
+from brainhost.kernel.program import Decision, Program, Record, Stage, Symbol
+from brainhost.kernel.rows import CHANGE, Rows
+from brainhost.kernel.storage import Slots, pointer
 
-BAR = np.dtype([("agent", np.int32), ("decision", np.int32), ("target", np.int32)])
-CHANGE = np.dtype([*BAR.descr, ("score", np.float32)])
+Floats = NDArray[np.float32]
+# Gets a function of the program's, and agents and targets. It must not raise.
+Caller = Callable[[Hashable, Slots, Slots], Floats]
+
+FEW_REQUESTS = 64
+
+_PAUSED = Symbol("field", "paused")
 
 
 class OutOfPairs(Exception):
     """The scans went past their budget."""
 
-
-class WorldView(Protocol):
-    """What a machine needs of a world."""
-
-    ids: Ids
-    kind_numbers: NDArray[np.int32]
-    slots: IntMap
-    time: float
-
-    def store_of(self, symbol: Symbol) -> FieldStore: ...
-    def number_of(self, symbol: Symbol) -> int: ...
-    def relation(self, name: str) -> IntMap: ...
-    def members(self, kinds: tuple[str, ...]) -> Slots: ...
+    def __init__(self, chooser: int | None = None) -> None:
+        super().__init__()
+        self.chooser = chooser  # that looked at the most, if it happened in a choice
 
 
-@dataclass
-class RunColumns:
-    """By slot, but for `bars`, which are sorted by agent."""
-
-    decisions: NDArray[np.int32]
-    targets: Slots
-    next_think: NDArray[np.float64]
-    bars: NDArray[np.void]
+class Ballot(NamedTuple):
+    chooser: int
+    seats: Rows
+    rows: Slots
 
 
-def _enumerator(name: str) -> int:
-    return int(getattr(lib, f"BH_{name.upper()}"))
+class Asker(NamedTuple):
+    """A stage, ready to be run for one agent at a time."""
+
+    ask: Callable[
+        [int, int, Any], int
+    ]  # of the agent, the current target and `words`; gives the first result
+    words: Any
+    floats: "memoryview[float]"  # the last results
+    integers: memoryview
+
+
+def _call_python(handle: Any, function: int, agents: Any, targets: Any, count: int, out: Any) -> None:
+    columns = (np.frombuffer(ffi.buffer(slots, 4 * count), np.int32).copy() for slots in (agents, targets))
+    np.frombuffer(ffi.buffer(out, 4 * count), np.float32)[:] = ffi.from_handle(handle)().call(
+        function, *columns
+    )
+
+
+ffi.def_extern("call_python")(_call_python)
 
 
 class Machine:
-    def __init__(self, program: Program, world: WorldView, number_of_name: Callable[[str], int]) -> None:
+    def __init__(
+        self, program: Program, world: WorldView, number_of_name: Callable[[str], int], caller: Caller
+    ) -> None:
         simd.start()
-        self._program, self._world = program, world
-        self._kept: list[Any] = []  # C memory lives as long as its Python object
+        self._program, self._world, self._caller = program, world, caller
+        self._binding = binding = Binding(program, world, number_of_name)
         self._stages: dict[int, Any] = {}
-        self._choosers = [self._chooser(chooser, number_of_name) for chooser in program.choosers]
-        self._paused = world.store_of(Symbol("field", "paused"))
         self._members: list[Slots | None] = [None] * len(program.groups)
-        self._workspace = np.zeros(0, np.uint8)
+        self._tallies = [world.store_of(part) for tally in binding.tallies for part in tally]
+        self._has_limits = any(each.places for chooser in program.choosers for _, each in chooser.decisions)
+        self._workspace = self._requests = np.zeros(0, np.uint8)
         constants = [
             world.number_of(word) if isinstance(word, Symbol) else word for word in program.constants
         ]
         self._constants = np.repeat(np.array(constants, np.int32), lib.BH_WIDEST)
-        self._struct = ffi.new("bh_machine *")
-        self._struct.program = self._array("bh_program", [self._program_parts(program)])
-        self._struct.world = self._world_struct = ffi.new("bh_world *")
-        self._struct.constants = pointer(self._constants, "bh_word")
-        self._struct.fields = self._array(
-            "bh_field *", (world.store_of(name).struct for name in program.fields)
-        )
-        self._struct.relations = self._array(
-            "bh_map *", (world.relation(n).struct for n in program.relations)
-        )
-        self._struct.members = self._member_structs = ffi.new("bh_members[]", len(program.groups))
+        self._struct = struct = ffi.new("bh_machine *")
+        struct.program = binding.program
+        struct.world = self._world_struct = ffi.new("bh_world *")
+        struct.constants = pointer(self._constants, "bh_word")
+        struct.fields = binding.array("bh_field *", (world.store_of(name).struct for name in program.fields))
+        struct.relations = binding.array("bh_map *", (world.relation(n).struct for n in program.relations))
+        struct.members = self._member_structs = ffi.new("bh_members[]", len(program.groups))
+        struct.call = lib.call_python
+        struct.caller = self._handle = ffi.new_handle(weakref.ref(self))
 
-    def _array(self, element: str, items: Iterable[Any]) -> Any:
-        self._kept.append(array := ffi.new(f"{element}[]", list(items)))
-        return array
-
-    def _stage(self, stage: Stage) -> tuple[Any, ...]:
-        code = [
-            (_enumerator(f"op_{op}"), out, detail, [*args, *[~0] * (6 - len(args))])
-            for op, out, detail, args in stage.code
-        ]
-        return (
-            self._array("bh_instruction", code),
-            len(code),
-            self._array("int32_t", stage.results),
-            len(stage.results),
-        )
-
-    def _scan(self, scan: Scan) -> tuple[Any, ...]:
-        search = scan.group, scan.nearest, scan.centre, scan.radius, scan.exclude
-        stages = self._stage(scan.filter), self._stage(scan.score)
-        return _enumerator(scan.reduction), scan.memo, *search, *stages
-
-    def _program_parts(self, program: Program) -> tuple[Any, ...]:
-        return (
-            self._array(
-                "bh_spline", ((self._array("bh_piece", spline), len(spline)) for spline in program.splines)
-            ),
-            self._array("bh_group", ((g.position, g.radius, self._stage(g.keep)) for g in program.groups)),
-            self._array(
-                "bh_column", ((column.group, self._stage(column.stage)) for column in program.columns)
-            ),
-            self._array("bh_scan", map(self._scan, program.scans)),
-            self._array("uint8_t", program.memos),
-            *(len(program.groups), len(program.columns), len(program.scans), len(program.memos)),
-            program.register_count,
-        )
-
-    def _chooser(self, chooser: Chooser, number_of_name: Callable[[str], int]) -> Any:
-        # Decisions without a scan are cheap, and their scores let the others skip work.
-        ranked = sorted(enumerate(chooser.decisions), key=lambda item: (-item[1].priority, item[1].scan >= 0))
-        decisions = [
-            (
-                *(number_of_name(d.name), order, d.priority, d.momentum, d.min_score, *d.band, d.scan),
-                *([self._stage(gate) for gate in d.gates], self._stage(d.main), self._stage(d.running)),
-            )
-            for order, d in ranked
-        ]
-        return self._array(
-            "bh_chooser", [(self._array("bh_decision", decisions), len(decisions), chooser.interval)]
-        )
+    def call(self, function: int, agents: Slots, targets: Slots) -> Floats:
+        return self._caller(self._program.calls[function][0], agents, targets)
 
     def begin(self, pair_budget: int) -> None:
-        """Call this after the world has changed, and before `choose` or `evaluate`."""
+        """Call this after the world has changed, and before anything below."""
         world, struct = self._world, self._struct
         ids, kinds = pointer(world.ids, "int64_t"), pointer(world.kind_numbers, "int32_t")
-        self._world_struct[0] = (ids, kinds, world.slots.struct, world.time)
+        self._world_struct[0] = (ids, kinds, world.slots.struct, world.time, world.seed)
         for number, group in enumerate(self._program.groups):
             members = world.members(group.kinds)
             if members is not self._members[number]:
@@ -141,37 +106,112 @@ class Machine:
         struct.pairs_left = pair_budget
         lib.bh_begin(struct)
 
-    def choose(self, chooser: int, agents: Slots, runs: RunColumns) -> NDArray[np.void]:
-        """Returns a CHANGE for each agent whose pair is another now."""
-        changes = np.empty(len(agents), CHANGE)
-        running = pointer(runs.decisions, "int32_t"), pointer(runs.targets, "int32_t")
-        bars = pointer(runs.bars, "bh_bar"), len(runs.bars)
-        count = lib.bh_choose(
-            self._struct,
-            self._choosers[chooser],
-            [(*running, pointer(runs.next_think, "double"), self._paused.struct, *bars)],
-            [(pointer(agents, "int32_t"), len(agents))],
-            pointer(changes, "bh_change"),
-        )
-        self._check_budget()
-        return changes[:count]
-
-    def evaluate(self, stage: Stage, agent: int, targets: Slots) -> NDArray[np.float32]:
-        """A row for each of the stage's results, and a column for each target. The stage is the program's."""
-        if id(stage) not in self._stages:
-            self._stages[id(stage)] = self._array("bh_stage", [self._stage(stage)])
-        out = np.empty((len(stage.results), len(targets)), np.float32)
-        slots, words = pointer(targets, "int32_t"), pointer(out, "bh_word")
-        lib.bh_evaluate(self._struct, self._stages[id(stage)], agent, slots, len(targets), words)
-        self._check_budget()
-        return out
-
-    def _check_budget(self) -> None:
+    def spend(self, pairs: int = 0) -> None:
+        """Raises OutOfPairs once the budget is gone, as the results are then void."""
+        self._struct.pairs_left -= pairs
         if self._struct.pairs_left < 0:
             raise OutOfPairs
 
+    def _stage(self, stage: Stage) -> Any:
+        """The stage is the program's, so its id lasts."""
+        if id(stage) not in self._stages:
+            self._stages[id(stage)] = self._binding.array("bh_stage", [self._binding.stage(stage)])
+        return self._stages[id(stage)]
 
-def final_scores(decision: Decision, scores: NDArray[np.float32], running_row: int) -> NDArray[np.float32]:
+    def asker(self, stage: Stage) -> Asker:
+        words = ffi.new("bh_word[]", len(stage.results))
+        view = memoryview(ffi.buffer(words))
+        return Asker(
+            partial(lib.bh_ask, self._struct, self._stage(stage)), words, view.cast("f"), view.cast("i")
+        )
+
+    def evaluate(self, stage: Stage, agent: int, current: int, targets: Slots) -> Floats:
+        """A row for each of the stage's results, and a column for each target."""
+        out = np.empty((len(stage.results), len(targets)), np.float32)
+        slots, words = pointer(targets, "int32_t"), pointer(out, "bh_word")
+        lib.bh_evaluate(self._struct, self._stage(stage), agent, current, slots, len(targets), words)
+        self.spend()
+        return out
+
+    def turns(self, agents: Slots, interval: float, next_think: NDArray[np.float64]) -> tuple[Slots, Slots]:
+        """Those that think now, and those that are paused."""
+        listed, paused_count = np.empty(len(agents), np.int32), ffi.new("int32_t *")
+        count = lib.bh_turns(
+            self._world_struct,
+            [(pointer(agents, "int32_t"), len(agents))],
+            interval,
+            self._world.store_of(_PAUSED).struct,
+            pointer(next_think, "double"),
+            pointer(listed, "int32_t"),
+            paused_count,
+        )
+        return listed[:count], listed[len(agents) - paused_count[0] :][::-1]
+
+    def check_watches(self, stage: Stage, watches: Rows, stamps: Slots, is_dozing: NDArray[np.bool_]) -> int:
+        rows = pointer(watches, "bh_watch"), len(watches)
+        agents = pointer(stamps, "int32_t"), pointer(is_dozing, "uint8_t")
+        return int(lib.bh_check_watches(self._struct, self._stage(stage), *rows, *agents))
+
+    def choose(self, ballots: Sequence[Ballot], bars: Rows) -> list[Rows]:
+        """For each ballot, a CHANGE for each seat whose pair is another now."""
+        return self._choose(ballots, bars, 0)
+
+    def rehearse(self, ballots: Sequence[Ballot], bars: Rows) -> list[Rows]:
+        """As `choose`, but gives no place away. While few ask for one, it supposes that they all get it."""
+        with ExitStack() as stack:
+            for store in self._tallies:
+                stack.enter_context(store.restored())
+            return self._choose(ballots, bars, FEW_REQUESTS)
+
+    def _choose(self, ballots: Sequence[Ballot], bars: Rows, most_waved_through: int) -> list[Rows]:
+        changes = [np.empty(len(ballot.rows), CHANGE) for ballot in ballots]
+        structs = ffi.new("bh_ballot[]", len(ballots))
+        for place, (chooser, seats, rows) in enumerate(ballots):
+            asked = pointer(seats, "bh_seat"), pointer(rows, "int32_t"), len(rows)
+            structs[place] = (self._binding.choosers[chooser], *asked, pointer(changes[place], "bh_change"))
+        requests = ffi.NULL
+        if self._has_limits:
+            if (size := lib.bh_requests_size(sum(map(len, changes)))) >= len(self._requests):
+                self._requests = np.empty(size + size // 4 + 1, np.uint8)
+            requests = ffi.from_buffer(self._requests)
+        lib.bh_choose(
+            self._struct,
+            structs,
+            len(ballots),
+            pointer(bars, "bh_bar"),
+            len(bars),
+            requests,
+            most_waved_through,
+        )
+        if self._struct.pairs_left < 0:
+            pairs = [struct.pairs for struct in structs]
+            raise OutOfPairs(ballots[pairs.index(max(pairs))].chooser if any(pairs) else None)
+        return [found[: struct.change_count] for found, struct in zip(changes, structs, strict=True)]
+
+    @property
+    def has_tallies(self) -> bool:
+        return bool(self._tallies)
+
+    def clear_tallies(self) -> None:
+        for store in self._tallies:
+            store.forget()
+
+    def count_seats(self, seats: Rows) -> None:
+        lib.bh_count_seats(self._struct, pointer(seats, "bh_seat"), len(seats))
+
+    def take_places(self, seats: Rows, rows: Slots) -> None:
+        lib.bh_take_places(self._struct, pointer(seats, "bh_seat"), pointer(rows, "int32_t"), len(rows))
+
+    def note_seats(self, seats: Rows, rows: Slots, turns: NDArray[np.uint8]) -> None:
+        listed = pointer(rows, "int32_t"), pointer(turns, "uint8_t"), len(rows)
+        lib.bh_note_seats(self._struct, pointer(seats, "bh_seat"), *listed)
+
+    def noter(self, record: Record) -> Callable[[int, int, float], None]:
+        """A function of the agent, what happened to its run, and when."""
+        return partial(lib.bh_note, self._binding.record(record))
+
+
+def final_scores(decision: Decision, scores: Floats, running_row: int) -> Floats:
     """After momentum and the band."""
     final = scores.copy()
     low, high = decision.band

@@ -1,11 +1,14 @@
 """A compiled library, as plain data. `c_kernel/brainhost.h` says what each part means."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from brainhost.kernel.native import lib
 
 IN_AGENT: int = lib.BH_IN_AGENT
+IN_CURRENT: int = lib.BH_IN_CURRENT
+IN_HELD: int = lib.BH_IN_HELD
 IN_TARGET: int = lib.BH_IN_TARGET
 IN_NEED: int = lib.BH_IN_NEED
 INPUTS: int = lib.BH_INPUTS
@@ -27,7 +30,7 @@ class Stage:
 class Symbol(NamedTuple):
     """A name whose number or storage each world decides."""
 
-    role: Literal["field", "tag", "tag_bit", "kind_number"]
+    role: Literal["field", "memory", "tag", "tag_bit", "kind_number"]
     name: str
 
 
@@ -43,6 +46,7 @@ class Group:
     position: int
     radius: float
     keep: Stage
+    has_places: bool
 
 
 @dataclass(frozen=True)
@@ -64,23 +68,57 @@ class Scan:
     score: Stage
 
 
-@dataclass(frozen=True)
+class Record(NamedTuple):
+    """The memories that a run's start and end are noted in."""
+
+    running: Symbol
+    ended: Symbol
+    done: Symbol
+    began: Symbol | None = None
+    ready: Symbol | None = None
+    draws: Symbol | None = None
+    rest_when_done: float = 0.0
+    rest_when_stopped: float = 0.0
+
+
+class Tally(NamedTuple):
+    counts: Symbol
+    held: Symbol
+
+
+@dataclass(frozen=True, kw_only=True)
 class Decision:
     name: str
     priority: int
     momentum: float
     min_score: float
     band: tuple[float, float]
+    commit: float
+    is_uninterruptible: bool
+    set_name: str | None
     scan: int
     gates: tuple[Stage, Stage]
     main: Stage
     running: Stage
+    room: Stage
+    places: Tally | None
+    claims: Tally
+    record: Record
+
+
+class Set(NamedTuple):
+    tag_field: int
+    tag_bit: int
+    gate: Stage
 
 
 @dataclass(frozen=True)
 class Chooser:
-    decisions: tuple[Decision, ...]  # as written
-    interval: float
+    first: int  # the number of its first decision
+    decisions: tuple[tuple[int, Decision], ...]  # in the order to try them, each with its place as written
+    sets: dict[str, Set]
+    pool: int
+    draw: Stage
 
 
 @dataclass
@@ -93,5 +131,6 @@ class Program:
     columns: list[Column] = field(default_factory=list)
     scans: list[Scan] = field(default_factory=list)
     memos: list[bool] = field(default_factory=list)  # whether each is per agent
+    calls: list[tuple[Hashable, int]] = field(default_factory=list)  # each function, and its memo
     choosers: list[Chooser] = field(default_factory=list)
     register_count: int = INPUTS

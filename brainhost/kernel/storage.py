@@ -1,5 +1,7 @@
 """Memory that NumPy owns and the kernel reads."""
 
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 import numpy as np
@@ -86,10 +88,10 @@ class IntMap:
 class FieldStore:
     """One field's values by slot, as they were sent."""
 
-    def __init__(self, capacity: int) -> None:
+    def __init__(self, capacity: int, *, has_scalars: bool = False) -> None:
         self.struct = ffi.new("bh_field *")
         self._holds = np.zeros(capacity, np.uint8)
-        self._scalars = np.zeros(0, np.int64)
+        self._scalars = np.zeros(capacity if has_scalars else 0, np.int64)
         self._vectors = np.zeros((0, 3), np.float32)
         self._refused_row = ffi.new("int32_t *")
         self._bind()
@@ -107,12 +109,16 @@ class FieldStore:
         self._vectors = grown(self._vectors, capacity if len(self._vectors) else 0)
         self._bind()
 
-    def store(self, slots: Slots, column: NDArray[Any], *, is_enum: bool = False) -> int | None:
-        """Returns a row that was left as it was, if there is one. The column's type is one of ELEMENTS."""
-        if column.ndim == 2 and not len(self._vectors):
+    def _make_room_for_vectors(self) -> None:
+        if not len(self._vectors):
             self._vectors = grown(self._vectors, len(self._holds))
             self._bind()
-        elif column.ndim == 1 and not len(self._scalars):
+
+    def store(self, slots: Slots, column: NDArray[Any], *, is_enum: bool = False) -> int | None:
+        """Returns a row that was left as it was, if there is one. The column's type is one of ELEMENTS."""
+        if column.ndim == 2:
+            self._make_room_for_vectors()
+        elif not len(self._scalars):
             self._scalars = grown(self._scalars, len(self._holds))
             self._bind()
         element = ELEMENTS[column.dtype, column.shape[1:]]
@@ -120,5 +126,56 @@ class FieldStore:
         refused = lib.bh_field_store(self.struct, rows, len(slots), data, element, is_enum, self._refused_row)
         return int(self._refused_row[0]) if refused else None
 
-    def forget(self, slots: Slots) -> None:
+    def read(self, op: str, slots: Slots, slots_by_id: IntMap, argument: float = 0.0) -> NDArray[Any]:
+        """As the instruction `op` reads it. `argument` is a number's default, or a tag's bit."""
+        out = np.empty(len(slots), np.float32 if op == "number" else np.int32)
+        word = {"i": argument} if op == "tag" else {"f": argument}
+        rows = pointer(slots, "int32_t"), len(slots), pointer(out, "bh_word")
+        lib.bh_read_field(slots_by_id.struct, self.struct, getattr(lib, f"BH_OP_{op.upper()}"), word, *rows)
+        return out
+
+    def forget(self, slots: Slots | slice = slice(None)) -> None:
         self._holds[slots] = lib.BH_HOLDS_NOTHING
+
+    # The rest is for the host's own memories, which are made with scalars.
+
+    def put_real(self, slots: Slots | int, value: float) -> None:
+        self._holds[slots] = lib.BH_HOLDS_REAL
+        self._scalars.view(np.float64)[slots] = value
+
+    def put_integer(self, slots: Slots | int, value: int) -> None:
+        self._holds[slots] = lib.BH_HOLDS_INTEGER
+        self._scalars[slots] = value
+
+    def put_vector(self, slots: Slots | int, value: Sequence[float]) -> None:
+        self._make_room_for_vectors()
+        self._holds[slots] = lib.BH_HOLDS_VECTOR
+        self._vectors[slots] = value
+
+    def stamp(self, slots: Slots, time: float) -> None:
+        """`put_real`, but faster for many."""
+        lib.bh_field_stamp(self.struct, pointer(slots, "int32_t"), len(slots), time)
+
+    def vector_at(self, slot: int) -> list[float]:
+        return list(self._vectors[slot].tolist()) if self._holds[slot] == lib.BH_HOLDS_VECTOR else [0.0] * 3
+
+    def vectors_at(self, slots: Slots) -> NDArray[np.float32]:
+        self._make_room_for_vectors()
+        return np.where(self._holds[slots, None] == lib.BH_HOLDS_VECTOR, self._vectors[slots], np.float32(0))
+
+    @contextmanager
+    def restored(self) -> Iterator[None]:
+        holds, scalars = self._holds.copy(), self._scalars.copy()
+        try:
+            yield
+        finally:
+            self._holds[:], self._scalars[:] = holds, scalars
+
+    def real_at(self, slot: int) -> float | None:
+        return float(self.struct.scalars[slot].real) if self._holds[slot] == lib.BH_HOLDS_REAL else None
+
+
+def forget_in_all(stores: Collection[FieldStore], slots: Slots) -> None:
+    lib.bh_fields_forget(
+        [store.struct for store in stores], len(stores), pointer(slots, "int32_t"), len(slots)
+    )

@@ -14,6 +14,7 @@ from brainhost.library import reading
 from brainhost.library.definitions import Condition, Curve
 from brainhost.library.diagnostics import Diagnostics, Mistake
 from brainhost.library.nodes import Entry, Node, Scalar
+from brainhost.library.templates import Templates
 
 T = TypeVar("T")
 
@@ -25,7 +26,10 @@ class Context:
         self.curves: dict[str, Curve | None] = {}
         self.bands: dict[str, tuple[float, float] | None] = {}
         self.considerations: Mapping[str, Entry] = {}
-        self._checker = Checker(self.declarations, self._report)
+        self.sets: Mapping[str, Entry] = {}
+        self.templates = Templates({}, diagnostics)
+        self.brains_names: set[str] = set()  # of their variables and runs
+        self._checker = Checker(self.declarations, self.report)
         self._parsed: dict[Scalar, Expression] = {}
         self._origins: dict[Expression, Scalar] = {}
 
@@ -53,8 +57,8 @@ class Context:
 
     def check_unused(self, node: Node) -> None:
         expression = self.parse(node)
-        for offset, message in unknown_names(expression, self.declarations):
-            self._report(expression, offset, message)
+        for offset, message in unknown_names(expression, self.declarations, self.brains_names):
+            self.report(expression, offset, message)
 
     def number(self, node: Node, scope: Scope) -> Term:
         return self.check(node, scope, as_number)
@@ -65,7 +69,7 @@ class Context:
     def truth(self, node: Node, scope: Scope) -> Term:
         return terms.all_of(condition.term for condition in self.conditions(node, scope))
 
-    def _report(self, expression: Expression, offset: int, message: str, *, warning: bool = False) -> None:
+    def report(self, expression: Expression, offset: int, message: str, *, warning: bool = False) -> None:
         report = self.diagnostics.warn if warning else self.diagnostics.error
         report(self._origins[expression].place_of(offset), message)
 

@@ -1,142 +1,124 @@
-"""Reads brains, and their decisions."""
+"""Reads one decision."""
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import TypeVar
 
-from brainhost.expressions import terms
+from brainhost.expressions import memory, terms
 from brainhost.expressions.scope import Scope
-from brainhost.expressions.values import AlreadyReported, Entity, Misuse, as_entity
+from brainhost.expressions.terms import Term, term
+from brainhost.expressions.values import AlreadyReported, Entity
 from brainhost.library import reading
+from brainhost.library.behaviours import Behaviour
 from brainhost.library.considerations import COMBINES, read_consideration, read_points
 from brainhost.library.context import Context
-from brainhost.library.definitions import Brain, Consideration, Decision, Targets
+from brainhost.library.definitions import Consideration, Cooldown, Decision, Limit
 from brainhost.library.diagnostics import Mistake
+from brainhost.library.forms import COOLDOWN, DECISION, LIMIT
 from brainhost.library.nodes import Entry, Map, Node, Scalar, is_null
-from brainhost.library.reachability import warn_of_hopeless
-from brainhost.library.reading import Form, Keys
+from brainhost.library.spot import Spot
+from brainhost.library.targets import read_targets
 from brainhost.spelling import suggest
-
-MOST_NEAREST = 1024
-
-BRAIN = Form(
-    "a brain",
-    ("decisions", "kinds", "interval", "momentum", "combine"),
-    not_yet=(
-        *("noise", "pick", "use", "vars", "senses", "react", "do"),
-        *("states", "initial", "transitions", "goals", "facts", "actions", "budget"),
-    ),
-)
-DECISION = Form(
-    "a decision",
-    (
-        *("considerations", "targets", "when", "combine", "points", "band"),
-        *("weight", "min_score", "priority", "momentum"),
-    ),
-    not_yet=("cooldown", "commit", "uninterruptible", "limit", "do"),
-    misplaced={
-        **dict.fromkeys(("within", "nearest"), "inside 'targets', as in targets: {kinds: wolf, within: 10}"),
-        **dict.fromkeys(("input", "range", "curve", "invert", "output"), "in an item of 'considerations'"),
-        "interval": "beside 'decisions', in the brain",
-    },
-)
-TARGETS = Form("'targets'", ("kinds", "within", "nearest", "self", "ref"), not_yet=("points",))
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
-class _Defaults:
+class Defaults:
     momentum: float
     combine: str
+    noise: float
 
 
-def _combine(node: Node) -> str:
+def read_combine(node: Node) -> str:
     return reading.one_of(node, "way to combine", COMBINES)
 
 
-def _at(node: Node, attempt: Callable[[], T]) -> T:
-    try:
-        return attempt()
-    except Misuse as misuse:
-        raise Mistake(node.place, str(misuse)) from None
-
-
-def _read_kinds(node: Node, context: Context, *, located: bool = False) -> tuple[str, ...]:
-    items, declarations = reading.one_or_more(node), context.declarations
-    names = [reading.text(item) for item in items]
-    if names != ["any"]:
-        names = [reading.one_of(item, "kind", declarations.kinds) for item in items]
-    if not declarations.kinds:
-        raise Mistake(node.place, "the library declares no kinds")
-    return declarations.kinds_named(names, located=located)
-
-
-def read_brain(entry: Entry, context: Context) -> Brain:
-    name, diagnostics = entry.key.text, context.diagnostics
-    keys = Keys(entry.value, BRAIN, diagnostics)
-    interval = keys.get("interval", reading.not_negative, 0.0)
-    defaults = _Defaults(
-        keys.get("momentum", reading.not_negative, 1.15), keys.get("combine", _combine, "product")
-    )
-    if "kinds" in keys:
-        kinds = _read_kinds(keys.require("kinds"), context)
-    elif name in context.declarations.kinds:
-        kinds = (name,)
-    else:
-        hint = (
-            suggest(name, context.declarations.kinds, or_list=False)
-            or "; declare it, or give the brain 'kinds'"
-        )
-        raise Mistake(entry.key.place, f"there is no kind '{name}' for this brain{hint}")
-    if "decisions" not in keys and not keys.has_strays:
-        raise Mistake(entry.key.place, f"brain '{name}' needs 'decisions'")
-    entries = reading.entries(keys.require("decisions"), "a map of names to decisions")
-    if not entries:
-        raise Mistake(keys.entries["decisions"].key.place, f"brain '{name}' needs at least one decision")
-    scope = Scope(Entity(terms.AGENT, kinds))
-    decisions = []
-    for decision in entries.values():
-        with diagnostics.catching():
-            decisions.append(_read_decision(decision, defaults, scope, context))
-    warn_of_hopeless(decisions, entries, diagnostics)
-    return Brain(name, kinds, interval, tuple(decisions))
-
-
-def _read_decision(entry: Entry, defaults: _Defaults, scope: Scope, context: Context) -> Decision:
-    keys = Keys(entry.value, DECISION, context.diagnostics)
-    priority = keys.get("priority", reading.integer, 0)
-    momentum = keys.get("momentum", reading.not_negative, defaults.momentum)
-    combine = keys.get("combine", _combine, defaults.combine)
+def read_decision(entry: Entry, defaults: Defaults, spot: Spot) -> tuple[Decision, Behaviour | None]:
+    name, context = reading.run_name(entry.key), spot.context
+    path = spot.path_to(name)
+    spot = spot.at(path=path, decision=name, clock=path)
+    keys, scope = spot.keys(entry.value, DECISION), spot.scope
+    combine = keys.get("combine", read_combine, defaults.combine)
     by_points = "points" in keys or "band" in keys
-    min_score = keys.get("min_score", reading.number, -math.inf if by_points else 0.0)
+    rules = Decision(
+        name=name,
+        path=path,
+        combine=combine,
+        priority=keys.get("priority", reading.integer, 0),
+        momentum=keys.get("momentum", reading.not_negative, defaults.momentum),
+        min_score=keys.get("min_score", reading.number, -math.inf if by_points else 0.0),
+        cooldown=keys.get("cooldown", lambda node: read_cooldown(node, spot), Cooldown()),
+        commit=keys.get("commit", _read_commit, 0.0),
+        is_uninterruptible=keys.get("uninterruptible", reading.boolean, False),
+        noise=_noise(defaults.noise, path),
+        kept_target=scope.target.term if scope.target else terms.NONE,
+    )
     band = keys.get("band", lambda name: context.named("bands", context.bands, name), (0.0, math.inf))
-    targets = _read_targets(keys.require("targets"), scope, context) if "targets" in keys else None
+    targets = read_targets(keys.require("targets"), scope, context) if "targets" in keys else None
+    inner = spot
     if targets:
-        scope = replace(scope, target=Entity(targets.entity, targets.kinds), within=targets.within)
+        target = Entity(targets.entity, targets.kinds, is_any=targets.is_any)
+        scope, inner = replace(scope, target=target, within=targets.within), spot.aimed_at(target)
     elif keys.has_strays and any(suggest(key, ["targets"], or_list=False) for key in keys.entries):
         raise AlreadyReported  # misspelt: every use of the target would be reported too
-    decision = Decision(
-        name=entry.key.text,
+    decision = replace(
+        rules,
         targets=targets,
         when=keys.get("when", lambda when: context.conditions(when, scope), ()),
         considerations=keys.get(
             "considerations", lambda items: _read_list(items, combine, scope, context), ()
         ),
-        combine=combine,
-        points=None,
         weight=keys.get("weight", lambda weight: context.number(weight, scope), terms.ONE),
-        priority=priority,
-        momentum=momentum,
-        min_score=min_score,
+        limit=keys.get("limit", lambda node: _read_limit(node, name, scope, spot), None),
     )
-    if not by_points:
-        return decision
-    for key in ("considerations", "combine"):
-        keys.refuse(key, f"a decision scores by 'points' and 'band', or else by '{key}'; not by both")
-    points = keys.get("points", lambda points: read_points(points, scope, context), ())
-    return replace(decision, points=tuple(points), band=band)
+    if by_points:
+        for key in ("considerations", "combine"):
+            keys.refuse(key, f"a decision scores by 'points' and 'band', or else by '{key}'; not by both")
+        points = keys.get("points", lambda points: read_points(points, scope, context), ())
+        decision = replace(decision, points=tuple(points), band=band)
+    return decision, keys.get("do", inner.behaviour, None)
+
+
+def _noise(amount: float, path: str) -> Term:
+    if not amount:
+        return terms.ONE
+    draw = memory.draw(f"{path} noise", occasion=term("enum", terms.AGENT, detail=memory.DRAWS))
+    return terms.mul_add(draw, 2 * amount, 1 - amount)
+
+
+def read_cooldown(node: Node, spot: Spot) -> Cooldown:
+    if not isinstance(node, Map):
+        return Cooldown(done=reading.not_negative(node))
+    keys = spot.keys(node, COOLDOWN)
+    return Cooldown(
+        *(keys.get(key, reading.not_negative, usual) for key, usual in Cooldown()._asdict().items())
+    )
+
+
+def _read_commit(node: Node) -> float:
+    if not isinstance(node, Scalar) or not (isinstance(node.value, float) or node.text == "until_done"):
+        raise reading.expected("seconds, or until_done", node)
+    return math.inf if node.text == "until_done" else reading.not_negative(node)
+
+
+def _read_limit(node: Node, name: str, scope: Scope, spot: Spot) -> Limit:
+    if not isinstance(node, Map):
+        raise reading.expected("{per_target: 1}, {total: 3}, or both", node)
+    keys, context = spot.keys(node, LIMIT), spot.context
+    if "per_target" not in keys and "total" not in keys and not keys.has_strays:
+        message = "without 'per_target' or 'total' this decision takes places, but is never refused one"
+        context.diagnostics.warn(node.place, message)
+
+    def read_count(count: Node, scope: Scope) -> Term:
+        value = context.number(count, scope)
+        if (terms.constant_of(value) or 0) < 0:
+            raise reading.expected("a count of 0 or more", count)
+        return value
+
+    whole = replace(spot.scope, no_target="'total' is about all targets together; use 'per_target'")
+    return Limit(
+        keys.get("group", reading.text, name),
+        keys.get("per_target", lambda count: read_count(count, scope), terms.INFINITY),
+        keys.get("total", lambda count: read_count(count, whole), terms.INFINITY),
+    )
 
 
 def _read_list(node: Node, combine: str, scope: Scope, context: Context) -> tuple[Consideration, ...]:
@@ -147,36 +129,3 @@ def _read_list(node: Node, combine: str, scope: Scope, context: Context) -> tupl
     if found and combine in ("mean", "geometric_mean") and not any(each.weight for each in found):
         raise Mistake(node.place, "a mean needs a weight that is not 0")
     return tuple(found)
-
-
-def _read_targets(node: Node, scope: Scope, context: Context) -> Targets:
-    if isinstance(node, Scalar) and node.text not in context.declarations.kinds:
-        fields = [context.declarations.kinds[kind].get(node.text) for kind in scope.agent.kinds]
-        if node.text == "self" or "(" in node.text or any(each and each.type == "entity" for each in fields):
-            raise Mistake(node.place, f"this is one entity, not a kind; write {{ref: {node.text}}}")
-    if not isinstance(node, Map):
-        return Targets(_read_kinds(node, context), terms.TARGET)
-    keys = Keys(node, TARGETS, context.diagnostics)
-    located = "within" in keys or "nearest" in keys
-    within = keys.get("within", lambda within: _read_within(within, scope, context), terms.ONE)
-    nearest = keys.get("nearest", lambda count: reading.integer(count, least=1, most=MOST_NEAREST), 0)
-    if "ref" in keys:
-        for key in ("kinds", "nearest"):
-            keys.refuse(key, f"'ref' names one entity, so '{key}' does not go with it")
-        target = context.check(keys.require("ref"), scope, as_entity)
-    else:
-        target = Entity(terms.TARGET, _read_kinds(keys.require("kinds"), context, located=located))
-    if located:
-        _at(node, lambda: [context.declarations.vector_of(end, "position") for end in (scope.agent, target)])
-    includes_self = keys.get("self", reading.boolean, target.term is terms.AGENT)
-    has_within = "within" in keys or keys.has_strays
-    return Targets(target.kinds, target.term, within if has_within else None, nearest, includes_self)
-
-
-def _read_within(node: Node, scope: Scope, context: Context) -> terms.Term:
-    within = context.number(
-        node, replace(scope, no_target="'within' is read before there is one; use 'when'")
-    )
-    if (terms.constant_of(within) or 0) < 0:
-        raise reading.expected("a distance of 0 or more", node)
-    return within

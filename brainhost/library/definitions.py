@@ -1,13 +1,11 @@
-"""What a checked library holds. Expressions are terms by now, and names are resolved."""
+"""Checked decisions, and their parts. Expressions are terms by now, and names are resolved."""
 
 import math
-from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from brainhost.expressions import terms
 from brainhost.expressions.terms import Term
-from brainhost.expressions.values import Field
-from brainhost.library.diagnostics import Diagnostic
 
 
 @dataclass(frozen=True)
@@ -52,44 +50,50 @@ class Targets:
     within: Term | None = None
     nearest: int = 0
     includes_self: bool = False
+    is_any: bool = False
 
     @property
     def is_ref(self) -> bool:
         return self.entity is not terms.TARGET
 
 
-@dataclass(frozen=True)
+class Cooldown(NamedTuple):
+    done: float = 0.0
+    stopped: float = 0.0
+    failed: float = 1.0
+
+
+class Limit(NamedTuple):
+    group: str
+    per_target: Term
+    total: Term
+
+
+@dataclass(frozen=True, kw_only=True)
 class Decision:
+    """All but its `do`, which has no part in the choice."""
+
     name: str
-    targets: Targets | None
-    when: tuple[Condition, ...]
-    considerations: tuple[Consideration, ...]
+    path: str
+    targets: Targets | None = None
+    kept_target: Term  # what it runs on if it has no `targets`
+    when: tuple[Condition, ...] = ()
+    considerations: tuple[Consideration, ...] = ()
     combine: str
-    points: tuple[Points, ...] | None
-    weight: Term
+    points: tuple[Points, ...] | None = None
+    band: tuple[float, float] = (-math.inf, math.inf)
+    weight: Term = terms.ONE
+    noise: Term
     priority: int
     momentum: float
     min_score: float
-    band: tuple[float, float] = (-math.inf, math.inf)
+    cooldown: Cooldown
+    commit: float
+    is_uninterruptible: bool
+    limit: Limit | None = None
+    set_name: str | None = None
+    set_when: tuple[Condition, ...] = ()
 
-
-@dataclass(frozen=True)
-class Brain:
-    name: str
-    kinds: tuple[str, ...]
-    interval: float
-    decisions: tuple[Decision, ...]
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Library:
-    """Brain files, checked and ready to run. Make one with `brainhost.load`; its parts are not public."""
-
-    world: Mapping[str, Field]
-    kinds: Mapping[str, Mapping[str, Field]]
-    brains: tuple[Brain, ...]
-    fields_read: frozenset[tuple[str | None, str]]  # the kind is None for the world
-    warnings: tuple[Diagnostic, ...]
-
-    def __repr__(self) -> str:
-        return f"<Library of {', '.join(brain.name for brain in self.brains)}>"
+    @property
+    def target(self) -> Term:
+        return self.targets.entity if self.targets else self.kept_target

@@ -70,7 +70,7 @@ def _read_field(node: Node, kinds: Collection[str], diagnostics: Diagnostics) ->
     if "entity" in keys:
         names = reading.one_or_more(keys.require("entity"))
         if [reading.text(name) for name in names] == ["any"]:
-            return Field("entity", kinds=tuple(kinds))
+            return Field("entity", kinds=tuple(kinds), is_any=True)
         return Field("entity", kinds=tuple(reading.one_of(name, "kind", kinds) for name in names))
     return Field("number", keys.get("range", _read_range, None), keys.get("default", reading.number, 0.0))
 

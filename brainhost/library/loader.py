@@ -7,31 +7,53 @@ from typing import TypeVar
 
 from brainhost.expressions.calls import CALLED_NAMES, NOT_YET
 from brainhost.expressions.checker import MOST_STEPS, RESERVED, TooMuchWork
-from brainhost.expressions.scope import Fields
+from brainhost.expressions.python_inputs import PythonInput
+from brainhost.expressions.scope import BrainNames, Fields
 from brainhost.expressions.unused import cycle_among
 from brainhost.expressions.values import Field
 from brainhost.library import curves, reading
+from brainhost.library.brains import check_mentions, read_brain
+from brainhost.library.checked import Brain, Library
 from brainhost.library.considerations import check_unused
 from brainhost.library.context import Context
-from brainhost.library.decisions import read_brain
-from brainhost.library.definitions import Brain, Library
 from brainhost.library.diagnostics import Diagnostics, Mistake, Place, Source
 from brainhost.library.document import DocumentReader
 from brainhost.library.fields import check_name, read_fields, read_relations
 from brainhost.library.files import MOST_FILES, find_files, read_source
 from brainhost.library.nodes import Entry, Node
+from brainhost.library.plugins import Plugin, inputs_of
 from brainhost.library.reading import Form, Keys
+from brainhost.library.templates import Templates, TooManyNodes
+from brainhost.library.unused_parts import check_unused_set, check_unused_tree
 
 FORMAT = 1
-SECTIONS = ("brains", "kinds", "world", "relations", "inputs", "curves", "considerations", "bands")
-FILE = Form("a brain file", (*SECTIONS, "format"), not_yet=("sets", "trees", "grids", "maps"))
+SECTIONS = (
+    "brains",
+    "kinds",
+    "world",
+    "relations",
+    "inputs",
+    "curves",
+    "considerations",
+    "bands",
+    "sets",
+    "trees",
+)
+FILE = Form("a brain file", (*SECTIONS, "format"), not_yet=("grids", "maps"))
 
 T = TypeVar("T")
 Sections = Mapping[str, dict[str, Entry]]
 
 
-def load(path: str | os.PathLike[str]) -> Library:
-    """Reads a brain file, or a folder of them. Raises LibraryError with every error that it finds."""
+def load(path: str | os.PathLike[str], *, plugins: Iterable[Plugin] = ()) -> Library:
+    """Reads a brain file, or a folder of them. Raises LibraryError with every error that it finds.
+
+    A plugin is a Python file, which is run, or a function marked `@brainhost.input`.
+    """
+    return load_sources(read_sources(path), inputs_of(plugins))
+
+
+def read_sources(path: str | os.PathLike[str]) -> list[Source]:
     diagnostics = Diagnostics()
     start = Place(Source(str(path)))
     sources = []
@@ -48,13 +70,18 @@ def load(path: str | os.PathLike[str]) -> Library:
             with diagnostics.catching():
                 sources.append(read_source(file))
     diagnostics.raise_errors()
-    return load_sources(sources)
+    return sources
 
 
-def load_sources(sources: list[Source]) -> Library:
+def load_sources(sources: list[Source], inputs: Iterable[PythonInput] = ()) -> Library:
     diagnostics = Diagnostics()
     sections = _merge(sources, diagnostics)
     context = _read_definitions(sections, diagnostics)
+    context.declarations.python_inputs = {each.name: each for each in inputs}
+    for name in sections["inputs"].keys() & context.declarations.python_inputs:
+        diagnostics.error(
+            sections["inputs"][name].key.place, f"a plugin has an input '{name}' too; rename one"
+        )
     brains = _read_brains(sections["brains"], context)
     _check_unused(sections, context)
     if not sections["brains"] and not diagnostics.has_errors:
@@ -66,6 +93,8 @@ def load_sources(sources: list[Source]) -> Library:
         kinds={kind: _sound(fields) for kind, fields in declarations.kinds.items()},
         brains=tuple(brains),
         fields_read=frozenset(declarations.fields_read),
+        events_read=frozenset(name for section, name in declarations.names_used if section == "events"),
+        python_inputs=tuple(declarations.python_inputs.values()),
         warnings=diagnostics.warnings,
     )
 
@@ -142,7 +171,8 @@ def _read_definitions(sections: Sections, diagnostics: Diagnostics) -> Context:
         sections["curves"], lambda entry: curves.read_curve(entry.value, diagnostics), diagnostics
     )
     context.bands = _each(sections["bands"], _read_band, diagnostics)
-    context.considerations = sections["considerations"]
+    context.considerations, context.sets = sections["considerations"], sections["sets"]
+    context.templates = Templates(sections["trees"], diagnostics)
     return context
 
 
@@ -154,34 +184,49 @@ def _read_band(entry: Entry) -> tuple[float, float]:
 
 
 def _read_brains(entries: Mapping[str, Entry], context: Context) -> list[Brain]:
-    brains = []
+    brains: dict[Brain, BrainNames] = {}
     owners: dict[str, str] = {}
     for name, entry in entries.items():
         with context.diagnostics.catching():
             try:
-                brains.append(read_brain(entry, context))
+                names = BrainNames()
+                brains[brain := read_brain(entry, context, names)] = names
+            except TooManyNodes as error:
+                context.diagnostics.error(entry.key.place, str(error))
+                break
             except TooMuchWork:
                 message = f"a library's expressions may have {MOST_STEPS} parts in all, counted for each use"
                 context.diagnostics.error(entry.key.place, message)
                 break
-            for kind in brains[-1].kinds:
+            for kind in brain.kinds:
                 if owners.setdefault(kind, name) != name:
                     raise Mistake(entry.key.place, f"kind '{kind}' already has the brain '{owners[kind]}'")
-    return brains
+    # A part that was given up may have held the name.
+    is_whole = not context.diagnostics.has_errors
+    context.brains_names = check_mentions(brains, context, is_whole=is_whole)
+    context.brains_names.update(*(names.variables for names in brains.values()))
+    return list(brains)
 
 
 def _check_unused(sections: Sections, context: Context) -> None:
     diagnostics, used = context.diagnostics, context.declarations.names_used
-    for section in ("considerations", "inputs", "curves", "bands", "relations"):
+    checks: dict[str, Callable[[Node, Context], None]] = {
+        "sets": check_unused_set,
+        "trees": check_unused_tree,
+        "considerations": check_unused,
+        "inputs": lambda node, context: context.check_unused(node),
+    }
+    for section in ("sets", "trees", "considerations", "inputs", "curves", "bands", "relations"):
         for name, entry in sections[section].items():
             if (section, name) in used:
                 continue
-            diagnostics.warn(entry.key.place, f"{section.removesuffix('s')} '{name}' is never used")
+            hint = (
+                f"; write {{tree: {name}}} to run it, as a bare name is a task" if section == "trees" else ""
+            )
+            diagnostics.warn(entry.key.place, f"{section.removesuffix('s')} '{name}' is never used{hint}")
             with diagnostics.catching():
-                if section == "considerations":
-                    check_unused(entry.value, context)
-                elif section == "inputs":
-                    context.check_unused(entry.value)
+                if section in checks:
+                    checks[section](entry.value, context)
     inputs = sections["inputs"]
     if cycle := cycle_among([name for name in inputs if ("inputs", name) not in used], context.declarations):
         diagnostics.error(

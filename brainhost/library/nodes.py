@@ -19,7 +19,7 @@ class Scalar:
     place: Place
     end: int
     text: str
-    style: str = ""  # a quote, | or >, or nothing if plain
+    style: str = ""  # a quote, | or >; = for what follows that sign in an arg; nothing if plain
 
     @cached_property
     def value(self) -> float | bool | str | None:

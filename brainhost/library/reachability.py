@@ -1,9 +1,10 @@
 """Warns of decisions that can never be chosen."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 from brainhost.expressions import terms
+from brainhost.library.behaviours import Utility
 from brainhost.library.definitions import Decision
 from brainhost.library.diagnostics import Diagnostics
 from brainhost.library.nodes import Entry
@@ -37,7 +38,9 @@ def _ceiling(decision: Decision) -> float:
 def _is_always_valid(decision: Decision) -> bool:
     """Then its score is its ceiling, too."""
     is_fixed = terms.constant_of(decision.weight) is not None and _fixed_points(decision) is not None
+    rests = decision.cooldown.done or decision.cooldown.stopped
     has_no_gate = not (decision.targets or decision.when or decision.considerations)
+    has_no_gate = has_no_gate and not (rests or decision.limit or decision.set_when)
     return is_fixed and has_no_gate and _ceiling(decision) > decision.min_score
 
 
@@ -46,16 +49,20 @@ def _rank(decision: Decision) -> tuple[int, float]:
 
 
 def warn_of_hopeless(
-    decisions: Sequence[Decision], entries: Mapping[str, Entry], diagnostics: Diagnostics
+    chooser: Utility, entries: Mapping[str, Entry], diagnostics: Diagnostics, *, takes_orders: bool
 ) -> None:
-    steady = [each for each in decisions if _is_always_valid(each) and each.momentum >= 1]
+    decisions = [each for each in chooser.decisions if each.noise is terms.ONE]
+    # One with a `do` may end at once, and the root then chooses again without it.
+    plain = [each for each in decisions if each.name not in chooser.bodies and chooser.pool == 1]
+    steady = [each for each in plain if _is_always_valid(each) and each.momentum >= 1]
     champion = max(steady, key=_rank, default=None)
     for decision in decisions:
         if any(condition.term is terms.FALSE for condition in decision.when):
             why = "is never chosen: its 'when' is always false"
+            why += ", so only an order starts it" if takes_orders else ""
         elif _ceiling(decision) <= decision.min_score:
             why = f"is never chosen: it cannot score above {decision.min_score:g}"
-        elif champion and _rank(decision) < _rank(champion):
+        elif champion and not decision.set_name and _rank(decision) < _rank(champion):
             why = f"is never chosen unless '{champion.name}' fails, which is always valid and outranks it"
         else:
             continue

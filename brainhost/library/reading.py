@@ -10,6 +10,7 @@ from brainhost.expressions.calls import not_yet
 from brainhost.expressions.values import AlreadyReported
 from brainhost.library.diagnostics import Diagnostics, Mistake
 from brainhost.library.nodes import Entry, Map, Node, Scalar, Seq, is_null
+from brainhost.limits import LONGEST_NAME
 from brainhost.spelling import suggest
 
 T = TypeVar("T")
@@ -73,6 +74,14 @@ def text(node: Node) -> str:
     if isinstance(node, Scalar) and node.value is not None:
         return node.text
     raise expected("a name", node)
+
+
+def run_name(node: Node) -> str:
+    """One that travels to the game."""
+    name = text(node)
+    if not 0 < len(name) <= LONGEST_NAME:
+        raise Mistake(node.place, f"a name has from 1 to {LONGEST_NAME} characters")
+    return name
 
 
 def one_of(node: Node, what: str, choices: Collection[str]) -> str:

@@ -5,7 +5,8 @@ from collections import defaultdict
 from dataclasses import dataclass, replace
 
 from brainhost.expressions import terms
-from brainhost.library.definitions import Consideration, Library
+from brainhost.library.checked import Library
+from brainhost.library.definitions import Consideration
 from brainhost.plot.sampling import Response
 from brainhost.plot.written import Written
 

@@ -1,7 +1,7 @@
 """The schema of the three ways to choose: decisions, states and goals."""
 
 from brainhost.library.considerations import COMBINES
-from brainhost.library.decisions import MOST_NEAREST
+from brainhost.library.targets import MOST_NEAREST
 from brainhost.schema.shapes import (
     BOOLEAN,
     COUNT,

@@ -7,7 +7,7 @@ import numpy as np
 from brainhost.expressions.scope import PAUSED
 from brainhost.expressions.values import Field
 from brainhost.kernel.storage import WORLD_SLOT, Slots
-from brainhost.library.definitions import Library
+from brainhost.library.checked import Library
 from brainhost.limits import Limits
 from brainhost.world.admission import Admission, unlisted
 from brainhost.world.notices import Notices

@@ -13,10 +13,12 @@ class Notices:
     def add(self, level: Level, code: str, message: str) -> None:
         self._waiting.append({"level": level, "code": code, "message": message})
 
-    def warn_once(self, code: str, kind: str | None, field: str, message: str) -> None:
-        if (code, kind, field) not in self._given:
+    def warn_once(self, code: str, kind: str | None, field: str, message: str) -> bool:
+        """Returns whether this was the once."""
+        if is_first := (code, kind, field) not in self._given:
             self._given.add((code, kind, field))
             self.add("warning", code, message)
+        return is_first
 
     def allow_repeats(self) -> None:
         self._given.clear()

@@ -57,6 +57,22 @@ def finite(value: object, where: str) -> float:
     return float(value)
 
 
+def number(value: object, where: str) -> float:
+    if not isinstance(value, _NUMBERS):
+        raise wrong(where, "a number", value)
+    return float(value)
+
+
+def vector(value: object, where: str) -> list[float]:
+    if isinstance(value, np.ndarray):
+        value = value.ravel().tolist()
+    if not isinstance(value, list | tuple):
+        raise wrong(where, "a vector", value)
+    if len(value) not in (2, 3):
+        raise bad_message(f"{where} has {len(value)} items, but a vector has 2 or 3 numbers")
+    return [*(number(part, f"each part of {where}") for part in value), 0.0][:3]
+
+
 def flag(value: object, where: str) -> bool:
     if not isinstance(value, bool | None):
         raise wrong(where, "true or false", value)

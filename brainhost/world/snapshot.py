@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import chain
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -38,6 +38,21 @@ class RelationRows:
     values: Column
 
 
+class Order(NamedTuple):
+    agent: int
+    decision: str
+    target: int
+
+
+class Event(NamedTuple):
+    name: str
+    to: int
+    source: int
+    position: list[float] | None
+    radius: float | None
+    value: float
+
+
 @dataclass(frozen=True)
 class Snapshot:
     tick: int
@@ -48,6 +63,8 @@ class Snapshot:
     relations: dict[str, RelationRows]
     done: Ids
     failed: Ids
+    orders: list[Order]
+    events: list[Event]
     unsupported: list[str]  # the keys that are in protocol 1, and that nothing reads yet
 
 
@@ -57,6 +74,8 @@ def read_snapshot(message: Mapping[str, object], limits: Limits) -> Snapshot:
     world = parts.by_name(message.get("world"), "'world'")
     relations = parts.by_name(message.get("relations"), "'relations'")
     check_limit(limits, "fields", len(world) + len(relations))
+    orders, events = (parts.array(message.get(key), f"'{key}'") for key in ("orders", "events"))
+    check_limit(limits, "events", len(orders) + len(events), "with its orders, the snapshot has")
     removed, done, failed = (
         NO_IDS if message.get(key) is None else parts.ids(message[key], f"'{key}'")
         for key in ("removed", "done", "failed")
@@ -70,6 +89,8 @@ def read_snapshot(message: Mapping[str, object], limits: Limits) -> Snapshot:
         relations={name: _read_relation(rows, f"relations.{name}") for name, rows in relations.items()},
         done=done,
         failed=failed,
+        orders=[_read_order(order, f"orders[{number}]") for number, order in enumerate(orders)],
+        events=[_read_event(event, f"events[{number}]") for number, event in enumerate(events)],
         unsupported=_unsupported(message),
     )
 
@@ -116,20 +137,33 @@ def _read_relation(value: object, where: str) -> RelationRows:
     return RelationRows(sources, sinks, values)
 
 
+def _id_or_none(found: Mapping[str, object], key: str, where: str) -> int:
+    return 0 if found.get(key) is None else parts.entity_id(found[key], f"{where}.{key}")
+
+
+def _read_order(value: object, where: str) -> Order:
+    order = parts.record(value, where)
+    agent = parts.entity_id(order.get("agent"), f"{where}.agent")
+    return Order(
+        agent, parts.name(order.get("decision"), f"{where}.decision"), _id_or_none(order, "target", where)
+    )
+
+
+def _read_event(value: object, where: str) -> Event:
+    event = parts.record(value, where)
+    position, radius, amount = map(event.get, ("position", "radius", "value"))
+    return Event(
+        parts.name(event.get("name"), f"{where}.name"),
+        _id_or_none(event, "to", where),
+        _id_or_none(event, "source", where),
+        None if position is None else parts.vector(position, f"{where}.position"),
+        None if radius is None else parts.number(radius, f"{where}.radius"),
+        0.0 if amount is None else parts.number(amount, f"{where}.value"),
+    )
+
+
 def _unsupported(message: Mapping[str, object]) -> list[str]:
-    orders = parts.array(message.get("orders"), "'orders'")
-    for number, value in enumerate(orders):
-        order = parts.record(value, f"orders[{number}]")
-        parts.entity_id(order.get("agent"), f"orders[{number}].agent")
-        parts.name(order.get("decision"), f"orders[{number}].decision")
-        parts.optional(order, f"orders[{number}]", target=parts.entity_id)
-    events = parts.array(message.get("events"), "'events'")
-    for number, value in enumerate(events):
-        event = parts.record(value, where := f"events[{number}]")
-        parts.name(event.get("name"), f"{where}.name")
-        parts.optional(event, where, to=parts.entity_id, source=parts.entity_id)
-        parts.optional(event, where, position=parts.one_row, radius=parts.one_row, value=parts.one_row)
     grids = parts.by_name(message.get("grids"), "'grids'")
     for name, value in grids.items():
         parts.column(parts.record(value, f"grids.{name}").get("cells"), f"grids.{name}.cells")
-    return [key for key, sent in (("orders", orders), ("events", events), ("grids", grids)) if sent]
+    return ["grids"] if grids else []

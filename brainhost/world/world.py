@@ -10,7 +10,16 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from brainhost.kernel.program import Symbol
-from brainhost.kernel.storage import NO_SLOTS, WORLD_SLOT, FieldStore, Ids, IntMap, Slots, grown
+from brainhost.kernel.storage import (
+    NO_SLOTS,
+    WORLD_SLOT,
+    FieldStore,
+    Ids,
+    IntMap,
+    Slots,
+    forget_in_all,
+    grown,
+)
 
 TAGS_PER_WORD = 64
 _TABLES_REMEMBERED = 8
@@ -29,8 +38,9 @@ class Kind:
 
 
 class World:
-    def __init__(self) -> None:
+    def __init__(self, seed: int = 0) -> None:
         self.time = -math.inf
+        self.seed = seed % 2**64
         self.ids: Ids = np.zeros(64, np.int64)
         self.kind_numbers = np.zeros(64, np.int32)  # 0 where there is no entity
         self.slots = IntMap()
@@ -38,6 +48,7 @@ class World:
         self.world_fields_sent: set[str] = set()
         self.tag_words: list[FieldStore] = []
         self.relations: dict[str, IntMap] = {}
+        self.memories: dict[str, FieldStore] = {}  # what the host itself notes of each entity
         self._kind_names: list[str] = [""]
         self._fields: dict[str, FieldStore] = {}
         self._tag_numbers: dict[str, int] = {}
@@ -64,6 +75,18 @@ class World:
             self._fields[name] = FieldStore(self.capacity)
         return self._fields[name]
 
+    def memory(self, name: object) -> FieldStore:
+        if (key := str(name)) not in self.memories:
+            self.memories[key] = FieldStore(self.capacity, has_scalars=True)
+        return self.memories[key]
+
+    def remembers(self, symbol: Symbol) -> bool:
+        return symbol.name in self.memories
+
+    def forget(self, departed: Slots) -> None:
+        """Once their runs have been stopped, which is the last thing noted of them."""
+        forget_in_all(self.memories.values(), departed)
+
     def relation(self, name: str) -> IntMap:
         if name not in self.relations:
             self.relations[name] = IntMap()
@@ -78,6 +101,8 @@ class World:
     def store_of(self, symbol: Symbol) -> FieldStore:
         if symbol.role == "field":
             return self.field(symbol.name)
+        if symbol.role == "memory":
+            return self.memory(symbol.name)
         word = self.tag_number(symbol.name) // TAGS_PER_WORD
         return self.tag_words[word]
 
@@ -133,7 +158,7 @@ class World:
         if self._first_unused > self.capacity:
             capacity = max(self._first_unused, self.capacity * 3 // 2)
             self.ids, self.kind_numbers = grown(self.ids, capacity), grown(self.kind_numbers, capacity)
-            for store in (*self._fields.values(), *self.tag_words):
+            for store in (*self._fields.values(), *self.memories.values(), *self.tag_words):
                 store.grow(capacity)
         return np.concatenate([reused, np.arange(first, self._first_unused, dtype=np.int32)])
 

@@ -163,10 +163,8 @@ def test_relations_end_with_a_zero_or_with_either_entity():
 
 def test_parts_that_nothing_acts_on_are_not_dropped_in_silence():
     player = started()
-    player.step(
-        events=[{"name": "hit"}], orders=[{"agent": 1, "decision": "show"}], colour="unknown keys are fine"
-    )
-    assert player.codes == ["not_supported"] * 2
+    player.step(grids={"walls": {"at": [0], "cells": [1]}}, colour="unknown keys are fine")
+    assert player.codes == ["not_supported"]
 
 
 IDS = st.lists(st.integers(1, 12), unique=True, max_size=8)

@@ -11,6 +11,7 @@ from ruamel.yaml import YAML
 from brainhost import library
 from brainhost.library.curves import SHAPES
 from brainhost.library.files import find_files
+from brainhost.library.forms import CHOOSER, MACHINE_KEYS, NODES, PLANNER_KEYS, UTILITY_KEYS
 from brainhost.library.reading import Form
 from tests.commands import brainhost
 
@@ -36,12 +37,14 @@ def valid_texts():
 def forms():
     """Each of the loader's key tables, by the name of its definition: POINTS_ITEM is `points_item`."""
     modules = pkgutil.walk_packages(library.__path__, f"{library.__name__}.")
-    return {
+    tables = {
         name.lower(): value
         for module in modules
         for name, value in vars(importlib.import_module(module.name)).items()
-        if isinstance(value, Form)
+        if isinstance(value, Form) and value is not CHOOSER
     }
+    choosers = {f"{keys[0]}_node": Form("", keys) for keys in (UTILITY_KEYS, MACHINE_KEYS, PLANNER_KEYS)}
+    return tables | choosers | {f"{name}_node": form for name, form in NODES.items()}
 
 
 def test_it_is_a_draft_7_schema_whose_references_lead_somewhere():
@@ -57,8 +60,8 @@ def test_every_definition_and_key_is_described():
 
 
 @pytest.mark.parametrize(("name", "form"), forms().items(), ids=forms())
-def test_every_key_that_the_loader_takes_is_in_the_schema(name, form):
-    assert set(form.keys) <= set(DEFINITIONS[name]["properties"])
+def test_the_schema_has_just_the_keys_that_the_loader_takes(name, form):
+    assert set(form.keys) == set(DEFINITIONS[name]["properties"])
 
 
 def test_every_shape_of_curve_is_in_the_schema():

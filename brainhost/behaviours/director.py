@@ -1,0 +1,124 @@
+"""The order of a tick.
+
+An agent whose root is a choice among decisions keeps that run in columns (roots.py). Whatever else it runs is
+a tree of small objects (nodes/), and those run only when the agent is woken: by a report, a deadline, an
+event that it reacts to, the loss of a target, or a change in an answer that its last think rested on
+(think.py). The kernel looks for such changes in bulk (watches.py).
+"""
+
+import numpy as np
+
+from brainhost.behaviours.bars import DUE_WITHIN
+from brainhost.behaviours.events import Delivery
+from brainhost.behaviours.minds import Minds
+from brainhost.behaviours.orders import Orders
+from brainhost.behaviours.reloading import reload
+from brainhost.behaviours.roots import Roots
+from brainhost.behaviours.rounds import Rounds
+from brainhost.behaviours.scene import Scene
+from brainhost.behaviours.think import Mind
+from brainhost.compiler.plan import Plan
+from brainhost.expressions import memory
+from brainhost.kernel.rows import DROPPED
+from brainhost.kernel.storage import WORLD_SLOT, Slots
+from brainhost.library.checked import Brain, Library
+from brainhost.world.notices import Notices
+from brainhost.world.snapshot import Snapshot
+from brainhost.world.world import World
+
+
+class Director:
+    def __init__(self, library: Library, plan: Plan, world: World, notices: Notices, most_pairs: int) -> None:
+        self.scene = scene = Scene(world, notices)
+        scene.bind(library, plan)
+        self.roots = Roots(scene)
+        self.roots.bind()
+        self.minds, self.orders = Minds(scene, self.roots), Orders(scene, self.roots)
+        self._most_pairs = most_pairs
+        self._unread_events: set[str] = set()
+
+    def look_at_world(self) -> None:
+        """Readies the kernel, and counts who has which place. Those counts only rise until the next look."""
+        scene = self.scene
+        self.roots.fit()
+        scene.schedule.fit(scene.world.capacity)
+        scene.machine.begin(self._most_pairs)
+        if scene.machine.has_tallies:
+            scene.machine.clear_tallies()
+            scene.machine.count_seats(self.roots.seats)
+            scene.watches.count_seats(scene.machine, scene.schedule.stamps)
+
+    def reload(self, library: Library, plan: Plan) -> None:
+        self.look_at_world()
+        reload(self.scene, self.roots, self.minds, library, plan, self._most_pairs)
+
+    def tick(self, snapshot: Snapshot, departed: Slots) -> None:
+        scene, minds = self.scene, self.minds
+        scene.tick = scene.tick % (2**31 - 1) + 1
+        scene.world.memory(memory.SNAPSHOTS).put_integer(WORLD_SLOT, scene.tick)
+        self.look_at_world()
+        stirred = self._take_news(snapshot, departed)
+        scene.bars.lift()
+        for mind in minds.in_id_order(stirred):
+            minds.rise(mind)
+        minds.finish_decisions(hastens=True)
+        called_back = scene.planning.open_tick()
+        stirred += [*minds.heard, *called_back]
+        if stirred:
+            scene.schedule.hasten(stirred)
+        thinkers = {brain: self._thinkers(brain) for brain in scene.library.brains}
+        woken = self._woken(thinkers, stirred, called_back) if scene.library.has_nodes else []
+        choosing = {brain: agents for brain, agents in thinkers.items() if brain.choice and len(agents)}
+        Rounds(scene, self.roots, minds, self.orders).play(choosing, woken)
+        minds.close_tick()
+        for agents in thinkers.values():
+            scene.world.memory(memory.THOUGHT).stamp(agents, scene.world.time)
+        scene.calls.raise_interruption()
+        scene.machine.spend()
+
+    def _take_news(self, snapshot: Snapshot, departed: Slots) -> list[int]:
+        """Returns the agents in whose nodes a result may be waiting."""
+        scene, roots, minds = self.scene, self.roots, self.minds
+        roots.report(snapshot.done, snapshot.failed)
+        stirred = minds.report(snapshot.done, snapshot.failed)
+        if len(departed):
+            minds.stop(departed, DROPPED, are_leaving=True)
+            self.orders.drop(departed)
+            roots.lose_targets()
+            if scene.has_targets:
+                scene.lose_targets(departed.tolist())
+                stirred += scene.watches.aimed_at_gone(scene.schedule.stamps, scene.world.kind_numbers)
+            scene.world.forget(departed)
+        if snapshot.orders:
+            self.orders.take(snapshot.orders)
+        if events := scene.emitted + snapshot.events:
+            scene.emitted = []
+            Delivery(scene, minds, self._unread_events).deliver(events)
+        return stirred + minds.alarmed() if minds.by_slot else []
+
+    def _thinkers(self, brain: Brain) -> Slots:
+        scene = self.scene
+        thinkers, paused = scene.machine.turns(
+            scene.world.members(brain.kinds), brain.interval, scene.schedule.next_think
+        )
+        if len(paused):
+            self.minds.stop(paused)
+        return thinkers
+
+    def _woken(self, thinkers: dict[Brain, Slots], stirred: list[int], called_back: list[int]) -> list[Mind]:
+        """The thinkers whose nodes have to run."""
+        scene, schedule, minds = self.scene, self.scene.schedule, self.minds
+        is_thinking = np.zeros(len(schedule.is_busy), bool)
+        for agents in thinkers.values():
+            is_thinking[agents] = True
+        is_dozing = is_thinking & (schedule.stale_from > scene.world.time + DUE_WITHIN)
+        is_dozing[stirred] = False
+        for brain, agents in thinkers.items():
+            if not brain.choice:
+                for slot in agents[~schedule.is_busy[agents]].tolist():
+                    is_dozing[minds.of(slot, brain).slot] = False
+        scene.watches.wake(scene.machine, scene.plan, scene.bars.rows(), schedule.stamps, is_dozing)
+        # Those that have waited for a search go first, so that none waits for ever.
+        first = [minds.by_slot[slot] for slot in called_back if is_thinking[slot]]
+        is_dozing[called_back] = True
+        return first + minds.in_id_order(np.flatnonzero(is_thinking & ~is_dozing).tolist())

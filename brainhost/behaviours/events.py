@@ -1,0 +1,120 @@
+"""Brings each event to the agents that it reaches."""
+
+import math
+from collections.abc import Iterable
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from brainhost.behaviours.minds import Minds
+from brainhost.behaviours.scene import Scene
+from brainhost.expressions.memory import Memory
+from brainhost.kernel.storage import NO_SLOTS, Slots
+from brainhost.world.snapshot import Event
+
+MOST_UNREAD_NAMES = 64  # remembered in case a save begins to read them
+_LARGEST_FLOAT = float(np.finfo(np.float32).max)
+# What a delivery costs, in pairs of the tick's budget.
+_COST, _COST_OF_A_REACTION = 10, 1000
+
+
+class Delivery:
+    """For one tick."""
+
+    def __init__(self, scene: Scene, minds: Minds, names_kept: set[str]) -> None:
+        self._scene, self._minds, self._names_kept = scene, minds, names_kept
+        self._world = world = scene.world
+        self._kinds = tuple(kind for brain in scene.library.brains for kind in brain.kinds)
+        self._brains = {
+            world.kind(kind).number: brain for brain in scene.library.brains for kind in brain.kinds
+        }
+        self._reacted_to = {name for brain in scene.library.brains for name in brain.reactions}
+
+    def deliver(self, events: list[Event]) -> None:
+        ids = np.array([(event.to, event.source) for event in events], np.int64)
+        slots = self._world.slots.get(ids.ravel()).reshape(-1, 2).tolist()
+        for event, (to, source) in zip(events, slots, strict=True):
+            event = self._mended(event, source)
+            agents = self._audience(event, to, source)
+            if len(agents):
+                self._scene.machine.spend(_COST * len(agents))
+                self._scene.schedule.hasten(agents)
+                self._remember(event, agents[0] if len(agents) == 1 else agents)
+                if event.name in self._reacted_to:
+                    self._tell_reactions(event.name, agents, source)
+
+    def _complain(self, event: Event, part: str, what: str) -> None:
+        name = event.name if event.name in self._scene.library.events_read else ""
+        self._scene.notices.warn_once("bad_value", "events", f"{name}.{part}", f"event '{event.name}' {what}")
+
+    def _mended(self, event: Event, source: int) -> Event:
+        if math.isnan(event.value):
+            self._complain(event, "value", "was sent the value nan, which was left out")
+            event = event._replace(value=0.0)
+        if event.position and not all(abs(part) <= _LARGEST_FLOAT for part in event.position):
+            self._complain(event, "position", f"was sent the position {event.position}, which was left out")
+            event = event._replace(position=None)
+        if event.radius is not None and event.position is None and source:
+            event = event._replace(position=self._world.field("position").vector_at(source))
+        return event
+
+    def _audience(self, event: Event, to: int, source: int) -> Slots:
+        if event.to:
+            return np.array([to], np.int32) if self._world.kind_numbers[to] in self._brains else NO_SLOTS
+        if event.radius is None:
+            return self._world.members(self._kinds)
+        if event.position is None or math.isnan(event.radius):
+            why = (
+                "has a radius, but no position or source" if event.position is None else "has the radius nan"
+            )
+            self._complain(event, "radius", f"{why}, so it reached nobody")
+            return NO_SLOTS
+        agents = self._in_earshot(event.position, min(event.radius, _LARGEST_FLOAT))
+        return agents.compress(agents != source)
+
+    @cached_property
+    def _listeners(self) -> tuple[Slots, NDArray[np.float32], NDArray[np.float64]]:
+        """The agents that have a position, in order of x; their positions; and those x."""
+        world, declared = self._world, self._scene.library.kinds
+        kinds = tuple(
+            k for k in self._kinds if "position" in declared[k] or "position" in world.kind(k).fields_sent
+        )
+        agents = world.members(kinds) if kinds else NO_SLOTS
+        positions = world.field("position").vectors_at(agents)
+        order = np.argsort(positions[:, 0], kind="stable")
+        return agents[order], positions[order], positions[order, 0].astype(np.float64)
+
+    def _in_earshot(self, position: list[float], radius: float) -> Slots:
+        agents, positions, xs = self._listeners
+        centre, reach = np.array(position, np.float32), radius * 1.00001 + 1e-18
+        first, end = (
+            xs.searchsorted(float(centre[0]) - reach),
+            xs.searchsorted(float(centre[0]) + reach, "right"),
+        )
+        self._scene.machine.spend(_COST * max(int(end - first), 0))
+        with np.errstate(over="ignore"):
+            x, y, z = np.square(positions[first:end] - centre).T  # in 32 bits, to agree with `distance`
+            found: Slots = agents[first:end][np.sqrt(x + y + z) <= np.float32(radius)]
+        return found
+
+    def _remember(self, event: Event, agents: Slots | int) -> None:
+        name, world = event.name, self._world
+        if name not in self._scene.library.events_read and name not in self._names_kept:
+            if len(self._names_kept) >= MOST_UNREAD_NAMES:
+                return
+            self._names_kept.add(name)
+        world.memory(Memory("event_snapshot", name)).put_integer(agents, self._scene.tick)
+        world.memory(Memory("event_time", name)).put_real(agents, world.time)
+        world.memory(Memory("event_source", name)).put_integer(agents, event.source)
+        world.memory(Memory("event_value", name)).put_real(agents, event.value)
+        world.memory(Memory("event_position", name)).put_vector(agents, event.position or (0, 0, 0))
+
+    def _tell_reactions(self, name: str, agents: Slots, source: int) -> None:
+        kinds: Iterable[int] = (kind for kind, brain in self._brains.items() if name in brain.reactions)
+        for kind in kinds:
+            slots = agents[self._world.kind_numbers[agents] == kind].tolist()
+            self._scene.machine.spend(_COST_OF_A_REACTION * len(slots))
+            for slot in slots:
+                self._minds.of(slot, self._brains[kind])
+                self._minds.heard.setdefault(slot, []).append((name, self._scene.target(source)))

@@ -1,0 +1,176 @@
+"""The agents that run nodes: what wakes them, and the outermost part of their thinks."""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from brainhost.behaviours.bars import DUE_WITHIN, EVERY_TARGET
+from brainhost.behaviours.nodes.active import DONE, FAILED, RUNNING, AnyActive, Steps, begin
+from brainhost.behaviours.roots import PINNED, Roots
+from brainhost.behaviours.scene import NO_TARGET, Scene, Target
+from brainhost.behaviours.think import Mind, Think
+from brainhost.kernel.rows import STOPPED
+from brainhost.kernel.storage import Ids, Slots
+from brainhost.library.checked import Brain
+
+
+def actives_of(mind: Mind) -> Iterator[tuple[AnyActive, Target]]:
+    """Outer before inner."""
+    if mind.main:
+        yield from mind.main.walk(mind.target)
+    for active, source in (mind.reactions or {}).values():
+        yield from active.walk(source)
+
+
+class Minds:
+    def __init__(self, scene: Scene, roots: Roots) -> None:
+        self._scene, self._roots = scene, roots
+        self.by_slot: dict[int, Mind] = {}
+        self.heard: dict[int, list[tuple[str, Target]]] = {}  # this tick's events that have a reaction
+        self._finished: dict[int, list[int]] = {DONE: [], FAILED: []}  # root decisions, by result
+        self._asleep: list[tuple[int, float, float, bool]] = []
+
+    def of(self, slot: int, brain: Brain) -> Mind:
+        if slot not in self.by_slot:
+            self.by_slot[slot] = Mind(slot, int(self._scene.world.ids[slot]), brain)
+        return self.by_slot[slot]
+
+    def report(self, done: Ids, failed: Ids) -> list[int]:
+        """Returns the agents whose runs these are."""
+        errands, agents = self._scene.errands, []
+        for runs, result in ((failed, FAILED), (done, DONE)) if errands else ():
+            for run in errands.keys() & runs.tolist():
+                errands[run].result = result
+                agents.append(errands[run].slot)
+        return agents
+
+    def alarmed(self) -> list[int]:
+        due = self._scene.schedule.alarms <= self._scene.world.time + DUE_WITHIN
+        return list(np.flatnonzero(due).tolist())
+
+    def in_id_order(self, slots: Iterable[int]) -> list[Mind]:
+        return sorted(
+            (self.by_slot[slot] for slot in set(slots) if slot in self.by_slot), key=lambda mind: mind.id
+        )
+
+    def rise(self, mind: Mind) -> None:
+        think = Think(self._scene, mind)
+        if mind.main:
+            self._after_main(mind, mind.main.rise(think, mind.target))
+        for name, (active, source) in list(mind.reactions.items()) if mind.reactions else ():
+            think.reaction = name
+            if mind.reactions and name in mind.reactions and active.rise(think, source) != RUNNING:
+                del mind.reactions[name]
+        think.file_rows()
+
+    def _after_main(self, mind: Mind, status: int) -> None:
+        """Tells the root choice, if there is one, what became of its decision."""
+        roots, slot = self._roots, mind.slot
+        if status != RUNNING:
+            mind.main, mind.target = None, NO_TARGET
+            self._finished[status].append(slot)
+            if roots.runs[slot] > self._scene.ledger.last_listed:
+                name = self._scene.plan.options[roots.decisions[slot]].decision.name
+                self._scene.bars.add(slot, name, EVERY_TARGET, 0)
+        elif mind.brain.choice and mind.main and mind.main.node.may_pin:
+            roots.holds[slot] = roots.holds[slot] & ~PINNED | PINNED * mind.main.is_pinned()
+
+    def finish_decisions(self, *, hastens: bool) -> None:
+        for result, agents in self._finished.items():
+            if agents:
+                self._roots.finish(np.array(agents, np.int32), result, hastens=hastens)
+                agents.clear()
+
+    def think(self, mind: Mind) -> Steps:
+        think, brain = Think(self._scene, mind), mind.brain
+        mind.stuck = ()
+        if brain.choice:
+            yield None
+        elif not mind.main:
+            mind.main = begin(brain.looped_root)
+        while mind.main:
+            think.hold(mind.target)
+            status = yield from mind.main.advance(think, mind.target)
+            looks_again, think.looks_again = think.looks_again, False
+            if status == RUNNING and looks_again:
+                status = mind.main.rise(think, mind.target)
+            self._after_main(mind, status)
+            if status == RUNNING and not looks_again:
+                break
+            if brain.choice:
+                think.file_rows()
+                yield None
+        if mind.reactions or mind.slot in self.heard:
+            yield from self._react(think)
+        self.fall_asleep(think)
+        return DONE
+
+    def _react(self, think: Think) -> Steps:
+        mind = think.mind
+        mind.reactions = reactions = mind.reactions or {}
+        running = [(name, source, True) for name, (_, source) in reactions.items()]
+        for name, source, goes_on in running + [(*event, False) for event in self.heard.pop(mind.slot, ())]:
+            if (name in reactions) != goes_on:
+                continue
+            active = reactions[name][0] if goes_on else begin(mind.brain.reactions[name])
+            think.reaction, reactions[name] = name, (active, source)
+            think.hold(source)
+            status = yield from active.advance(think, source)
+            while status == RUNNING and think.looks_again:
+                think.looks_again = False
+                if (status := active.rise(think, source)) == RUNNING:
+                    status = yield from active.advance(think, source)
+            if status != RUNNING:
+                del reactions[name]
+        mind.reactions = reactions or None
+        return DONE
+
+    def fall_asleep(self, think: Think) -> None:
+        mind, waiting = think.mind, self._scene.planning.waiting
+        think.file_rows()
+        think.file_watches()
+        self._asleep.append((mind.slot, think.alarm, think.stale_from, bool(mind.main or mind.reactions)))
+        if think.awaits_search:
+            waiting[mind.slot] = None
+        elif waiting:
+            waiting.pop(mind.slot, None)
+
+    def close_tick(self) -> None:
+        schedule = self._scene.schedule
+        if self._asleep:
+            slots, alarms, stale_from, is_busy = map(np.array, zip(*self._asleep, strict=True))
+            schedule.alarms[slots], schedule.stale_from[slots], schedule.is_busy[slots] = (
+                alarms,
+                stale_from,
+                is_busy,
+            )
+            schedule.stamps[slots] = self._scene.tick
+            self._scene.watches.file(schedule.stamps)
+            self._asleep.clear()
+        self.heard.clear()
+
+    def stop_main(self, mind: Mind) -> None:
+        if mind.main:
+            think = Think(self._scene, mind)
+            mind.main.stop(think, mind.target)
+            mind.main, mind.target = None, NO_TARGET
+            think.file_rows()
+
+    def stop(self, agents: Slots, turn: int = STOPPED, *, are_leaving: bool = False) -> None:
+        """Everything that these agents run, inner before outer."""
+        schedule = self._scene.schedule
+        listed = agents if are_leaving else agents[schedule.is_busy[agents]]
+        for mind in self.in_id_order(listed.tolist()) if self.by_slot else ():
+            think = Think(self._scene, mind)
+            think.is_leaving = are_leaving
+            for active, source in (mind.reactions or {}).values():
+                active.stop(think, source)
+            if mind.main:
+                mind.main.stop(think, mind.target)
+            mind.main, mind.target, mind.reactions, mind.stuck = None, NO_TARGET, None, ()
+            think.file_rows()
+            self._scene.planning.waiting.pop(mind.slot, None)
+            if are_leaving:
+                del self.by_slot[mind.slot]
+        self._roots.stop_any(agents, turn)
+        schedule.clear(agents)

@@ -1,0 +1,165 @@
+"""Nodes with a list of children."""
+
+import math
+from collections.abc import Iterator
+from itertools import accumulate
+
+from brainhost.behaviours.nodes.active import (
+    DONE,
+    FAILED,
+    RUNNING,
+    Active,
+    AnyActive,
+    Parent,
+    Steps,
+    begin,
+    run_at_once,
+)
+from brainhost.behaviours.scene import Target
+from brainhost.behaviours.think import Think
+from brainhost.library.behaviours import Lottery, Parallel, ReactiveSeries, Series
+
+
+class Resuming(Parent[Series], of=Series):
+    __slots__ = ()
+
+    def _go_on(self, status: int, think: Think, target: Target) -> int:
+        """After a child has ended: runs those that end at once, up to one that may not."""
+        children, goes_on = self.node.children, DONE if self.node.is_sequence else FAILED
+        self.child = None
+        while status == goes_on:
+            self.index += 1
+            if self.index == len(children):
+                break
+            if not children[self.index].ends_at_once:
+                return RUNNING
+            status = run_at_once(children[self.index], think, target)
+        return status
+
+    def rise(self, think: Think, target: Target) -> int:
+        status = self.child.rise(think, target) if self.child else RUNNING
+        return status if status == RUNNING else self._go_on(status, think, target)
+
+    def advance(self, think: Think, target: Target) -> Steps:
+        while True:
+            node = self.node.children[self.index]
+            if node.ends_at_once:
+                status = run_at_once(node, think, target)
+            else:
+                self.child = self.child or begin(node)
+                if (status := (yield from self.child.advance(think, target))) == RUNNING:
+                    return RUNNING
+            if (status := self._go_on(status, think, target)) != RUNNING:
+                return status
+
+
+class Reacting(Parent[ReactiveSeries], of=ReactiveSeries):
+    __slots__ = ("looked", "result")
+
+    def __init__(self, node: ReactiveSeries) -> None:
+        super().__init__(node)
+        self.result = RUNNING  # of the child at `index`, which waits here until the guards have been tried
+        self.looked = -1
+
+    def rise(self, think: Think, target: Target) -> int:
+        if self.child and (status := self.child.rise(think, target)) != RUNNING:
+            self.child, self.result = None, status
+        return RUNNING
+
+    def advance(self, think: Think, target: Target) -> Steps:
+        children, goes_on = self.node.children, DONE if self.node.is_sequence else FAILED
+        resumed = self.index if self.child or self.result != RUNNING else -1
+        first = resumed
+        if resumed < 0 or not (self.looked == think.tick or self.is_pinned()):
+            first, self.looked = 0, think.tick
+        for index in range(first, len(children)):
+            if index == resumed:
+                status = (yield from self.child.advance(think, target)) if self.child else self.result
+                if status != goes_on:
+                    return status
+                self.child, self.result = None, RUNNING
+                think.stay_awake()  # the next think begins this child afresh
+                continue
+            mark, rows, child = think.mark(), len(think.rows), None
+            if children[index].ends_at_once:
+                status = run_at_once(children[index], think, target)
+            else:
+                status = yield from (child := begin(children[index])).advance(think, target)
+            if status == goes_on:
+                think.will_repeat(mark)
+                continue
+            self._give_way(think, target, rows)
+            self.child, self.index, self.result = child, index, RUNNING
+            return status
+        return goes_on
+
+    def _give_way(self, think: Think, target: Target, rows: int) -> None:
+        """What the stopped child emits on its way out comes before what took its place."""
+        newer = think.rows[rows:]
+        del think.rows[rows:]
+        self.stop_child(think, target)
+        think.rows += newer
+
+
+class SideBySide(Active[Parallel], of=Parallel):
+    __slots__ = ("children",)
+
+    def __init__(self, node: Parallel) -> None:
+        self.node = node
+        self.children: list[AnyActive | int | None] = [None] * len(node.children)  # or each one's result
+
+    def branches(self, target: Target) -> Iterator[tuple[AnyActive, Target]]:
+        return ((child, target) for child in self.children if isinstance(child, Active))
+
+    def _settle(self, think: Think, target: Target) -> int:
+        is_done = self.children.count(DONE) >= self.node.needs
+        if not is_done and len(self.children) - self.children.count(FAILED) >= self.node.needs:
+            return RUNNING
+        self.stop(think, target)
+        return DONE if is_done else FAILED
+
+    def rise(self, think: Think, target: Target) -> int:
+        for index, child in enumerate(self.children):
+            if isinstance(child, Active) and (status := child.rise(think, target)) != RUNNING:
+                self.children[index] = status
+        return self._settle(think, target)
+
+    def advance(self, think: Think, target: Target) -> Steps:
+        for index, child in enumerate(self.children):
+            if isinstance(child, int):
+                continue
+            self.children[index] = child = child or begin(self.node.children[index])
+            if (status := (yield from child.advance(think, target))) != RUNNING:
+                self.children[index] = status
+                if (status := self._settle(think, target)) != RUNNING:
+                    return status
+        return RUNNING
+
+    def is_pinned(self) -> bool:
+        return self.node.may_pin and any(isinstance(c, Active) and c.is_pinned() for c in self.children)
+
+    def carry(self, node: Parallel, think: Think, target: Target) -> None:
+        self.node = node
+        for child, definition in zip(self.children, node.children, strict=True):
+            if isinstance(child, Active):
+                child.carry(definition, think, target)
+
+
+class Drawing(Parent[Lottery], of=Lottery):
+    __slots__ = ()
+
+    def rise(self, think: Think, target: Target) -> int:
+        return self.child.rise(think, target) if self.child else RUNNING
+
+    def advance(self, think: Think, target: Target) -> Steps:
+        if not self.child:
+            think.effects += 1  # the next draw is another
+            draw, *weights = think.values(self.node.draw_and_weights, target).floats
+            if math.inf in weights:
+                weights = [weight == math.inf for weight in weights]
+            ends = list(accumulate(weight if weight > 0 else 0 for weight in weights))
+            if not ends[-1]:
+                return FAILED
+            self.index = next(index for index, end in enumerate(ends) if draw * ends[-1] < end)
+            self.child = begin(self.node.children[self.index])
+        return (yield from self.child.advance(think, target))

@@ -1,0 +1,166 @@
+"""Tasks, waits, and the leaves that end at once."""
+
+import math
+
+from brainhost.behaviours.ledger import Args
+from brainhost.behaviours.nodes.active import AT_ONCE, DONE, FAILED, RUNNING, Active, LiveRun, Steps
+from brainhost.behaviours.scene import Scene, Target
+from brainhost.behaviours.think import Think
+from brainhost.expressions import memory
+from brainhost.kernel.machine import Asker
+from brainhost.kernel.rows import STOPPED
+from brainhost.library import behaviours
+from brainhost.library.behaviours import Assign, Behaviour, Blank, Check, Emit, Task, Wait
+from brainhost.world.snapshot import Event
+
+
+class Errand(Active[Behaviour]):
+    """Waits for the game to report a run. By itself, it stands under a decision that has no `do`."""
+
+    __slots__ = ("result", "run", "slot")
+
+    def __init__(self, node: Behaviour) -> None:
+        self.node, self.run, self.result = node, 0, RUNNING
+
+    def await_report(self, think: Think, run: int) -> None:
+        self.run, self.slot = run, think.slot
+        think.scene.errands[run] = self
+
+    def end(self, think: Think, turn: int) -> None:
+        del think.scene.errands[self.run]
+
+    def rise(self, think: Think, target: Target) -> int:
+        result = FAILED if self.result == RUNNING and target.is_gone else self.result
+        if result != RUNNING:
+            self.end(think, result)
+        return result
+
+    def advance(self, think: Think, target: Target) -> Steps:
+        yield from ()
+        return self.rise(think, target)
+
+    def stop(self, think: Think, target: Target) -> None:
+        self.end(think, STOPPED)
+
+
+class Tasking(Errand, of=Task):
+    __slots__ = ()
+    node: Task
+
+    def advance(self, think: Think, target: Target) -> Steps:
+        yield from ()
+        if self.run:
+            return self.rise(think, target)
+        if target.is_gone:
+            return FAILED
+        node, scene = self.node, think.scene
+        label, args = (
+            scene.ledger.label(node.name, "task", True),
+            node.args and _filled(node.args, think, target),
+        )
+        self.await_report(think, think.start(label, scene.noter(node.name, None), target, 0.0, args))
+        return RUNNING
+
+    def end(self, think: Think, turn: int) -> None:
+        del think.scene.errands[self.run]
+        think.end(self.run, think.scene.noter(self.node.name, None), turn)
+
+    def live_run(self, scene: Scene, target: Target) -> LiveRun:
+        return LiveRun(self.node.name, "task", target.id, scene.noter(self.node.name, None))
+
+
+class Waiting(Active[Wait], of=Wait):
+    __slots__ = ("deadline",)
+
+    def __init__(self, node: Wait) -> None:
+        self.node = node
+        self.deadline: float | None = None
+
+    def rise(self, think: Think, target: Target) -> int:
+        return DONE if self.deadline is not None and think.is_due(self.deadline) else RUNNING
+
+    def advance(self, think: Think, target: Target) -> Steps:
+        yield from ()
+        if self.deadline is None:
+            self.deadline = think.deadline(self.node.seconds, target)
+        if think.is_due(self.deadline):
+            return DONE
+        think.alarm = min(think.alarm, self.deadline)
+        return RUNNING
+
+
+def portable(value: float) -> float:
+    """A NaN's bits differ between CPUs, and a reply's bytes must not."""
+    return math.nan if math.isnan(value) else float(value)
+
+
+def _filled(args: behaviours.Args, think: Think, target: Target) -> Args:
+    answers = think.values(args.values, target) if args.values else None
+
+    def fill(part: object) -> object:
+        if isinstance(part, Blank):
+            assert answers
+            return _value_of(part, answers, think.scene)
+        if isinstance(part, dict):
+            return {name: fill(each) for name, each in part.items()}
+        return list(map(fill, part)) if isinstance(part, list) else part
+
+    return {name: fill(part) for name, part in args.template.items()}
+
+
+def _value_of(blank: Blank, answers: Asker, scene: Scene) -> object:
+    whole = answers.integers[blank.first]
+    match blank.type:
+        case "number":
+            return portable(answers.floats[blank.first])
+        case "vector":
+            return list(map(portable, answers.floats[blank.first : blank.first + 3]))
+        case "bool":
+            return whole != 0
+        case "entity":
+            return int(scene.world.ids[whole])
+        case "text":
+            return blank.texts[whole]
+    return whole
+
+
+def _check(node: Check, think: Think, target: Target) -> int:
+    return DONE if think.ask(node.value, target) else FAILED
+
+
+def _emit(node: Emit, think: Think, target: Target) -> int:
+    scene, agent, args = think.scene, think.mind.id, node.args and _filled(node.args, think, target)
+    think.effects += 1
+    label = scene.ledger.label(node.name, "emit", False)
+    think.rows.append((0, agent, label, target.id if target.slot else 0, 0.0, args))
+    to = int(scene.world.ids[think.ask(node.to, target)]) if node.to else 0
+    radius = think.number(node.radius, target) if node.radius else None
+    if to or (radius is not None and radius >= 0):
+        value, position = args and args.get("value"), scene.world.field("position").vector_at(think.slot)
+        amount = float(value) if isinstance(value, int | float) and value == value else 0.0
+        scene.emitted.append(Event(node.name, to, agent, position, radius, amount))
+    return DONE
+
+
+def _assign(node: Assign, think: Think, target: Target) -> int:
+    # Asked apart, so that an agent can sleep on a `set` that would change nothing.
+    if not think.ask(node.changes_any, target):
+        return DONE
+    think.effects += 1
+    world, slot, first = think.scene.world, think.slot, 0
+    _, _, floats, integers = think.values(node.values, target)
+    for name, declared in node.variables.items():
+        store = world.memory(memory.variable(name))
+        if declared.type == "number":
+            store.put_real(slot, floats[first])
+        elif declared.type == "vector":
+            store.put_vector(slot, floats[first : first + 3].tolist())
+        else:
+            store.put_integer(
+                slot, world.ids[integers[first]] if declared.type == "entity" else integers[first]
+            )
+        first += 3 if declared.type == "vector" else 1
+    return DONE
+
+
+AT_ONCE.update({Check: _check, Emit: _emit, Assign: _assign})

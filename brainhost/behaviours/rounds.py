@@ -1,0 +1,102 @@
+"""Choices, made in rounds: each agent runs until it needs one, and then all are scored together."""
+
+from collections import defaultdict
+
+import numpy as np
+
+from brainhost.behaviours.minds import Minds
+from brainhost.behaviours.nodes.active import Change, Steps, begin
+from brainhost.behaviours.orders import Orders
+from brainhost.behaviours.roots import ORDERED, Roots
+from brainhost.behaviours.scene import Scene
+from brainhost.behaviours.think import Mind
+from brainhost.behaviours.watches import Seat
+from brainhost.kernel.machine import Ballot
+from brainhost.kernel.rows import SEAT, Rows
+from brainhost.kernel.storage import Slots
+from brainhost.library.behaviours import Utility
+from brainhost.library.checked import Brain
+
+
+class Rounds:
+    """For one tick."""
+
+    def __init__(self, scene: Scene, roots: Roots, minds: Minds, orders: Orders) -> None:
+        self._scene, self._roots, self._minds, self._orders = scene, roots, minds, orders
+        self._at_root: dict[Mind, Steps] = {}
+        self._below: defaultdict[Utility, list[tuple[Mind, Steps, Seat]]] = defaultdict(list)
+
+    def play(self, choosing: dict[Brain, Slots], woken: list[Mind]) -> None:
+        """`choosing` has the thinkers of the brains whose root is a choice."""
+        for mind in woken:
+            self._resume(mind, self._minds.think(mind), None)
+        while choosing or self._below:
+            self._play_round(choosing)
+            self._minds.finish_decisions(hastens=False)
+            by_brain = defaultdict(list)
+            for mind in self._at_root:
+                by_brain[mind.brain].append(mind.slot)
+            choosing = {brain: np.array(slots, np.int32) for brain, slots in by_brain.items()}
+
+    def _resume(self, mind: Mind, steps: Steps, change: Change) -> None:
+        try:
+            request = steps.send(change)
+        except StopIteration:
+            return
+        if request:
+            self._below[request[0]].append((mind, steps, request[1]))
+        else:
+            self._at_root[mind] = steps
+
+    def _play_round(self, choosing: dict[Brain, Slots]) -> None:
+        scene, choosers = self._scene, self._scene.plan.choosers
+        if self._orders.waiting and choosing:
+            self._follow_orders(np.concatenate(list(choosing.values())))
+        below, self._below = self._below, defaultdict(list)
+        ballots = [
+            Ballot(choosers[b.choice].number, self._roots.seats, rows)
+            for b, rows in choosing.items()
+            if b.choice
+        ]
+        for chooser, asking in below.items():
+            seats = np.array([seat for _, _, seat in asking], SEAT)
+            ballots.append(Ballot(choosers[chooser].number, seats, np.arange(len(seats), dtype=np.int32)))
+        changes = scene.machine.choose(ballots, scene.bars.rows())
+        if choosing:
+            self._switch(changes[0] if len(choosing) == 1 else np.concatenate(changes[: len(choosing)]))
+        at_root, self._at_root = self._at_root, {}
+        for asking, found in zip(below.values(), changes[len(choosing) :], strict=True):
+            by_row = {change[0]: change for change in found.tolist()}
+            for row, (mind, steps, _) in enumerate(asking):
+                self._resume(mind, steps, by_row.get(row))
+        for mind, steps in at_root.items():
+            self._resume(mind, steps, None)
+
+    def _follow_orders(self, choosing: Slots) -> None:
+        self._switch(changes := self._orders.due(choosing))
+        agents = np.ascontiguousarray(changes["row"])
+        self._roots.holds[agents] = ORDERED
+        self._scene.machine.take_places(self._roots.seats, agents)
+
+    def _switch(self, changes: Rows) -> None:
+        """Only agents with a `do`, old or new, or with a reaction, leave the columns."""
+        if not len(changes):
+            return
+        scene, roots, minds = self._scene, self._roots, self._minds
+        changes = changes.take(np.argsort(scene.world.ids[changes["row"]], kind="stable"))
+        agents, with_nodes = changes["row"], []
+        if scene.library.has_nodes:
+            has_nodes = roots.has_body[changes["decision"]] | roots.has_body[roots.decisions[agents]]
+            with_nodes = changes[has_nodes | scene.schedule.is_busy[agents]].tolist()
+        for slot, *_ in with_nodes:
+            if mind := minds.by_slot.get(slot):
+                minds.stop_main(mind)
+        roots.switch(changes)
+        for slot, number, target, _ in with_nodes:
+            mind = minds.by_slot.get(slot) or minds.of(
+                slot, scene.library.brain_of[scene.world.kind_name(slot)]
+            )
+            if number and (body := scene.plan.options[number].body):
+                mind.main, mind.target = begin(body), scene.target(target)
+            if mind not in self._at_root:
+                self._resume(mind, minds.think(mind), None)

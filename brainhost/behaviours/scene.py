@@ -1,0 +1,84 @@
+"""What the agents of one game share."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from typing import TYPE_CHECKING
+
+from brainhost.behaviours.bars import Bars
+from brainhost.behaviours.columns import PythonCalls
+from brainhost.behaviours.ledger import Ledger
+from brainhost.behaviours.planning import Planning
+from brainhost.behaviours.schedule import Schedule
+from brainhost.behaviours.watches import Watches
+from brainhost.compiler.plan import Plan
+from brainhost.compiler.records import record_named
+from brainhost.kernel.machine import Asker, Machine
+from brainhost.library.behaviours import Question
+from brainhost.library.checked import Library
+from brainhost.world.notices import Notices
+from brainhost.world.snapshot import Event
+from brainhost.world.world import World
+
+if TYPE_CHECKING:
+    from brainhost.behaviours.nodes.leaves import Errand
+
+Noter = Callable[[int, int, float], None]
+
+
+@dataclass(slots=True, eq=False)
+class Target:
+    """One object for each entity, so that its removal shows wherever it is held. It then keeps its id."""
+
+    slot: int
+    id: int
+
+    @property
+    def is_gone(self) -> bool:
+        return not self.slot and self.id != 0
+
+
+NO_TARGET = Target(0, 0)
+
+
+class Scene:
+    def __init__(self, world: World, notices: Notices) -> None:
+        self.world, self.notices = world, notices
+        self.ledger, self.bars, self.schedule = Ledger(), Bars(world), Schedule()
+        self.tick = 0  # the count of snapshots, in 31 bits
+        self.errands: dict[int, Errand] = {}  # by run
+        self.emitted: list[Event] = []  # for the next tick
+        self._targets: dict[int, Target] = {0: NO_TARGET}
+
+    def bind(self, library: Library, plan: Plan) -> None:
+        self.library, self.plan = library, plan
+        self.calls = PythonCalls(library, self.world, self.notices)
+        self.machine = machine = Machine(plan.program, self.world, self.bars.number_of, self.calls.answer)
+        self.watches, self.planning = Watches(), Planning(self.notices)
+
+        @cache
+        def asker(question: Question) -> Asker:
+            return machine.asker(plan.stages[question])
+
+        @cache
+        def noter(name: str, clock: str | None) -> Noter:
+            return machine.noter(record_named(name, clock))
+
+        @cache
+        def decision_noter(number: int) -> Noter:
+            return machine.noter(plan.options[number].probe.compiled.record)
+
+        self.asker, self.noter, self.decision_noter = asker, noter, decision_noter
+
+    def target(self, slot: int) -> Target:
+        return self._targets.get(slot) or self._targets.setdefault(
+            slot, Target(slot, int(self.world.ids[slot]))
+        )
+
+    def lose_targets(self, departed: list[int]) -> None:
+        for slot in self._targets.keys() & departed:
+            self._targets.pop(slot).slot = 0
+
+    @property
+    def has_targets(self) -> bool:
+        return len(self._targets) > 1

@@ -1,0 +1,164 @@
+"""Splits a decision into the stages that the kernel runs: cheap refusals first, costly scoring last."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from brainhost.compiler import places
+from brainhost.compiler.assembler import HELD, NEED, Assembler, Search
+from brainhost.compiler.records import record_of
+from brainhost.compiler.scoring import bound_of, consideration_score, points_added, score_of
+from brainhost.expressions import terms
+from brainhost.expressions.aggregates import ORIGIN, Scan
+from brainhost.expressions.terms import AGENT, TARGET, Term, Uses, term
+from brainhost.kernel import program as kernel
+from brainhost.kernel.program import Stage
+from brainhost.library.definitions import Decision, Targets
+
+_LEFT_OUT = Stage()
+
+
+@dataclass(frozen=True)
+class Probe:
+    """A compiled decision, and the stages from which it is explained."""
+
+    compiled: kernel.Decision
+    reach: Stage  # gives: whether it is a target at all, its slot, its distance
+    details: Stage  # gives: the score, the weight, the noise, each condition, each part's input and score
+    places: Stage  # gives what `places.details` lists
+
+
+def _gap(targets: Targets) -> Term:
+    return terms.distance(
+        terms.vector_field(AGENT, "position"), terms.vector_field(targets.entity, "position")
+    )
+
+
+def _is_target(targets: Targets | None) -> Term:
+    if targets is None:
+        return terms.TRUE
+    entity = targets.entity
+    return terms.all_of(
+        [
+            terms.not_(terms.same(entity, terms.NONE))
+            if targets.is_ref
+            else terms.is_kind(entity, targets.kinds),
+            terms.TRUE if targets.includes_self else terms.not_(terms.same(entity, AGENT)),
+            term("less_equal", _gap(targets), targets.within) if targets.within else terms.TRUE,
+        ]
+    )
+
+
+def probe_of(decision: Decision, agent_kinds: tuple[str, ...], assembler: Assembler) -> Probe:
+    targets = decision.targets
+    gap = _gap(targets) if targets and targets.nearest else terms.ZERO
+    reach = [_is_target(targets), decision.target, gap]
+    conditions = (condition.term for condition in (*decision.set_when, *decision.when))
+    details = [score_of(decision), decision.weight, decision.noise, *conditions]
+    for consideration in decision.considerations:
+        details += [consideration.input, consideration_score(consideration)]
+    for item in decision.points or ():
+        details += [item.value, points_added(item)]
+    stages = map(assembler.agent_stage, (reach, details, places.details(decision)))
+    return Probe(_compile(decision, agent_kinds, assembler), *stages)
+
+
+def _may_win(decision: Decision, is_known: Callable[[Term], bool]) -> Term:
+    bound = bound_of(decision, is_known)
+    return term("less_equal", NEED, bound) if bound else terms.TRUE
+
+
+def _gates(decision: Decision, conditions: list[Term], *, scans_targets: bool) -> list[Term]:
+    """What is asked of the agent: first without `count` and its kin, then with them."""
+    own = [condition for condition in conditions if not condition.uses & Uses.TARGET]
+    cheap, costly = [c for c in own if not c.scans], [c for c in own if c.scans]
+    if scans_targets or costly or score_of(decision).scans:
+        cheap.append(_may_win(decision, lambda part: not part.uses & Uses.TARGET and not part.scans))
+    if scans_targets:
+        may_win = _may_win(decision, lambda part: not part.uses & Uses.TARGET and not (costly and part.calls))
+        costly += [may_win] if may_win.scans else []
+    return [terms.all_of(cheap), terms.all_of(costly)]
+
+
+def _calls_python(decision: Decision) -> bool:
+    return score_of(decision).calls or any(condition.term.calls for condition in decision.when)
+
+
+def _is_scanned_whole(decision: Decision) -> bool:
+    """Its running pair cannot be scored alone: the other targets count, or Python would get it unfiltered."""
+    return bool(decision.targets and decision.targets.nearest) or _calls_python(decision)
+
+
+def _search(
+    decision: Decision, targets: Targets, agent_kinds: tuple[str, ...], conditions: list[Term]
+) -> Search:
+    located = bool(targets.within or targets.nearest)
+    may_meet_self = not targets.includes_self and set(agent_kinds) & set(targets.kinds)
+    scan = Scan(
+        "count",
+        targets.kinds,
+        located,
+        centre=terms.vector_field(AGENT, "position") if located else ORIGIN,
+        radius=targets.within or terms.INFINITY,
+        exclude=AGENT if may_meet_self else terms.NONE,
+        where=terms.all_of(condition for condition in conditions if condition.uses & Uses.TARGET),
+    )
+    keep, per_pair = Search.split(scan, TARGET)
+    score = score_of(decision)
+    if targets.nearest:
+        # A full target is still one of the nearest.
+        score = terms.select(places.on_target(decision, HELD), score, terms.NAN)
+        return Search(scan, TARGET, keep, (per_pair,), (score,), targets.nearest)
+    has_room = places.on_target(decision, HELD) if _is_scanned_whole(decision) else places.is_free(decision)
+    leaves_out_full = places.was_free(decision) if not _is_scanned_whole(decision) else terms.TRUE
+    keep = terms.all_of([keep, leaves_out_full])
+
+    def is_known(part: Term) -> bool:
+        return part.uses != Uses.AGENT | Uses.TARGET
+
+    parts = terms.conjuncts([per_pair, has_room])
+    # A Python input gets only the pairs that every other condition lets through.
+    late = [part for part in parts if (part.calls if _calls_python(decision) else part.scans)]
+    cheap = [part for part in parts if part not in late]
+    scores = list(map(consideration_score, decision.considerations))
+    # A bound for each pair pays when it tells targets apart, and spares some work on the pair.
+    if any(each.uses == Uses.TARGET for each in scores) and not all(map(is_known, scores)):
+        cheap.append(_may_win(decision, is_known))
+    score = terms.select(terms.all_of(late), score, terms.NAN)
+    has_places = leaves_out_full is not terms.TRUE
+    return Search(scan, TARGET, keep, (terms.all_of(cheap),), (score,), has_places=has_places)
+
+
+def _compile(decision: Decision, agent_kinds: tuple[str, ...], assembler: Assembler) -> kernel.Decision:
+    targets, score, limit = decision.targets, score_of(decision), decision.limit
+    conditions = terms.conjuncts(condition.term for condition in decision.when)
+    in_all = places.in_all(decision, HELD)
+    scan, running = -1, _LEFT_OUT
+    if targets is None or targets.is_ref:
+        own = [_is_target(targets), *conditions, places.on_target(decision, HELD), in_all]
+        gates = _gates(decision, terms.conjuncts(own), scans_targets=False)
+        main = assembler.agent_stage([score, decision.target])
+    else:
+        gates = _gates(decision, terms.conjuncts([*conditions, in_all]), scans_targets=True)
+        main, scan = assembler.target_scan(_search(decision, targets, agent_kinds, conditions))
+        if not _is_scanned_whole(decision):
+            is_valid = terms.all_of([_is_target(targets), *conditions])
+            running = assembler.agent_stage([terms.select(is_valid, score, terms.NAN), TARGET])
+    cheap, costly = (_LEFT_OUT if gate is terms.TRUE else assembler.agent_stage([gate]) for gate in gates)
+    return kernel.Decision(
+        name=decision.name,
+        priority=decision.priority,
+        momentum=decision.momentum,
+        min_score=decision.min_score,
+        band=decision.band,
+        commit=decision.commit,
+        is_uninterruptible=decision.is_uninterruptible,
+        set_name=decision.set_name,
+        scan=scan,
+        gates=(cheap, costly),
+        main=main,
+        running=running,
+        room=assembler.agent_stage([limit.per_target, limit.total]) if limit else _LEFT_OUT,
+        places=places.tally_of(limit.group) if limit else None,
+        claims=places.claims_of(decision.name),
+        record=record_of(decision),
+    )

@@ -1,0 +1,54 @@
+"""A decision's limit, as conditions. Each is true for a decision that has none."""
+
+from brainhost.compiler.assembler import live_number, symbol_of
+from brainhost.expressions import terms
+from brainhost.expressions.memory import Memory, place_on
+from brainhost.expressions.terms import Term, Uses, term
+from brainhost.kernel.program import Tally
+from brainhost.library.definitions import Decision
+
+
+def tally_of(group: str) -> Tally:
+    return Tally(symbol_of(Memory("places", group)), symbol_of(Memory("held", group)))
+
+
+def claims_of(name: str) -> Tally:
+    return Tally(symbol_of(Memory("claims", name)), symbol_of(Memory("claimed", name)))
+
+
+def _fits(taken: Term, room: Term) -> Term:
+    return terms.TRUE if room is terms.INFINITY else term("less_equal", terms.add(taken, terms.ONE), room)
+
+
+def is_free(decision: Decision) -> Term:
+    if not (limit := decision.limit):
+        return terms.TRUE
+    return _fits(live_number(place_on(decision.target), Memory("places", limit.group)), limit.per_target)
+
+
+def was_free(decision: Decision) -> Term:
+    """About the target alone, so it is asked once for each. It may be stale, but is never too strict."""
+    if not (limit := decision.limit) or limit.per_target.uses & Uses.AGENT:
+        return terms.TRUE
+    return _fits(
+        term("number", terms.TARGET, terms.ZERO, detail=Memory("places", limit.group)), limit.per_target
+    )
+
+
+def on_target(decision: Decision, held: Term) -> Term:
+    return terms.any_of([is_free(decision), terms.same(held, place_on(decision.target))])
+
+
+def in_all(decision: Decision, held: Term) -> Term:
+    if not (limit := decision.limit):
+        return terms.TRUE
+    has_room = _fits(live_number(terms.NONE, Memory("places", limit.group)), limit.total)
+    return terms.any_of([has_room, terms.not_(terms.same(held, terms.NONE))])
+
+
+def details(decision: Decision) -> list[Term]:
+    """Whether there is a place on the target, and in all; then how many there are of each."""
+    if not (limit := decision.limit):
+        return []
+    held = term("enum", terms.AGENT, detail=Memory("held", limit.group))
+    return [on_target(decision, held), in_all(decision, held), limit.per_target, limit.total]

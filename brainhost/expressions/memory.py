@@ -1,0 +1,52 @@
+"""What the host remembers for each agent. It is kept in fields of its own, which the game cannot send."""
+
+import zlib
+from typing import NamedTuple
+
+from brainhost.expressions import terms
+from brainhost.expressions.terms import AGENT, Term, term
+
+
+class Memory(NamedTuple):
+    topic: str
+    name: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.topic}:{self.name}"
+
+
+SNAPSHOTS = Memory("snapshots")  # how many the world has had
+THOUGHT = Memory("thought")
+DRAWS = Memory("draws")
+SNAPSHOT_COUNT = term("enum", terms.WORLD, detail=SNAPSHOTS)
+
+
+def variable(name: str) -> Memory:
+    return Memory("variable", name)
+
+
+def since(memory: Memory) -> Term:
+    return term("since", AGENT, detail=memory)
+
+
+def since_or_zero(memory: Memory) -> Term:
+    seconds = since(memory)
+    return terms.select(term("less", seconds, terms.INFINITY), seconds, terms.ZERO)
+
+
+def got_event(name: str) -> Term:
+    return terms.same(term("enum", AGENT, detail=Memory("event_snapshot", name)), SNAPSHOT_COUNT)
+
+
+def draw(purpose: str, about: Term = terms.NONE, occasion: Term = SNAPSHOT_COUNT) -> Term:
+    """From 0 to 1, and another for each seed, agent, purpose, entity and occasion."""
+    return term("random", AGENT, about, occasion, detail=zlib.crc32(purpose.encode()) >> 1)
+
+
+def place_on(target: Term) -> Term:
+    """As the kernel counts runs: those with no target are on the world."""
+    if target is terms.TARGET or target is terms.OTHER:
+        return target
+    return terms.select(
+        terms.TRUE if target is terms.NONE else terms.same(target, terms.NONE), terms.WORLD, target
+    )

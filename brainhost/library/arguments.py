@@ -1,0 +1,155 @@
+"""Reads the args of tasks and emits, and the values of `set`."""
+
+import re
+from collections.abc import Hashable
+from dataclasses import replace
+from functools import partial
+
+from brainhost.expressions import terms
+from brainhost.expressions.operators import as_member
+from brainhost.expressions.terms import Term
+from brainhost.expressions.values import (
+    AlreadyReported,
+    Entity,
+    Enum,
+    Field,
+    Misuse,
+    Number,
+    Text,
+    Truth,
+    Value,
+    Vector,
+    as_entity,
+    as_number,
+    as_vector,
+)
+from brainhost.library import reading
+from brainhost.library.behaviours import Args, Assign, Blank
+from brainhost.library.diagnostics import Mistake
+from brainhost.library.document import MOST_NESTING
+from brainhost.library.nodes import Entry, Map, Node, Scalar, Seq
+from brainhost.library.spot import Spot, written
+from brainhost.spelling import suggest
+
+_WHOLE = re.compile(r"[-+]?[0-9]{1,19}")
+
+
+def shape_of(node: Node) -> Hashable:
+    """What is written, whatever its layout. Only for nodes that have been read, which bounds their size."""
+    if isinstance(node, Seq):
+        return tuple(map(shape_of, node.items))
+    if isinstance(node, Map):
+        return frozenset((name, shape_of(entry.value)) for name, entry in node.entries.items())
+    return "".join(node.text.split()) if node.text.startswith("=") else repr(node.value)
+
+
+def read_args(node: Node, spot: Spot) -> Args | None:
+    values: list[Term] = []
+
+    def read(part: Node, depth: int) -> object:
+        spot.context.templates.count(0, 1)
+        if depth > MOST_NESTING:
+            raise Mistake(part.place, f"args may nest {MOST_NESTING} deep")
+        if isinstance(part, Seq):
+            return [read(item, depth + 1) for item in part.items]
+        if isinstance(part, Map):
+            return {name: read(entry.value, depth + 1) for name, entry in part.entries.items()}
+        if part.text.startswith("="):
+            expression = replace(part, text=part.text[1:], style=part.style or "=")
+            return spot.context.check(expression, spot.scope, lambda value: _blank(value, values))
+        is_whole = not part.style and _WHOLE.fullmatch(part.text) and -(2**63) <= int(part.text) < 2**63
+        return int(part.text) if is_whole else part.value
+
+    template = {name: read(entry.value, 1) for name, entry in reading.entries(node, "a map of args").items()}
+    return Args(template, tuple(values)) if template else None
+
+
+def _terms_of(value: Value) -> tuple[Term, ...]:
+    assert not isinstance(value, Text)
+    return value.point if isinstance(value, Vector) else (value.term,)
+
+
+def _blank(value: Value, values: list[Term]) -> object:
+    if isinstance(value, Text):
+        return value.text
+    first = len(values)
+    values += _terms_of(value)
+    match value:
+        case Number():
+            return Blank("number", first)
+        case Truth():
+            return Blank("bool", first)
+        case Vector():
+            return Blank("vector", first)
+        case Entity():
+            return Blank("entity", first)
+        case Enum():
+            return Blank("text", first, tuple(value.members)) if value.is_text else Blank("enum", first)
+
+
+def read_assign(node: Node, spot: Spot) -> Assign:
+    entries = reading.entries(node, "a map of variables to values, as in {set: {count: count + 1}}")
+    if not entries:
+        raise Mistake(node.place, "this sets nothing")
+    variables: dict[str, Field] = {}
+    new: list[Term] = []
+    old: list[Term] = []
+    for name, entry in entries.items():
+        with spot.context.diagnostics.catching():
+            declared = _variable(entry, spot)
+            new += _read_value(entry.value, declared, spot)
+            old += _terms_of(spot.scope.variable(name))
+            variables[name] = declared
+    if len(variables) < len(entries):
+        raise AlreadyReported
+    label = "set " + ", ".join(f"{name}: {written(entry.value)}" for name, entry in entries.items())
+    changes_any = terms.not_(terms.all_of(map(terms.same, new, old)))
+    shape = "set", frozenset((name, written(entry.value).replace(" ", "")) for name, entry in entries.items())
+    return Assign(
+        label=label, own_shape=shape, variables=variables, values=tuple(new), changes_any=changes_any
+    )
+
+
+def _variable(entry: Entry, spot: Spot) -> Field:
+    name, variables, kinds = entry.key.text, spot.scope.brain.variables, spot.context.declarations.kinds
+    if name not in variables:
+        if any(name in kinds[kind] for kind in spot.scope.agent.kinds):
+            raise Mistake(
+                entry.key.place, f"'{name}' is a field, which only the game sets; 'set' is for 'vars'"
+            )
+        hint = suggest(name, variables, or_list=False) or "; declare it in the brain's 'vars'"
+        raise Mistake(entry.key.place, f"there is no variable '{name}'{hint}")
+    if (declared := variables[name]) is None:
+        raise AlreadyReported
+    return declared
+
+
+def _read_value(node: Node, declared: Field, spot: Spot) -> tuple[Term, ...]:
+    check = partial(spot.context.check, node, spot.scope)
+    if isinstance(node, Scalar) and node.text.startswith("="):
+        raise Mistake(node.place, "a value in 'set' is an expression already; leave out the =")
+    match declared.type:
+        case "bool":
+            return (spot.truth(node),)
+        case "vector":
+            return spot.context.check(node, spot.scope, as_vector)
+        case "entity":
+            return (check(lambda value: _as_one_of(value, declared.kinds)),)
+        case "enum" if isinstance(node, Scalar) and node.text in declared.members:
+            return (terms.bits(declared.members[node.text]),)
+        case "enum":
+            return (check(lambda value: as_member(value, declared.members)),)
+    value = check(as_number)
+    if any(part.op == "time" for part in terms.walk([value], lambda part: part.args)):
+        message = "'time' grows coarse in a 32-bit variable as a game goes on; use since(...) or 'elapsed'"
+        spot.context.diagnostics.warn(node.place, message)
+    return (value,)
+
+
+def _as_one_of(value: Value, kinds: tuple[str, ...]) -> Term:
+    entity = as_entity(value)
+    if entity.kinds and not set(entity.kinds) & set(kinds):
+        raise Misuse(f"this variable holds a {' or '.join(kinds)}, but this is a {' or '.join(entity.kinds)}")
+    if set(entity.kinds) <= set(kinds) and entity.term is not terms.CURRENT and not entity.is_any:
+        return entity.term
+    return terms.select(terms.is_kind(entity.term, kinds), entity.term, terms.NONE)

@@ -1,0 +1,363 @@
+"""The nodes of a checked brain. They are shared by all agents, and hold no state."""
+
+from collections.abc import Hashable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+from brainhost.expressions import terms
+from brainhost.expressions.terms import Term
+from brainhost.expressions.values import Field
+from brainhost.library.definitions import Condition, Cooldown, Decision
+
+# What a node asks the kernel about one agent: one value, or several at once.
+Question = Term | tuple[Term, ...]
+Asked = tuple[Question | float | None, ...]  # of which only the terms count
+Seconds = float | Term  # a plain number keeps its 64 bits
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Behaviour:
+    label: str  # for explanations and drawings
+    own_shape: Hashable  # what a save must leave as it is, or runs start again
+    children: tuple["Behaviour", ...] = ()
+
+    @property
+    def questions(self) -> Asked:
+        return ()
+
+    @cached_property
+    def shape(self) -> Hashable:
+        return self.own_shape, *(child.shape for child in self.children)
+
+    @cached_property
+    def ends_at_once(self) -> bool:
+        return isinstance(self, _NEVER_WAITING) and all(child.ends_at_once for child in self.children)
+
+    @cached_property
+    def may_pin(self) -> bool:
+        """Whether something uninterruptible can run under it."""
+        return any(child.may_pin for child in self.children)
+
+    def walk(self) -> Iterator["Behaviour"]:
+        waiting = [self]
+        while waiting:
+            yield (node := waiting.pop())
+            waiting += reversed(node.children)
+
+
+class Blank(NamedTuple):
+    """Where an expression's value goes among a task's args."""
+
+    type: Literal["number", "bool", "vector", "enum", "entity", "text"]
+    first: int  # among the answers
+    texts: tuple[str, ...] = ()
+
+
+class Args(NamedTuple):
+    template: dict[str, object]
+    values: tuple[Term, ...]
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Task(Behaviour):
+    name: str
+    args: Args | None = None
+
+    @property
+    def questions(self) -> Asked:
+        return (self.args and self.args.values,)
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Emit(Behaviour):
+    name: str
+    args: Args | None
+    to: Term | None
+    radius: Term | None
+
+    @property
+    def questions(self) -> Asked:
+        return self.args and self.args.values, self.to, self.radius
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Asking(Behaviour):
+    """A node that reads one expression."""
+
+    value: Term
+
+    @property
+    def questions(self) -> Asked:
+        return (self.value,)
+
+
+class Check(Asking): ...
+
+
+class While(Asking): ...
+
+
+class Aim(Asking):
+    """The `target` node."""
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Timed(Behaviour):
+    seconds: Seconds
+
+    @property
+    def questions(self) -> Asked:
+        return (self.seconds,)
+
+
+class Wait(Timed): ...
+
+
+class Timeout(Timed): ...
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Rest(Timed):
+    """The `cooldown` node."""
+
+    clock: str
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Assign(Behaviour):
+    """The `set` node."""
+
+    variables: Mapping[str, Field]
+    values: tuple[Term, ...]  # one for each variable, or three for a vector
+    changes_any: Term
+
+    @property
+    def questions(self) -> Asked:
+        return self.values, self.changes_any
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Series(Behaviour):
+    is_sequence: bool  # or else a selector
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class ReactiveSeries(Behaviour):
+    is_sequence: bool
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Parallel(Behaviour):
+    needs: int
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Lottery(Behaviour):
+    """The `random` node."""
+
+    draw_and_weights: tuple[Term, ...]
+
+    @property
+    def questions(self) -> Asked:
+        return (self.draw_and_weights,)
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Recast(Behaviour):
+    inverts: bool  # or else it succeeds
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Loop(Behaviour):
+    kind: Literal["repeat", "retry", "until_fail", "root"]
+    times: int | None = None
+
+
+class Pin(Behaviour):
+    """The `uninterruptible` node."""
+
+    may_pin = True
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Lock(Behaviour):
+    resources: frozenset[str]
+    # Which child it is under, for each `parallel` above it. The root and the reactions are the first such.
+    branch: tuple[tuple[str, int], ...]
+
+    def clashes_with(self, other: "Lock") -> bool:
+        """Other branches never run side by side: the one that holds a lock gives way if the other runs."""
+        forks = (ends for ends in zip(self.branch, other.branch, strict=False) if ends[0] != ends[1])
+        mine, theirs = next(forks, (None, None))
+        return bool(mine and theirs and mine[0] == theirs[0] and self.resources & other.resources)
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Chooser(Behaviour):
+    """What changes inside one is its own matter, and restarts nothing above it."""
+
+    @cached_property
+    def shape(self) -> Hashable:
+        return self.own_shape
+
+
+class DecisionSet(NamedTuple):
+    name: str
+    when: tuple[Condition, ...]
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Utility(Chooser):
+    path: str  # of the definition that it stands in
+    decisions: tuple[Decision, ...]
+    bodies: Mapping[str, Behaviour]  # each `do`, by its decision's name
+    sets: tuple[DecisionSet, ...]
+    pool: int  # how many of the best it picks among
+    draw: Term
+
+    @cached_property
+    def uninterruptible(self) -> frozenset[str]:
+        return frozenset(decision.name for decision in self.decisions if decision.is_uninterruptible)
+
+    @cached_property
+    def may_pin(self) -> bool:
+        return bool(self.uninterruptible) or any(child.may_pin for child in self.children)
+
+
+class Transition(NamedTuple):
+    to: str  # a state, "done" or "failed"
+    on_result: Literal["done", "failed"] | None
+    holds: Term  # all but `on_result`
+    text: str
+
+
+@dataclass(frozen=True, eq=False)
+class State:
+    name: str
+    body: Behaviour | None
+    enter: Behaviour | None
+    exit: Behaviour | None
+    transitions: tuple[Transition, ...]  # the machine's, then its own
+
+    @cached_property
+    def holding(self) -> tuple[Term, ...]:
+        return terms.packed([transition.holds for transition in self.transitions])
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Machine(Chooser):
+    states: Mapping[str, State]
+    initial: str
+    shared: int  # how many of each state's transitions are the machine's
+    clock: str
+
+    @property
+    def questions(self) -> Asked:
+        return tuple(word for state in self.states.values() for word in state.holding)
+
+
+class Facts(NamedTuple):
+    """Facts are bits. Those in `mask` have the values in `values`."""
+
+    mask: int = 0
+    values: int = 0
+
+    def hold_in(self, facts: int) -> bool:
+        return facts & self.mask == self.values
+
+
+class Goal(NamedTuple):
+    name: str
+    want: Facts
+    priority: Term
+    when: Term
+
+
+class Action(NamedTuple):
+    name: str
+    needs: Facts
+    gives: Facts
+    cost: Term
+    when: Term
+    target: Term | None
+    cooldown: Cooldown
+    body: Behaviour
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Planner(Chooser):
+    path: str
+    facts: Mapping[str, Term | None]  # None for one that actions set
+    goals: tuple[Goal, ...]
+    actions: tuple[Action, ...]
+    budget: int
+
+    @cached_property
+    def sensed(self) -> tuple[Term, ...]:
+        """Bits for the facts, then for each goal's `when`, then for whether each action can be taken."""
+        can_take = [
+            terms.all_of([action.when, terms.term("less", action.cost, terms.INFINITY)])
+            for action in self.actions
+        ]
+        facts = [fact or terms.FALSE for fact in self.facts.values()]
+        return terms.packed([*facts, *(goal.when for goal in self.goals), *can_take])
+
+    @cached_property
+    def given_facts(self) -> Mapping[str, int]:
+        """The bit of each fact that actions set."""
+        return {name: 1 << place for place, (name, fact) in enumerate(self.facts.items()) if fact is None}
+
+    @cached_property
+    def priorities(self) -> tuple[Term, ...]:
+        return tuple(goal.priority for goal in self.goals)
+
+    @cached_property
+    def costs(self) -> tuple[Term, ...]:
+        return tuple(action.cost for action in self.actions)
+
+    @cached_property
+    def useful_actions(self) -> tuple[int, ...]:
+        """For each goal, bits for the actions that give what it wants, or what those need."""
+        return tuple(self._actions_towards(goal.want) for goal in self.goals)
+
+    def _actions_towards(self, want: Facts) -> int:
+        true, false, useful, before = want.values, want.mask & ~want.values, 0, -1
+        while useful != before:
+            before = useful
+            for place, (_, needs, gives, *_) in enumerate(self.actions):
+                if gives.values & true or gives.mask & ~gives.values & false:
+                    true, false = true | needs.values, false | (needs.mask & ~needs.values)
+                    useful |= 1 << place
+        return useful
+
+    @cached_property
+    def outranking(self) -> tuple[tuple[Term, ...], ...]:
+        """For each goal, bits for those above it. They change far less often than the priorities do."""
+        if all(terms.constant_of(priority) is not None for priority in self.priorities):
+            return ((),) * len(self.goals)
+        return tuple(
+            terms.packed([terms.term("less", own, other) for other in self.priorities])
+            for own in self.priorities
+        )
+
+    @property
+    def questions(self) -> Asked:
+        ranks = (word for words in self.outranking for word in words)
+        return *self.sensed, self.priorities, self.costs, *ranks, *(action.target for action in self.actions)
+
+
+_NEVER_WAITING = (
+    Emit,
+    Check,
+    Assign,
+    Series,
+    ReactiveSeries,
+    Parallel,
+    Lottery,
+    Recast,
+    Aim,
+    While,
+    Rest,
+    Lock,
+)

@@ -1,0 +1,106 @@
+"""Reads brains."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+
+from brainhost.expressions import terms
+from brainhost.expressions.checker import RESERVED
+from brainhost.expressions.scope import BrainNames, Fields, Scope, Site
+from brainhost.expressions.values import AlreadyReported, Entity
+from brainhost.library import reading
+from brainhost.library.behaviours import Behaviour, Machine, Planner, Task, Utility
+from brainhost.library.checked import Brain
+from brainhost.library.context import Context
+from brainhost.library.diagnostics import Mistake
+from brainhost.library.fields import check_name, read_fields
+from brainhost.library.forms import BRAIN
+from brainhost.library.nodes import Entry, Node
+from brainhost.library.reading import Keys
+from brainhost.library.spot import Spot
+from brainhost.library.targets import read_kinds
+from brainhost.library.trees import read_behaviour, read_body
+from brainhost.spelling import suggest
+
+
+def read_brain(entry: Entry, context: Context, names: BrainNames) -> Brain:
+    name = entry.key.text
+    keys = Keys(entry.value, BRAIN, context.diagnostics)
+    interval = keys.get("interval", reading.not_negative, 0.0)
+    kinds = _kinds_driven(entry, keys, context)
+    names.variables = keys.get("vars", lambda node: _read_variables(node, kinds, context), {})
+    spot = Spot(context, Scope(Entity(terms.AGENT, kinds), names, Site(name)), read_behaviour)
+    reactions = keys.get("react", lambda node: _read_reactions(node, spot), {})
+    root = read_body(keys, replace(spot.on_branch("", 0), is_root=True), owns_transitions=False)
+    if root is None:
+        if keys.has_strays:
+            raise AlreadyReported
+        raise Mistake(entry.key.place, f"brain '{name}' needs 'decisions', 'states', 'goals' or 'do'")
+    variables = {name: declared for name, declared in names.variables.items() if declared}
+    return Brain(name, kinds, interval, variables, root, reactions)
+
+
+def _kinds_driven(entry: Entry, keys: Keys, context: Context) -> tuple[str, ...]:
+    name, kinds = entry.key.text, context.declarations.kinds
+    if "kinds" in keys:
+        return read_kinds(keys.require("kinds"), context)
+    if name in kinds:
+        return (name,)
+    hint = suggest(name, kinds, or_list=False) or "; declare it, or give the brain 'kinds'"
+    raise Mistake(entry.key.place, f"there is no kind '{name}' for this brain{hint}")
+
+
+def _read_variables(node: Node, kinds: tuple[str, ...], context: Context) -> Fields:
+    declarations, entries = context.declarations, reading.entries(node, "a map of variables")
+    for name, entry in entries.items():
+        with context.diagnostics.catching():
+            check_name(entry.key, (*RESERVED, "paused"))
+            is_input = name in declarations.inputs or name in declarations.python_inputs
+            if is_input or any(name in declarations.kinds[kind] for kind in kinds):
+                other = "an input" if is_input else "a field of the agent"
+                raise Mistake(entry.key.place, f"'{name}' is both a variable and {other}; rename one")
+    return read_fields(entries, declarations.kinds, context.diagnostics)
+
+
+def _read_reactions(node: Node, spot: Spot) -> dict[str, Behaviour]:
+    declarations, reactions = spot.context.declarations, {}
+    spot = spot.aimed_at(declarations.anyone(terms.CURRENT))
+    for number, (event, entry) in enumerate(reading.entries(node, "a map of events to nodes").items(), 1):
+        declarations.names_used.add(("events", event))
+        with spot.context.diagnostics.catching():
+            inner = spot.on_branch("", number).at(path=spot.path_to(f"react {event}"))
+            reactions[event] = inner.behaviour(entry.value)
+    return reactions
+
+
+def _run_names(brain: Brain) -> Iterable[str]:
+    for node in brain.behaviours():
+        match node:
+            case Task():
+                yield node.name
+            case Utility():
+                yield from (decision.name for decision in node.decisions)
+            case Machine():
+                yield from node.states
+            case Planner():
+                yield from (goal.name for goal in node.goals)
+
+
+def check_mentions(brains: Mapping[Brain, BrainNames], context: Context, *, is_whole: bool) -> set[str]:
+    """Of the names in `running` and its kin. Returns all the names that runs can have."""
+    own = {brain: dict.fromkeys(_run_names(brain)) for brain in brains}
+    anywhere = set().union(*own.values())
+    decisions = dict.fromkeys(decision.name for brain in brains for decision in brain.decisions)
+    for brain, names in brains.items():
+        for mention in dict.fromkeys(names.mentions if is_whole else ()):
+            name = mention.name
+            if name in (decisions if mention.is_claimed else own[brain]):
+                continue
+            if mention.is_claimed:
+                message = f"no brain has a decision '{name}'{suggest(name, decisions)}"
+            else:
+                message = f"brain '{brain.name}' has no decision, state, goal or task '{name}'"
+                message += "" if name in anywhere else suggest(name, own[brain])
+            # A shared input or set may name what only some of its brains have.
+            is_shared = name in anywhere and not mention.is_claimed
+            context.report(mention.expression, mention.offset, message, warning=is_shared)
+    return anywhere

@@ -1,0 +1,67 @@
+"""A checked library, and its brains."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+from brainhost.expressions.python_inputs import PythonInput
+from brainhost.expressions.values import Field
+from brainhost.library.behaviours import Behaviour, Loop, Utility
+from brainhost.library.definitions import Decision
+from brainhost.library.diagnostics import Diagnostic
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Brain:
+    name: str
+    kinds: tuple[str, ...]
+    interval: float
+    variables: Mapping[str, Field]
+    root: Behaviour
+    reactions: Mapping[str, Behaviour]  # by event
+
+    @cached_property
+    def choice(self) -> Utility | None:
+        """The root, if that is a choice among decisions."""
+        return self.root if isinstance(self.root, Utility) else None
+
+    @cached_property
+    def looped_root(self) -> Behaviour:
+        return Loop(label="root", own_shape="root", children=(self.root,), kind="root")
+
+    def behaviours(self) -> Iterator[Behaviour]:
+        for top in (self.root, *self.reactions.values()):
+            yield from top.walk()
+
+    @cached_property
+    def decisions(self) -> tuple[Decision, ...]:
+        """Nested ones too."""
+        return tuple(
+            each for node in self.behaviours() if isinstance(node, Utility) for each in node.decisions
+        )
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Library:
+    """Brain files, checked and ready to run. Make one with `brainhost.load`; its parts are not public."""
+
+    world: Mapping[str, Field]
+    kinds: Mapping[str, Mapping[str, Field]]
+    brains: tuple[Brain, ...]
+    fields_read: frozenset[tuple[str | None, str]]  # the kind is None for the world
+    events_read: frozenset[str]
+    python_inputs: tuple[PythonInput, ...]
+    warnings: tuple[Diagnostic, ...]
+
+    @cached_property
+    def brain_of(self) -> Mapping[str, Brain]:
+        """By kind."""
+        return {kind: brain for brain in self.brains for kind in brain.kinds}
+
+    @cached_property
+    def has_nodes(self) -> bool:
+        """Whether any brain is more than one choice among decisions with no `do`."""
+        return any(brain.reactions or not brain.choice or brain.choice.bodies for brain in self.brains)
+
+    def __repr__(self) -> str:
+        return f"<Library of {', '.join(brain.name for brain in self.brains)}>"

@@ -1,0 +1,70 @@
+"""Where in a brain a node is being read."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from brainhost.expressions import terms
+from brainhost.expressions.scope import Scope, Site
+from brainhost.expressions.terms import Term
+from brainhost.expressions.values import Entity
+from brainhost.library import reading
+from brainhost.library.behaviours import Behaviour, Seconds
+from brainhost.library.context import Context
+from brainhost.library.diagnostics import Mistake, Place
+from brainhost.library.nodes import Node, Scalar
+from brainhost.library.reading import Form, Keys
+
+MOST_DEPTH = 48
+
+
+@dataclass(frozen=True)
+class Spot:
+    context: Context
+    scope: Scope
+    # Choosers hold trees and trees hold choosers, so the way back up is handed down.
+    read_behaviour: Callable[[Node, "Spot"], Behaviour]
+    branch: tuple[tuple[str, int], ...] = ()
+    depth: int = 0
+    sets_entered: tuple[str, ...] = ()
+    is_root: bool = False
+
+    def behaviour(self, node: Node) -> Behaviour:
+        return self.read_behaviour(node, replace(self, depth=self.depth + 1, is_root=False))
+
+    def check_depth(self, place: Place) -> None:
+        if self.depth > MOST_DEPTH:
+            raise Mistake(place, f"nodes may nest {MOST_DEPTH} deep, trees included")
+
+    def keys(self, node: Node, form: Form) -> Keys:
+        return Keys(node, form, self.context.diagnostics)
+
+    def number(self, node: Node) -> Term:
+        return self.context.number(node, self.scope)
+
+    def truth(self, node: Node) -> Term:
+        return self.context.truth(node, self.scope)
+
+    def seconds(self, node: Node) -> Seconds:
+        is_plain = isinstance(node, Scalar) and isinstance(node.value, float) and node.value < float("inf")
+        return reading.not_negative(node) if is_plain else self.number(node)
+
+    def path_to(self, name: str) -> str:
+        return self.scope.brain.unique(f"{self.scope.site.path}/{name}")
+
+    def at(self, *, path: str | None = None, decision: str | None = None, clock: str | None = None) -> "Spot":
+        outer = self.scope.site
+        site = Site(path or outer.path, decision or outer.decision, clock or outer.clock)
+        return replace(self, scope=replace(self.scope, site=site))
+
+    def aimed_at(self, target: Entity) -> "Spot":
+        """For the nodes to which `target` passes down. It may be removed while they run."""
+        current = Entity(terms.CURRENT, target.kinds, may_be_none=True, is_any=target.is_any)
+        return replace(self, scope=replace(self.scope, target=current, within=None))
+
+    def on_branch(self, fork: str, number: int) -> "Spot":
+        return replace(self, branch=(*self.branch, (fork, number)))
+
+
+def written(node: Node) -> str:
+    """An expression's text, on one line."""
+    return " ".join(reading.text(node).split())

@@ -1,0 +1,77 @@
+"""Reads a decision's targets."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import TypeVar
+
+from brainhost.expressions import terms
+from brainhost.expressions.scope import Scope
+from brainhost.expressions.values import Entity, Misuse, as_entity
+from brainhost.library import reading
+from brainhost.library.context import Context
+from brainhost.library.definitions import Targets
+from brainhost.library.diagnostics import Mistake
+from brainhost.library.forms import TARGETS
+from brainhost.library.nodes import Map, Node, Scalar
+from brainhost.library.reading import Keys
+
+MOST_NEAREST = 1024
+
+T = TypeVar("T")
+
+
+def _at(node: Node, attempt: Callable[[], T]) -> T:
+    try:
+        return attempt()
+    except Misuse as misuse:
+        raise Mistake(node.place, str(misuse)) from None
+
+
+def read_kinds(node: Node, context: Context, *, located: bool = False) -> tuple[str, ...]:
+    items, declarations = reading.one_or_more(node), context.declarations
+    names = [reading.text(item) for item in items]
+    if names != ["any"]:
+        names = [reading.one_of(item, "kind", declarations.kinds) for item in items]
+    if not declarations.kinds:
+        raise Mistake(node.place, "the library declares no kinds")
+    return declarations.kinds_named(names, located=located)
+
+
+def read_targets(node: Node, scope: Scope, context: Context) -> Targets:
+    if isinstance(node, Scalar) and node.text not in context.declarations.kinds:
+        fields = [context.declarations.kinds[kind].get(node.text) for kind in scope.agent.kinds]
+        fields.append(scope.brain.variables.get(node.text))
+        if (
+            node.text in ("self", "target")
+            or "(" in node.text
+            or any(each and each.type == "entity" for each in fields)
+        ):
+            raise Mistake(node.place, f"this is one entity, not a kind; write {{ref: {node.text}}}")
+    if not isinstance(node, Map):
+        return Targets(read_kinds(node, context), terms.TARGET)
+    keys = Keys(node, TARGETS, context.diagnostics)
+    located = "within" in keys or "nearest" in keys
+    within = keys.get("within", lambda within: _read_within(within, scope, context), terms.ONE)
+    nearest = keys.get("nearest", lambda count: reading.integer(count, least=1, most=MOST_NEAREST), 0)
+    if "ref" in keys:
+        for key in ("kinds", "nearest"):
+            keys.refuse(key, f"'ref' names one entity, so '{key}' does not go with it")
+        target = context.check(keys.require("ref"), scope, as_entity)
+    else:
+        target = Entity(terms.TARGET, read_kinds(keys.require("kinds"), context, located=located))
+    if located:
+        _at(node, lambda: [context.declarations.vector_of(end, "position") for end in (scope.agent, target)])
+    includes_self = keys.get("self", reading.boolean, target.term is terms.AGENT)
+    has_within = "within" in keys or keys.has_strays
+    return Targets(
+        target.kinds, target.term, within if has_within else None, nearest, includes_self, target.is_any
+    )
+
+
+def _read_within(node: Node, scope: Scope, context: Context) -> terms.Term:
+    within = context.number(
+        node, replace(scope, no_target="'within' is read before there is one; use 'when'")
+    )
+    if (terms.constant_of(within) or 0) < 0:
+        raise reading.expected("a distance of 0 or more", node)
+    return within

@@ -1,0 +1,105 @@
+"""Named trees: their parameters, and the limits on what they expand to."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from graphlib import CycleError, TopologicalSorter
+
+from brainhost.expressions.parsing import MOST_CHARACTERS
+from brainhost.library.diagnostics import Diagnostics, Mistake
+from brainhost.library.nodes import Entry, Map, Node, Scalar, Seq
+from brainhost.spelling import suggest
+
+MOST_BEHAVIOURS = 20_000
+MOST_COPIED = 400_000
+
+_PARAMETER = re.compile(r"\$([^\W\d]\w*)")
+
+
+class TooManyNodes(Exception):
+    """The library's brains, with their trees and sets expanded, are past a limit."""
+
+
+class Templates:
+    def __init__(self, trees: Mapping[str, Entry], diagnostics: Diagnostics) -> None:
+        # None for a tree that holds itself.
+        self.trees: dict[str, Entry | None] = dict(trees)
+        self._diagnostics = diagnostics
+        self._behaviours = self._copied = 0
+        self._refuse_recursion(trees)
+
+    def _refuse_recursion(self, trees: Mapping[str, Entry]) -> None:
+        uses = {name: {use.text: use for use in _trees_used(entry.value)} for name, entry in trees.items()}
+        while True:
+            try:
+                TopologicalSorter(uses).prepare()
+                return
+            except CycleError as error:
+                cycle = list(reversed(error.args[1]))
+            message = f"tree '{cycle[0]}' holds itself: {' -> '.join(cycle)}; for a loop use 'repeat'"
+            self._diagnostics.error(uses[cycle[-2]][cycle[-1]].place, message)
+            for name in cycle:
+                self.trees[name], uses[name] = None, {}
+
+    def count(self, behaviours: int, copied: int = 0) -> None:
+        self._behaviours += behaviours
+        self._copied += copied
+        if self._behaviours > MOST_BEHAVIOURS:
+            raise TooManyNodes(
+                f"with its trees and sets expanded, a library may have {MOST_BEHAVIOURS} nodes"
+            )
+        if self._copied > MOST_COPIED:
+            raise TooManyNodes(f"a library's trees and args may expand to {MOST_COPIED} keys and values")
+
+    def expanded(self, tree: Entry, use: Node, arguments: Mapping[str, Entry]) -> Node:
+        name, wanted = tree.key.text, set[str]()
+
+        def argument(parameter: str) -> Node:
+            wanted.add(parameter)
+            if parameter not in arguments:
+                hint = suggest(parameter, arguments, or_list=False).replace("did you mean", "this has")
+                hint = hint.rstrip("?") or f"; add 'with: {{{parameter}: ...}}'"
+                raise Mistake(use.place, f"tree '{name}' needs a value for ${parameter}{hint}")
+            return arguments[parameter].value
+
+        def as_text(found: re.Match[str]) -> str:
+            value = argument(found[1])
+            if not isinstance(value, Scalar):
+                raise Mistake(
+                    value.place, f"{found[0]} stands inside a text, so it cannot be a list or a map"
+                )
+            self.count(0, len(value.text) // 16)
+            return value.text
+
+        def copy(node: Node) -> Node:
+            self.count(0, 1)
+            if isinstance(node, Seq):
+                return Seq(node.place, [copy(item) for item in node.items])
+            if isinstance(node, Map):
+                return Map(node.place, {k: Entry(e.key, copy(e.value)) for k, e in node.entries.items()})
+            if whole := _PARAMETER.fullmatch(node.text):
+                return argument(whole[1])
+            text = _PARAMETER.sub(as_text, node.text)
+            if text != node.text and len(text) > MOST_CHARACTERS:
+                raise Mistake(use.place, f"with its parameters, a text may have {MOST_CHARACTERS} characters")
+            return node if text == node.text else replace(node, text=text)
+
+        body = copy(tree.value)
+        for parameter in arguments.keys() - wanted:
+            message = f"tree '{name}' has no ${parameter}{suggest(parameter, sorted(wanted))}"
+            self._diagnostics.warn(arguments[parameter].key.place, message)
+        return body
+
+
+def _trees_used(root: Node) -> Iterator[Scalar]:
+    waiting = [root]
+    while waiting:
+        node = waiting.pop()
+        if isinstance(node, Seq):
+            waiting += node.items
+        elif isinstance(node, Map):
+            for key, entry in node.entries.items():
+                if key == "tree" and isinstance(entry.value, Scalar):
+                    yield entry.value
+                elif key not in ("args", "set", "with", "facts"):
+                    waiting.append(entry.value)

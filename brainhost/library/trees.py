@@ -1,0 +1,301 @@
+"""Reads nodes."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import replace
+
+from brainhost.expressions import memory, terms
+from brainhost.expressions.terms import Term
+from brainhost.expressions.values import AlreadyReported, as_entity
+from brainhost.library import behaviours, reading
+from brainhost.library.arguments import read_args, read_assign, shape_of
+from brainhost.library.behaviours import Args, Behaviour
+from brainhost.library.diagnostics import Mistake
+from brainhost.library.forms import (
+    CHOOSER,
+    CHOOSER_KEYS,
+    MACHINE_KEYS,
+    NODES,
+    PLANNER_KEYS,
+    RANDOM_ITEM,
+    UTILITY_KEYS,
+)
+from brainhost.library.goals import read_planner
+from brainhost.library.nodes import Map, Node, Scalar, Seq
+from brainhost.library.reading import Keys
+from brainhost.library.spot import Spot, written
+from brainhost.library.states import read_machine
+from brainhost.library.utility import read_utility
+from brainhost.spelling import suggest
+
+
+def read_behaviour(node: Node, spot: Spot) -> Behaviour:
+    spot.context.templates.count(1)
+    spot.check_depth(node.place)
+    if isinstance(node, Seq):
+        return _series("sequence", node, spot)
+    if isinstance(node, Scalar):
+        if not isinstance(node.value, str):
+            raise reading.expected("a node: a task's name, a list, or a map such as {wait: 1}", node)
+        return _task(node, None, None)
+    name = kind_of(node)
+    if name in NODES:
+        return _READERS[name](name, spot.keys(node, NODES[name]), spot)
+    found = read_body(spot.keys(node, CHOOSER), spot, owns_transitions=False)
+    assert found
+    return found
+
+
+def kind_of(node: Map) -> str:
+    """The key that says which node this is."""
+    names = [name for name in node.entries if name in NODES] or [
+        k for k in node.entries if k in CHOOSER_KEYS
+    ][:1]
+    if len(names) > 1:
+        message = (
+            f"'{names[0]}' and '{names[1]}' are two nodes; put one in the other's 'do', or both in a list"
+        )
+        raise Mistake(node.entries[names[1]].key.place, message)
+    if names:
+        return names[0]
+    if not node.entries:
+        raise Mistake(node.place, "this node is empty")
+    name = next((key for key in node.entries if key not in ("do", "args", "with", "needs")), None)
+    if name is None:
+        raise Mistake(
+            node.place, "this does not say which node it is, as in {task: walk} or {repeat: 3, do: walk}"
+        )
+    hint = "; as a node that is 'while', or 'check'" if name in ("when", "if") else ""
+    hint = hint or suggest(name, [*NODES, "decisions", "states", "goals"], or_list=False)
+    hint = hint or f"; for a task with args write {{task: {name}, args: ...}}"
+    raise Mistake(node.entries[name].key.place, f"there is no node '{name}'{hint}")
+
+
+def read_body(keys: Keys, spot: Spot, *, owns_transitions: bool) -> Behaviour | None:
+    """A `do`, or the keys of a chooser in its place."""
+    heads = [key for key in ("do", "decisions", "use", "states", "goals") if key in keys]
+    if "decisions" in heads and "use" in heads:
+        heads.remove("use")
+    if len(heads) > 1:
+        message = f"'{heads[0]}' and '{heads[1]}' cannot stand side by side; put one inside the other"
+        raise Mistake(keys.entries[heads[1]].key.place, message)
+    head = "decisions" if heads == ["use"] else next(iter(heads), None)
+    strays = [
+        (key, group[0])
+        for group in (UTILITY_KEYS, MACHINE_KEYS, PLANNER_KEYS)
+        for key in group
+        if key in keys and group[0] != head and not (owns_transitions and key == "transitions")
+    ]
+    for key, home in [] if keys.has_strays else strays:
+        keys.refuse(key, f"'{key}' goes beside '{home}', and there is none here")
+    match head:
+        case "do":
+            return spot.read_behaviour(keys.require("do"), replace(spot, depth=spot.depth + 1))
+        case "decisions":
+            return read_utility(keys, spot)
+        case "states":
+            return read_machine(keys, spot, read_body, shares_transitions=not owns_transitions)
+        case "goals":
+            return read_planner(keys, spot)
+    if strays:
+        raise AlreadyReported
+    return None
+
+
+def _each(items: list[Node], spot_of: Callable[[int], Spot]) -> tuple[Behaviour, ...]:
+    children = []
+    for number, item in enumerate(items):
+        with spot_of(number).context.diagnostics.catching():
+            children.append(spot_of(number).behaviour(item))
+    if len(children) < len(items):
+        raise AlreadyReported
+    return tuple(children)
+
+
+def _listed(node: Node) -> list[Node]:
+    reading.items(node, "a list of nodes")
+    return reading.one_or_more(node)
+
+
+def _series(name: str, node: Node, spot: Spot) -> Behaviour:
+    items = _listed(node)
+    children, is_sequence = _each(items, lambda _: spot), name.endswith("sequence")
+    if not name.startswith("reactive"):
+        return behaviours.Series(label=name, own_shape=name, children=children, is_sequence=is_sequence)
+    for item, child in zip(items[:-1], children, strict=False):
+        while isinstance(child, behaviours.Series | behaviours.Recast | behaviours.Pin):
+            child = child.children[0]
+        if isinstance(child, behaviours.Task):
+            message = f"once '{child.name}' has ended, the next think starts it again and stops what follows"
+            spot.context.diagnostics.warn(item.place, f"{message}; put a check or a cooldown before it")
+    return behaviours.ReactiveSeries(label=name, own_shape=name, children=children, is_sequence=is_sequence)
+
+
+def _task(node: Node, args: Args | None, args_shape: Hashable) -> Behaviour:
+    name = reading.run_name(node)
+    if name.startswith("$"):
+        raise Mistake(node.place, f"{name} is a parameter, and this is not in a tree")
+    return behaviours.Task(label=name, own_shape=("task", name, args_shape), name=name, args=args)
+
+
+def _args(keys: Keys, spot: Spot) -> tuple[Args | None, Hashable]:
+    args = keys.get("args", lambda node: read_args(node, spot), None)
+    return args, shape_of(keys.require("args")) if args else None
+
+
+def _squeezed(keys: Keys, key: str) -> Hashable:
+    """An expression as it is written, less its spaces."""
+    node = keys.entries[key].value if key in keys else None
+    if not isinstance(node, Scalar):
+        return None
+    return node.value if isinstance(node.value, float) else "".join(node.text.split())
+
+
+def _emit(name: str, keys: Keys, spot: Spot) -> Behaviour:
+    event, (args, args_shape) = reading.run_name(keys.require(name)), _args(keys, spot)
+    if "to" in keys:
+        keys.refuse("radius", "an event goes 'to' one agent, or to all within a 'radius'; not both")
+    elif "radius" in keys:
+        spot.context.check(Scalar(keys.entries["radius"].key.place, 0, "distance(self)"), spot.scope, bool)
+    return behaviours.Emit(
+        label=f"emit {event}",
+        own_shape=(name, event, args_shape, _squeezed(keys, "to"), _squeezed(keys, "radius")),
+        name=event,
+        args=args,
+        to=keys.get("to", lambda to: spot.context.check(to, spot.scope, as_entity).term, None),
+        radius=keys.get("radius", spot.number, None),
+    )
+
+
+def _check(name: str, keys: Keys, spot: Spot) -> Behaviour:
+    # A condition is no part of a shape: changing one restarts nothing.
+    value = keys.get(name, spot.truth, terms.TRUE)
+    children = () if name == "check" else (spot.behaviour(keys.require("do")),)
+    kind = behaviours.Check if name == "check" else behaviours.While
+    return kind(label=_label(name, keys), own_shape=name, children=children, value=value)
+
+
+def _label(name: str, keys: Keys) -> str:
+    node = keys.require(name)
+    return f"{name} {written(node)}" if isinstance(node, Scalar) and node.value is not None else name
+
+
+def _timed(name: str, keys: Keys, spot: Spot) -> Behaviour:
+    seconds = keys.get(name, spot.seconds, 0.0)
+    label, shape = _label(name, keys), (name, _squeezed(keys, name))
+    if name == "wait":
+        return behaviours.Wait(label=label, own_shape=shape, seconds=seconds)
+    child = spot.behaviour(keys.require("do"))
+    if name == "timeout":
+        return behaviours.Timeout(label=label, own_shape=shape, children=(child,), seconds=seconds)
+    # Named for what it guards, so that it outlasts edits around it.
+    guarded = next(
+        (node.label for node in child.walk() if isinstance(node, behaviours.Task | behaviours.Emit)), ""
+    )
+    clock = spot.path_to(f" cooldown {guarded}")
+    return behaviours.Rest(label=label, own_shape=shape, children=(child,), seconds=seconds, clock=clock)
+
+
+def _parallel(name: str, keys: Keys, spot: Spot) -> Behaviour:
+    items, fork = _listed(keys.require(name)), spot.path_to(" parallel")
+
+    def read_needs(node: Node) -> int:
+        if isinstance(node, Scalar) and isinstance(node.value, float):
+            return reading.integer(node, least=1, most=len(items))
+        if not isinstance(node, Scalar) or node.text not in ("all", "any"):
+            raise reading.expected("all, any or a number of children", node)
+        return len(items) if node.text == "all" else 1
+
+    needs = keys.get("needs", read_needs, len(items))
+    children = _each(items, lambda number: spot.on_branch(fork, number))
+    label = f"parallel, needs {needs} of {len(items)}"
+    return behaviours.Parallel(label=label, own_shape=(name, needs), children=children, needs=needs)
+
+
+def _lottery(name: str, keys: Keys, spot: Spot) -> Behaviour:
+    draw = memory.draw(spot.path_to(" random"))
+    weights: list[Term] = []
+    bodies: list[Node] = []
+    for item in _listed(keys.require(name)):
+        is_lot = isinstance(item, Map) and ("weight" in item.entries or list(item.entries) == ["do"])
+        lot = spot.keys(item, RANDOM_ITEM) if is_lot else None
+        weights.append(lot.get("weight", spot.number, terms.ONE) if lot else terms.ONE)
+        bodies.append(lot.require("do") if lot else item)
+    children = _each(bodies, lambda _: spot)
+    return behaviours.Lottery(
+        label=name, own_shape=name, children=children, draw_and_weights=(draw, *weights)
+    )
+
+
+def _wrapper(name: str, keys: Keys, spot: Spot) -> Behaviour:
+    inner = keys.require(name)
+    if isinstance(inner, Scalar) and isinstance(inner.value, bool):
+        raise Mistake(inner.place, f"as a node, '{name}' takes the node that it wraps: {{{name}: slam}}")
+    children = (spot.behaviour(inner),)
+    if name == "until_fail":
+        return behaviours.Loop(label=name, own_shape=name, children=children, kind="until_fail")
+    if name == "uninterruptible":
+        return behaviours.Pin(label=name, own_shape=name, children=children)
+    return behaviours.Recast(label=name, own_shape=name, children=children, inverts=name == "invert")
+
+
+def _loop(name: str, keys: Keys, spot: Spot) -> Behaviour:
+    def read_times(node: Node) -> int | None:
+        if not isinstance(node, Scalar) or not (isinstance(node.value, float) or node.text == "forever"):
+            raise reading.expected("a whole number, or forever", node)
+        return None if node.text == "forever" else reading.integer(node, least=1)
+
+    times = keys.get(name, read_times, None)
+    return behaviours.Loop(
+        label=_label(name, keys),
+        own_shape=(name, times),
+        children=(spot.behaviour(keys.require("do")),),
+        kind="repeat" if name == "repeat" else "retry",
+        times=times,
+    )
+
+
+def _aim(name: str, keys: Keys, spot: Spot) -> Behaviour:
+    target = spot.context.check(keys.require(name), spot.scope, as_entity)
+    children = (spot.aimed_at(target).behaviour(keys.require("do")),)
+    shape = name, _squeezed(keys, name)
+    return behaviours.Aim(label=_label(name, keys), own_shape=shape, children=children, value=target.term)
+
+
+def _lock(name: str, keys: Keys, spot: Spot) -> Behaviour:
+    names = keys.get(name, lambda node: sorted(map(reading.text, reading.one_or_more(node))), [])
+    return behaviours.Lock(
+        label=f"lock {', '.join(names)}",
+        own_shape=(name, *names),
+        children=(spot.behaviour(keys.require("do")),),
+        resources=frozenset(names),
+        branch=spot.branch,
+    )
+
+
+def _tree(name: str, keys: Keys, spot: Spot) -> Behaviour:
+    context, use = spot.context, keys.require(name)
+    tree = context.named("trees", context.templates.trees, use)
+    arguments = reading.entries(keys.require("with"), "a map of parameters") if "with" in keys else {}
+    return spot.read_behaviour(
+        context.templates.expanded(tree, use, arguments), replace(spot, depth=spot.depth + 1)
+    )
+
+
+_READERS: dict[str, Callable[[str, Keys, Spot], Behaviour]] = {
+    "task": lambda name, keys, spot: _task(keys.require(name), *_args(keys, spot)),
+    "emit": _emit,
+    "set": lambda name, keys, spot: read_assign(keys.require(name), spot),
+    **dict.fromkeys(("check", "while"), _check),
+    **dict.fromkeys(("wait", "timeout", "cooldown"), _timed),
+    **dict.fromkeys(
+        ("sequence", "selector", "reactive_sequence", "reactive_selector"),
+        lambda name, keys, spot: _series(name, keys.require(name), spot),
+    ),
+    "parallel": _parallel,
+    "random": _lottery,
+    **dict.fromkeys(("invert", "succeed", "until_fail", "uninterruptible"), _wrapper),
+    **dict.fromkeys(("repeat", "retry"), _loop),
+    "target": _aim,
+    "lock": _lock,
+    "tree": _tree,
+}

@@ -1,0 +1,119 @@
+/* How a choice is made.
+
+   Agents choose a chunk at a time (choose.c). Each decision is scored for those that have its set (sets.c),
+   and each agent keeps its best pair (offer.c). A best pair that needs a place is only a request; when every
+   chunk is through, the requests are served in order, and the refused choose again (places.c). */
+#pragma once
+#include "internal.h"
+
+enum {
+    PICKING_CHUNK = LANES, /* smaller, as each agent keeps a pair for every decision */
+    SET_STRIDE = CHUNK + 2 /* a set's count, its link, and its agents */
+};
+
+typedef struct {
+    const bh_decision *decision; /* NULL for none */
+    int32_t target;
+    float score;
+} Choice;
+
+typedef struct {
+    Choice best;
+    const bh_decision *running;
+    int64_t least_priority; /* above the running one's while it is committed */
+    int32_t slot, current, running_target;
+    int32_t target_in_hand; /* for a stage that scores one pair */
+    int32_t first_bar;
+} Agent;
+
+/* What an agent needs only when it is through. */
+typedef struct {
+    Choice fallback; /* its best pair before those under a limit were tried */
+    int32_t row;
+    float rank;    /* in the queue: its score, or that of a request it was refused if that is lower */
+    float room[2]; /* the places on its best pair's target, and in all */
+    int32_t refusals;
+    bool is_committed;
+} Ticket;
+
+typedef struct {
+    Tick *tick;
+    const bh_bar *bars;
+    int32_t bar_count;
+    bh_ballot *ballot;
+    int32_t count;
+    Agent agents[CHUNK];
+    Ticket tickets[CHUNK];
+    int32_t everyone[CHUNK];
+    /* The agents for which the decision in hand is being tried, and what they need from it. */
+    const bh_decision *decision;
+    int32_t listed_count, listed[CHUNK + 1];
+    float needs[CHUNK + 1];
+    Queue survivors, contenders;
+} Chunk;
+
+static inline bool is_running(const Agent *agent, const bh_decision *decision, int32_t target) {
+    return agent->running == decision && agent->running_target == target;
+}
+
+/* A pair of this decision that scores less cannot win; NaN if none can. */
+static inline float need_of(const Agent *agent, const bh_decision *decision, float least_valid) {
+    const bh_decision *best = agent->best.decision;
+    float need = least_valid;
+    if (decision->priority < agent->least_priority) return NAN;
+    if (best && best->priority >= decision->priority) {
+        if (best->priority > decision->priority) return NAN;
+        need = agent->best.score > need ? agent->best.score : need;
+    }
+    return need > decision->high ? NAN : need <= decision->low ? -INFINITY : need;
+}
+
+static inline int32_t place_on(int32_t target) { return target == BH_NONE ? BH_WORLD : target; }
+
+/* BH_NONE if it has none. */
+static inline int32_t place_held(const Agent *agent, const bh_tally *places) {
+    if (agent->running && agent->running->places == places) return place_on(agent->running_target);
+    return (int32_t)field_integer(places->held, agent->slot);
+}
+
+static inline int32_t chunk_size_of(const bh_chooser *chooser) {
+    return chooser->pool > 1 ? PICKING_CHUNK : CHUNK;
+}
+
+/* offer.c */
+/* Fills the top frame with the listed agents from `first` on. */
+Frame *bh_load_agents(Chunk *chunk, int32_t first);
+/* Keeps the listed agents for which it holds. */
+void bh_apply_gate(Chunk *chunk, const bh_stage *gate);
+/* For a stage that gives one score and one target for each agent. */
+void bh_offer_one_each(Chunk *chunk, const bh_stage *stage);
+void bh_offer_decision(Chunk *chunk);
+
+/* sets.c */
+void bh_list_sets(Chunk *chunk);
+/* The places in the chunk of the agents that have a decision. */
+bh_members bh_holders_of(const Chunk *chunk, const bh_decision *decision);
+
+/* pick.c */
+/* Moves each agent's best pair into its pool. */
+void bh_pool_best(Chunk *chunk, const bh_decision *decision, int32_t *pool_sizes);
+void bh_pick(Chunk *chunk, const int32_t *pool_sizes);
+
+/* choose.c */
+/* Finds each agent's best pair. `again` is for the refused, who come with their fallback. */
+void bh_think(Chunk *chunk, bool again);
+/* Writes the change, if there is one. */
+void bh_conclude(const Tick *tick, bh_ballot *ballot, const Agent *agent, const Ticket *ticket);
+
+/* places.c */
+typedef struct {
+    struct Request *all;
+    struct Entry *queue;
+    int32_t *refused;
+    int32_t count, queued;
+} Requests;
+
+Requests bh_no_requests(void *memory, int32_t seats);
+/* Concludes for the chunk's agents, or files their requests. */
+void bh_file_requests(Chunk *chunk, Requests *requests);
+void bh_serve_requests(Chunk *chunk, Requests *requests, int32_t most_waved_through);

@@ -1,0 +1,33 @@
+/* Notes the starts and ends of runs, for cooldowns and for `running`, `since` and their kin. */
+#include "internal.h"
+
+static void add(const bh_field *field, int32_t slot, int64_t amount) {
+    if (field) put_integer(field, slot, field_integer(field, slot) + amount);
+}
+
+void bh_note(const bh_record *record, int32_t slot, int32_t turn, double time) {
+    add(record->running, slot, turn == BH_STARTED ? 1 : -1);
+    if (turn == BH_STARTED) {
+        if (record->began) bh_field_stamp(record->began, &slot, 1, time);
+        return;
+    }
+    if (record->began) record->began->holds[slot] = BH_HOLDS_NOTHING;
+    bh_field_stamp(record->ended, &slot, 1, time);
+    if (turn == BH_DONE) bh_field_stamp(record->done, &slot, 1, time);
+    if (turn == BH_DONE || turn == BH_FAILED) add(record->draws, slot, 1);
+    const double rest = turn == BH_DONE      ? record->rest_when_done
+                        : turn == BH_STOPPED ? record->rest_when_stopped
+                                             : 0;
+    const bh_field *ready = record->ready;
+    if (rest > 0 && !(ready->holds[slot] && ready->scalars[slot].real > time + rest))
+        bh_field_stamp(ready, &slot, 1, time + rest);
+}
+
+void bh_note_seats(const bh_machine *machine, const bh_seat *seats, const int32_t *rows, const uint8_t *turns,
+                   int32_t count) {
+    for (int32_t i = 0; i < count; i++) {
+        const bh_seat *seat = &seats[rows[i]];
+        const double time = turns[i] == BH_STARTED ? seat->began : machine->world->time;
+        bh_note(machine->program->decisions[seat->decision].record, seat->agent, turns[i], time);
+    }
+}
