@@ -5,7 +5,7 @@ setup(
     packages=[*find_packages(include=["brainhost*"]), "brainhost.engines"],
     package_dir={"brainhost.engines": "clients"},
     package_data={
-        "brainhost": ["py.typed", "examples/**/*.yaml"],
+        "brainhost": ["py.typed", "examples/*/*.yaml", "examples/*/*.py"],
         "brainhost.engines": ["godot/addons/**/*", "csharp/unity/**/*"],
     },
     include_package_data=False,

@@ -36,15 +36,20 @@ def init(
         raise Failure(f"cannot write {error.filename or folder}: {error.strerror}") from None
     for path in written:
         typer.echo(f"wrote {path}")
-    argument = f'"{folder}"' if " " in str(folder) else folder
+    plugins = [f"--plugin {_quoted(path)}" for path in written if path.suffix == ".py"]
+    arguments = " ".join([_quoted(folder), *plugins])
     if any(is_test_file(path.name) for path in written):
-        typer.echo(f"test it with: brainhost test {argument}")
-    typer.echo(f"serve it with: brainhost serve {argument}")
+        typer.echo(f"test it with: brainhost test {arguments}")
+    typer.echo(f"serve it with: brainhost serve {arguments}")
+
+
+def _quoted(path: Path) -> str:
+    return f'"{path}"' if " " in str(path) else str(path)
 
 
 def _files_for(example: str, folder: Path) -> dict[str, bytes]:
     files = {
-        name: content if is_test_file(name) else _SCHEMA_LINE + content
+        name: content if is_test_file(name) or name.endswith(".py") else _SCHEMA_LINE + content
         for name, content in example_files(example).items()
     }
     if not (folder / SCHEMA_FILE).exists():

@@ -11,9 +11,10 @@ def example_names() -> list[str]:
 
 
 def example_files(name: str) -> dict[str, bytes]:
-    """By file name: the brain files, and then their tests."""
-    files = [file for file in (resources.files(__name__) / name).iterdir() if file.name.endswith(".yaml")]
-    files.sort(key=lambda file: (file.name.endswith(".test.yaml"), file.name))
+    """By file name: the brain files, then their tests, then their plugins."""
+    folder = resources.files(__name__) / name
+    files = [file for file in folder.iterdir() if file.name.endswith((".yaml", ".py"))]
+    files.sort(key=lambda file: (file.name.endswith(".py"), file.name.endswith(".test.yaml"), file.name))
     return {file.name: file.read_bytes() for file in files}
 
 

@@ -4,11 +4,16 @@ It compares what the files are, rather than listening for events, so it does not
 written: in place, by rename, through a link, on a network share, or by swapping the whole folder.
 """
 
+import inspect
 import logging
+import os
 import queue
+import sys
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from contextlib import redirect_stdout, suppress
+from importlib.util import cache_from_source
 from pathlib import Path
 
 from brainhost.compiler.plan import plan_of
@@ -17,10 +22,12 @@ from brainhost.library.checked import Library
 from brainhost.library.diagnostics import Diagnostic, LibraryError, Place, Source
 from brainhost.library.files import find_files
 from brainhost.library.loader import load_sources, read_sources
-from brainhost.library.plugins import merged, run_plugin
+from brainhost.library.plugins import is_neighbour, lines_of, merged, run_plugin
 
 LOOK_EVERY = 0.04
 AT_REST_AFTER = 0.1
+
+States = dict[Path, object]
 
 log = logging.getLogger(__name__)
 
@@ -41,51 +48,103 @@ def _state_of_file(file: Path) -> object:
     return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
+def _states_of(files: Iterable[Path]) -> States:
+    return {file: _state_of_file(file) for file in files}
+
+
 def _log_warnings(library: Library) -> None:
     for warning in library.warnings:
         log.warning("%s", warning)
+
+
+class _Plugins:
+    """A plugin may train a model or start a thread, so it runs again only when Python code was saved."""
+
+    def __init__(self, paths: Sequence[Path]) -> None:
+        self.paths = list({os.path.normpath(path): path for path in paths}.values())
+        self.neighbours: States = {}  # the files that they import, as they were then
+        self._modules: set[str] = set()  # of the neighbours
+        self._runs: dict[Path, tuple[object, list[PythonInput]]] = {}  # with the state that gave them
+
+    def inputs(self) -> list[PythonInput]:
+        if (states := _states_of(self.neighbours)) != self.neighbours:
+            self._forget_neighbours()
+            self.neighbours = states
+        for path in self.paths:
+            state = _state_of_file(path)
+            if path not in self._runs or self._runs[path][0] != state:
+                self._runs[path] = state, self._run(path)
+        return merged({str(path): self._runs[path][1] for path in self.paths})
+
+    def _forget_neighbours(self) -> None:
+        self._runs.clear()
+        while self._modules:
+            sys.modules.pop(self._modules.pop(), None)
+        for file in self.neighbours:
+            with suppress(OSError):  # cached bytecode can miss a second save within the same second
+                Path(cache_from_source(str(file))).unlink()
+
+    def _run(self, plugin: Path) -> list[PythonInput]:
+        before, files = set(sys.modules), []
+        try:
+            return run_plugin(plugin)
+        except LibraryError as error:
+            # A neighbour that failed is not among the modules, and its mending must be seen too.
+            files = [file for file, _ in lines_of(error.__cause__ or error) if file != str(plugin)]
+            raise
+        finally:
+            for name in set(sys.modules) - before:
+                file = str(inspect.getattr_static(sys.modules.get(name), "__file__", ""))
+                if file != str(plugin) and is_neighbour(file, plugin):
+                    self._modules.add(name)
+                    files.append(file)
+            found = _states_of(Path(file) for file in files if is_neighbour(file, plugin))
+            self.neighbours = found | self.neighbours
 
 
 class Watcher:
     """`outcomes` gets each new library, or its errors."""
 
     def __init__(self, path: Path, plugins: Sequence[Path] = ()) -> None:
-        self._path, self._plugins = path, plugins
-        self._inputs: dict[Path, tuple[object, list[PythonInput]]] = {}  # with the state that gave them
-        self._state = self._state_now()
-        self.library = self._prepared(None)  # the last good one
+        self._path, self._plugins = path, _Plugins(plugins)
+        self._brains, self._code = _state_of(path), self._code_now()
+        with redirect_stdout(sys.stderr):
+            self.library = self._prepared(None)  # the last good one
+        self._code = self._plugins.neighbours | self._code
         self.outcomes: queue.SimpleQueue[Library | LibraryError] = queue.SimpleQueue()
 
-    def _state_now(self) -> object:
-        return _state_of(self._path), list(map(_state_of_file, self._plugins))
-
-    def _inputs_of(self, plugin: Path) -> list[PythonInput]:
-        """A plugin may train a model or start a thread, so it is run again only when it was saved itself."""
-        state = _state_of_file(plugin)
-        if plugin not in self._inputs or self._inputs[plugin][0] != state:
-            self._inputs[plugin] = state, run_plugin(plugin)
-        return self._inputs[plugin][1]
+    def _code_now(self) -> States:
+        return _states_of([*self._plugins.paths, *self._plugins.neighbours])
 
     def _prepared(self, earlier: Library | None) -> Library:
-        library = load_sources(read_sources(self._path), merged(map(self._inputs_of, self._plugins)))
+        library = load_sources(read_sources(self._path), self._plugins.inputs())
         plan_of(library, earlier)  # now, so that no tick waits for it
         return library
 
     def start(self) -> None:
         _log_warnings(self.library)
+        if self._plugins.paths:
+            # What they print belongs in the log. A game that started the host may never read stdout again.
+            sys.stdout = sys.stderr
         threading.Thread(target=self._watch, name="watcher", daemon=True).start()
 
     def _watch(self) -> None:
         while True:
             time.sleep(LOOK_EVERY)
-            if (state := self._state_now()) == self._state:
+            brains, code = _state_of(self._path), self._code_now()
+            if (brains, code) == (self._brains, self._code):
                 continue
-            # Loading fills the wait. If the files change meanwhile, they were half written: look again.
             at_rest = time.monotonic() + AT_REST_AFTER
+            if code != self._code:  # half a brain file is harmless, but half a program must not run
+                time.sleep(AT_REST_AFTER)
+                if self._code_now() != code:
+                    continue
+            # Loading fills the wait. If the files change meanwhile, they were half written: look again.
             outcome = self._load()
+            code = self._plugins.neighbours | code
             time.sleep(max(at_rest - time.monotonic(), 0))
-            if self._state_now() == state:
-                self._state = state
+            if (_state_of(self._path), self._code_now()) == (brains, code):
+                self._brains, self._code = brains, code
                 self._publish(outcome)
 
     def _publish(self, outcome: Library | LibraryError) -> None:

@@ -1,11 +1,14 @@
 """Python inputs: the mark that makes one, and the running of the files that hold them."""
 
+import codecs
+import importlib
 import inspect
 import math
 import os
 import sys
 import traceback
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from types import ModuleType
 from typing import TypeVar, overload
@@ -40,6 +43,8 @@ def input(function: F | None = None, /, *, range: Sequence[float] | None = None)
     def mark(function: F) -> F:
         if not callable(function):
             raise TypeError("brainhost.input marks a function; a range is given by name, as in range=(0, 1)")
+        if inspect.ismethod(function) or not hasattr(function, "__name__"):
+            raise TypeError(f"brainhost.input marks a function made with def; call {function!r} from one")
         name, parameters = function.__name__, inspect.signature(function).parameters
         if not name.isidentifier() or name in RESERVED:
             raise ValueError(f"'{name}' cannot be the name of an input")
@@ -51,12 +56,12 @@ def input(function: F | None = None, /, *, range: Sequence[float] | None = None)
                     f"input '{name}' takes '{parameter.name}', but its parameters are among agent, target and"
                     f" world; read a field as agent.{parameter.name}"
                 )
+        if not (taken := tuple(each for each in parameters if each in PARAMETERS)):
+            raise TypeError(
+                f"input '{name}' must take agent, target or world, to know how many rows there are"
+            )
         span = None if range is None else (float(range[0]), float(range[1]))
-        setattr(
-            function,
-            _MARK,
-            PythonInput(name, function, tuple(p for p in parameters if p in PARAMETERS), span),
-        )
+        setattr(function, _MARK, PythonInput(name, function, taken, span))
         return function
 
     return mark if function is None else mark(function)
@@ -65,24 +70,32 @@ def input(function: F | None = None, /, *, range: Sequence[float] | None = None)
 def inputs_of(plugins: Iterable[Plugin]) -> list[PythonInput]:
     if isinstance(plugins, str | os.PathLike) or callable(plugins):
         raise TypeError("'plugins' is a list of files and functions")
-    return merged(run_plugin(Path(each)) if not callable(each) else [_input_of(each)] for each in plugins)
+    found = {}
+    for each in plugins:
+        if callable(each):
+            if not (marked := _input_of(each)):
+                raise TypeError(f"{each!r} is not marked with @brainhost.input")
+            found[repr(each)] = [marked]
+        elif (name := os.path.normpath(each)) not in found:
+            found[name] = run_plugin(Path(each))
+    return merged(found)
 
 
-def merged(groups: Iterable[Iterable[PythonInput]]) -> list[PythonInput]:
-    by_name: dict[str, PythonInput] = {}
-    for group in groups:
-        for each in group:
-            if by_name.setdefault(each.name, each) is not each:
-                source = Source(inspect.getsourcefile(each.function) or each.name)
-                raise _error(Place(source), f"another plugin has an input '{each.name}' too; rename one")
-    return list(by_name.values())
+def merged(by_plugin: Mapping[str, Iterable[PythonInput]]) -> list[PythonInput]:
+    firsts: dict[str, tuple[str, PythonInput]] = {}
+    for plugin, inputs in by_plugin.items():
+        for each in inputs:
+            first_plugin, first = firsts.setdefault(each.name, (plugin, each))
+            if first.function is not each.function:
+                message = f"{first_plugin} has an input '{each.name}' too; rename one"
+                raise _error(Place(Source(plugin)), message)
+    return [each for _, each in firsts.values()]
 
 
-def _input_of(function: Callable[..., object]) -> PythonInput:
-    found = inspect.getattr_static(function, _MARK, None)
-    if not isinstance(found, PythonInput):
-        raise TypeError(f"{function!r} is not marked with @brainhost.input")
-    return found
+def _input_of(value: object) -> PythonInput | None:
+    mark = inspect.getattr_static(value, _MARK, None)
+    # A decorator above ours copies the mark to its wrapper, which is then the one to call.
+    return replace(mark, function=value) if isinstance(mark, PythonInput) and callable(value) else None
 
 
 def _error(place: Place, message: str) -> LibraryError:
@@ -95,30 +108,54 @@ def run_plugin(path: Path) -> list[PythonInput]:
         code = path.read_bytes()
     except OSError as error:
         raise _error(Place(Source(str(path))), f"cannot read this plugin: {error.strerror}") from None
+    if code.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        raise _error(Place(Source(str(path))), "Python cannot read UTF-16; save this plugin as UTF-8")
     module = ModuleType(f"brainhost_plugin_{path.stem}")
     module.__file__ = str(path)
     sys.modules[module.__name__] = module  # dataclasses and pickle look for it there
     if (folder := str(path.resolve().parent)) not in sys.path:
         sys.path.append(folder)
+    importlib.invalidate_caches()  # a neighbour may be newer than Python's listing of the folder
     try:
         # Not by import: cached bytecode can miss a second save within the same second.
         exec(compile(code, str(path), "exec"), vars(module))
-    except (Exception, SystemExit) as error:
-        raise _error(
-            _place_of(error, path, code), f"this plugin raised {type(error).__name__}: {error}"
-        ) from error
-    marks = (inspect.getattr_static(value, _MARK, None) for value in vars(module).values() if callable(value))
-    found = list(dict.fromkeys(mark for mark in marks if isinstance(mark, PythonInput)))
-    if not found:
+    except KeyboardInterrupt:
+        raise
+    except BaseException as error:
+        what = error.msg if isinstance(error, SyntaxError) else error
+        message = f"this plugin raised {type(error).__name__}: {what}"
+        raise _error(_place_of(error, path), message) from error
+    if not (found := list(filter(None, map(_input_of, list(vars(module).values()))))):
         raise _error(Place(Source(str(path))), "this plugin has no function marked @brainhost.input")
     return found
 
 
-def _place_of(error: BaseException, path: Path, code: bytes) -> Place:
-    frames = traceback.extract_tb(error.__traceback__)
-    lines = [frame.lineno for frame in frames if frame.filename == str(path)]
-    if isinstance(error, SyntaxError) and error.filename == str(path):
-        lines = [error.lineno]
-    source = Source(str(path), code.decode("utf-8-sig", errors="replace"))
-    line = min((lines[-1] if lines else None) or 1, len(source.line_starts))
-    return Place(source, source.line_starts[line - 1])
+def is_neighbour(file: str, plugin: Path) -> bool:
+    """Whether the plugin's folder makes this file importable, as opposed to holding it in a `.venv`."""
+    folder = plugin.resolve().parent
+    if not file.endswith(".py") or not Path(file).is_relative_to(folder):
+        return False
+    names = Path(file).relative_to(folder).with_suffix("").parts
+    return all(map(str.isidentifier, names)) and names[0] != "brainhost"
+
+
+def lines_of(error: BaseException) -> list[tuple[str, int]]:
+    """The files and lines that it passed through, innermost last."""
+    lines = [(frame.f_code.co_filename, line) for frame, line in traceback.walk_tb(error.__traceback__)]
+    if isinstance(error, SyntaxError) and error.filename:
+        lines.append((error.filename, error.lineno or 1))
+    return lines
+
+
+def _place_of(error: BaseException, plugin: Path) -> Place:
+    """The innermost line that the plugin's author wrote."""
+    own = [
+        (file, line) for file, line in lines_of(error) if file == str(plugin) or is_neighbour(file, plugin)
+    ]
+    file, line = own[-1] if own else (str(plugin), 1)
+    try:
+        source = Source(file, Path(file).read_text(encoding="utf-8-sig", errors="replace"))
+    except OSError:
+        source = Source(file, "\n" * line)
+    start = Place(source, source.line_starts[min(line, len(source.line_starts)) - 1])
+    return Place(source, start.index + len(start.line_text) - len(start.line_text.lstrip()))

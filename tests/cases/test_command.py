@@ -101,6 +101,7 @@ def test_the_manuals_case_prints_what_the_page_says(write):
 
 
 def test_the_examples_pass_their_tests():
-    result = brainhost("test", Path(__file__).parents[2] / "brainhost" / "examples")
+    examples = Path(__file__).parents[2] / "brainhost" / "examples"
+    result = brainhost("test", examples, "--plugin", examples / "learned" / "learned.py")
     assert result.status == 0, result.output
     assert "warning" not in result.output

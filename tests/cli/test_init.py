@@ -1,4 +1,5 @@
 import re
+import shlex
 
 import pytest
 
@@ -11,7 +12,7 @@ def test_what_init_writes_passes_check_and_names_its_schema(tmp_path, example):
     folder = tmp_path / "new [bold]" / "brains"
     output = brainhost("init", folder, "--example", example).output
     assert set(re.findall(r"wrote (.*)", output)) == set(map(str, folder.iterdir()))
-    checked = brainhost("check", folder)
+    checked = brainhost("check", folder, *(f"--plugin={file}" for file in folder.glob("*.py")))
     assert checked.status == 0
     assert "warning:" not in checked.output
     text = (folder / f"{example}.yaml").read_text(encoding="utf-8")
@@ -23,6 +24,12 @@ def test_the_starter_is_the_default_and_passes_its_tests(tmp_path):
     assert "test it with: brainhost test" in brainhost("init", tmp_path).output
     assert "$schema" not in (tmp_path / "starter.test.yaml").read_text()
     assert brainhost("test", tmp_path).output == "2 of 2 cases passed\n"
+
+
+def test_the_command_that_init_suggests_names_the_plugin(tmp_path):
+    output = brainhost("init", tmp_path / "my brains", "--example", "learned").output
+    command = re.search("test it with: brainhost (.*)", output)[1]
+    assert brainhost(*shlex.split(command)).output == "3 of 3 cases passed\n"
 
 
 def test_a_schema_that_is_there_stays(tmp_path):
