@@ -12,7 +12,10 @@ from brainhost.library.diagnostics import LibraryError
 from brainhost.library.files import find_files, read_source
 from brainhost.library.loader import load
 from brainhost.plot.charts import charts_of
-from brainhost.plot.curves import draw_curves
+from brainhost.plot.curves import draw_chart
+from brainhost.plot.outline import outline_of, summary_of
+from brainhost.plot.sheet import draw_sheet
+from brainhost.plot.structure import draw_brain
 from brainhost.plot.written import Written
 
 
@@ -24,7 +27,7 @@ def plot(
     ] = None,
     plugins: PluginFiles = None,
 ) -> None:
-    """Draw a library's curves and considerations to an SVG file."""
+    """Draw a library's brains, curves and considerations to an SVG file."""
     require_existing(path)
     name = path.resolve().name if path.is_dir() else path.stem
     out = out or Path(f"{name}.plot.svg")
@@ -35,8 +38,10 @@ def plot(
     except LibraryError as error:
         print(error)
         raise Failure(f"{path} has {counted(len(error.errors), 'error')}, so nothing was drawn") from None
-    sections = charts_of(library, Written(map(read_source, find_files(path))))
-    if not sections:
-        raise Failure(f"{path} has no curve and no consideration to draw")
-    write_output(out, draw_curves(name, sections))
-    print(f"wrote {out}: {counted(sum(map(len, sections.values())), 'chart')}")
+    written = Written(map(read_source, find_files(path)))
+    brains = [
+        draw_brain(brain.name, summary_of(brain), outline_of(brain, written)) for brain in library.brains
+    ]
+    charts = {heading: list(map(draw_chart, each)) for heading, each in charts_of(library, written).items()}
+    write_output(out, draw_sheet(name, {"Brains": brains, **charts}))
+    print(f"wrote {out}: {counted(len(brains), 'brain')}, {counted(sum(map(len, charts.values())), 'chart')}")

@@ -1,36 +1,18 @@
-"""Draws charts as a sheet of cards."""
+"""Draws charts as cards."""
 
-import math
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
 from xml.etree.ElementTree import Element
 
 from brainhost.plot import svg
 from brainhost.plot.axes import Tick, ticks
 from brainhost.plot.charts import Chart
 from brainhost.plot.sampling import sample
+from brainhost.plot.svg import Card
 
-_MOST_COLUMNS = 4
-_MARGIN, _GAP, _PADDING = 24, 16, 16
+_PADDING = 16
 _CARD_WIDTH, _CARD_HEIGHT = 300, 240
 _LEFT, _RIGHT, _TOP, _BOTTOM = 52, 278, 62, 190  # of the plot in its card
 _TEXT_WIDTH = _CARD_WIDTH - 2 * _PADDING
-
-
-def draw_curves(title: str, sections: Mapping[str, Sequence[Chart]]) -> bytes:
-    columns = min(max(map(len, sections.values())), _MOST_COLUMNS)
-    width = columns * (_CARD_WIDTH + _GAP) - _GAP
-    sheet, y = Element("g"), _MARGIN + 20
-    svg.text(sheet, title, "title", _MARGIN, y, width=width)
-    for heading, charts in sections.items():
-        svg.text(sheet, heading, "heading", _MARGIN, y + 36, width=width)
-        y += 50
-        for index, chart in enumerate(charts):
-            row, column = divmod(index, columns)
-            card = svg.group(sheet, _MARGIN + column * (_CARD_WIDTH + _GAP), y + row * (_CARD_HEIGHT + _GAP))
-            _draw_card(card, chart)
-        y += math.ceil(len(charts) / columns) * (_CARD_HEIGHT + _GAP) - _GAP
-    return svg.document(sheet, title, width + 2 * _MARGIN, y + _MARGIN)
 
 
 def _where_used(chart: Chart) -> str:
@@ -56,7 +38,8 @@ def _up(share: float) -> float:
     return _BOTTOM - share * (_BOTTOM - _TOP)
 
 
-def _draw_card(card: Element, chart: Chart) -> None:
+def draw_chart(chart: Chart) -> Card:
+    card = Element("g", {"class": "chart"})
     svg.tooltip(card, chart.name, _where_used(chart), chart.x_label)
     svg.add(card, "rect", "card", width=_CARD_WIDTH, height=_CARD_HEIGHT, rx=10)
     svg.text(card, chart.name, "name", _PADDING, 27, width=_TEXT_WIDTH)
@@ -77,6 +60,7 @@ def _draw_card(card: Element, chart: Chart) -> None:
     ]
     if points:
         _draw_values(card, points, _up(-lowest / (highest - lowest)), only_ends=chart.is_condition)
+    return Card(card, _CARD_WIDTH, _CARD_HEIGHT)
 
 
 def _draw_values(card: Element, points: list[tuple[float, float]], zero: float, *, only_ends: bool) -> None:

@@ -3,6 +3,7 @@
 import json
 import math
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -47,6 +48,7 @@ def _corners(response: Response) -> list[float]:
     return [1 - x if response.invert else x for x in places if 0 < x < 1]
 
 
+@lru_cache(256)  # most considerations share a few responses
 def sample(response: Response) -> list[tuple[float, float]]:
     """Pairs of x and score, from x = 0 to x = 1."""
     consideration = {

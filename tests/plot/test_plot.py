@@ -47,7 +47,7 @@ def plotted(decisions, more=""):
     result = brainhost("plot", "npc.yaml")
     assert result.status == 0, result.output
     groups = ElementTree.parse("npc.plot.svg").iter(f"{SVG}g")
-    return [Card(group) for group in groups if group.get("transform")]
+    return [Card(group) for group in groups if group.get("class") == "chart"]
 
 
 @pytest.mark.parametrize(
@@ -128,7 +128,6 @@ def test_a_folder_is_drawn_where_asked():
     ("decision", "arguments", "message"),
     [
         ("{weight: b}", ["npc.yaml"], "npc.yaml:2:40: error: unknown name 'b'"),
-        ("{}", ["npc.yaml"], "has no curve and no consideration"),
         ("{}", ["lost"], "there is no file or folder at lost"),
         ("{}", ["npc.yaml", "--out", "npc.yaml"], "ends in .svg"),
         ("{considerations: [{input: true}]}", ["npc.yaml", "--out", "npc.yaml/a.svg"], "cannot write"),
