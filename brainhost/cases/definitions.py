@@ -64,6 +64,7 @@ class Case:
     place: Place
     name: str
     library: Scalar | Path | None  # its text, where it is, or None for the one beside the test file
+    seed: int
     refusal: Refusal | None
     steps: list[Step]
 

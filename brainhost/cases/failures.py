@@ -5,6 +5,7 @@ from textwrap import indent
 
 from brainhost.cases.definitions import Case, Problem
 from brainhost.cases.expectations import Mismatch
+from brainhost.cases.outline import outline
 from brainhost.cases.player import Player
 from brainhost.cases.score_table import score_table
 from brainhost.errors import RequestError
@@ -45,10 +46,11 @@ def step_failure(case: Case, number: int, mismatches: Sequence[Mismatch], player
     for agent in dict.fromkeys(each.agent for each in mismatches if each.agent):
         wanted = {label for each in mismatches if each.agent == agent for label in each.labels}
         try:
-            details += ["", *score_table(player.explain(agent), wanted)]
+            explanation = player.explain(agent)
         except RequestError as error:
             details += ["", f"agent {agent} has no scores: {error}"]
         else:
+            details += ["", *score_table(explanation, wanted), *outline(explanation)]
             details += _interval_hint(case, number, agent, player)
     for notice in player.notices:
         details += f"notice {notice['code']}: {notice['message']}".splitlines()

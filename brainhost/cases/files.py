@@ -16,7 +16,7 @@ from brainhost.library.reading import Form, Keys
 
 CASE = Form(
     "a case",
-    ("name", "library", "steps", "refused"),
+    ("name", "library", "seed", "steps", "refused"),
     misplaced=dict.fromkeys(STEP.keys, "in an item of 'steps'"),
 )
 REFUSED = Form("'refused'", ("line", "mentions"))
@@ -65,12 +65,13 @@ def _read_case(node: Node, folder: Path, diagnostics: Diagnostics) -> Case:
     if "refused" in keys:
         keys.refuse("steps", "a library that is refused cannot play 'steps'")
     library = keys.get("library", lambda library: _read_library(library, folder), None)
+    seed = keys.get("seed", values.seed, 0)
     refusal = keys.get("refused", lambda refused: _read_refusal(refused, diagnostics), None)
     steps = keys.get("steps", lambda steps: read_steps(steps, diagnostics), None)
     name = reading.text(keys.require("name"))
     if "refused" not in keys:
         keys.require("steps")
-    return Case(node.place, name, library, refusal, steps or [])
+    return Case(node.place, name, library, seed, refusal, steps or [])
 
 
 def _read_library(node: Node, folder: Path) -> Scalar | Path:

@@ -38,7 +38,7 @@ class Player:
         self._sources, self._libraries = sources, libraries
         self._library = libraries.load(sources)
         self._writer = FieldWriter(case, diagnostics)
-        self._game = Game(self._library)
+        self._game = Game(self._library, seed=case.seed)
         self._tick, self._time = 0, 0.0
         self._live: dict[int, PlayedRun] = {}  # by run id, outermost first
         self.kinds: dict[int, str] = {}  # of every entity that was ever set

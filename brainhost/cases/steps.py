@@ -16,7 +16,7 @@ EXPECTING_KEYS = ("running", "started", "stopped", "score", "args", "explain", "
 STEP = Form(
     "a step",
     ("set", "time", "world", *PROTOCOL_KEYS, "done", "failed", "edit", *EXPECTING_KEYS),
-    misplaced=dict.fromkeys(("name", "library", "refused"), "beside 'steps', in the case"),
+    misplaced=dict.fromkeys(("name", "library", "seed", "refused"), "beside 'steps', in the case"),
 )
 
 _EXAMPLES = {

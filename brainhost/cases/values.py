@@ -19,11 +19,19 @@ def _whole_number(text: str) -> int | None:
     return int(text, 0) if _OTHER_BASE.fullmatch(text) else None
 
 
-def id_or_none(node: Node) -> int:
+def _integer(node: Node, what: str) -> int:
     found = _whole_number(node.text) if isinstance(node, Scalar) else None
     if found is None or not -(2**63) <= found < 2**63:
-        raise reading.expected("an id: a whole number that fits 64 bits", node)
+        raise reading.expected(f"{what}: a whole number that fits 64 bits", node)
     return found
+
+
+def seed(node: Node) -> int:
+    return _integer(node, "a seed")
+
+
+def id_or_none(node: Node) -> int:
+    return _integer(node, "an id")
 
 
 def entity_id(node: Node) -> int:

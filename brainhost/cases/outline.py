@@ -1,0 +1,32 @@
+"""The nodes, variables, transition and goals in an agent's explanation, as lines of text."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from brainhost.cases.expectations import shown
+
+
+def outline(explanation: Mapping[str, Any]) -> Iterator[str]:
+    """Only the parts that it has."""
+    if nodes := explanation.get("nodes"):
+        yield "nodes:"
+        yield from map(_node, nodes)
+    if variables := explanation.get("vars"):
+        yield f"vars: {{{', '.join(f'{name}: {shown(value)}' for name, value in variables.items())}}}"
+    if last := explanation.get("transition"):
+        yield f"last transition: {last['from']} -> {last['to']} at {shown(last['time'])} s ({last['why']})"
+    if goals := explanation.get("goals"):
+        yield "goals:"
+        yield from map(_goal, goals)
+
+
+def _node(row: Mapping[str, Any]) -> str:
+    remarks = [row["status"] if row["status"] != "running" else None, row.get("note")]
+    text = "; ".join(filter(None, remarks))
+    return f"{'  ' * (row['depth'] + 1)}{row['node']}{f' ({text})' if text else ''}"
+
+
+def _goal(row: Mapping[str, Any]) -> str:
+    plan = f"plan {shown(row['plan'])}, cost {shown(row.get('cost'))}" if "plan" in row else None
+    remarks = "; ".join(filter(None, [plan, row.get("reason")]))
+    return f"  {row['goal']} (priority {shown(row['priority'])}): {remarks}"
