@@ -59,9 +59,9 @@ class Director:
         self.look_at_world()
         stirred = self._take_news(snapshot, departed)
         scene.bars.lift()
-        for mind in minds.in_id_order(stirred):
-            minds.rise(mind)
-        minds.finish_decisions(hastens=True)
+        if stirred:
+            minds.stirred.update(stirred)
+            minds.rise_early(self._under_a_choice(stirred))
         called_back = scene.planning.open_tick()
         stirred += [*minds.heard, *called_back]
         if stirred:
@@ -96,12 +96,19 @@ class Director:
             Delivery(scene, minds, self._unread_events).deliver(events)
         return stirred + minds.alarmed() if minds.by_slot else []
 
+    def _under_a_choice(self, agents: list[int]) -> list[int]:
+        world, slots = self.scene.world, np.array(agents)
+        kinds = [world.kind(kind).number for kind, brain in self.scene.library.brain_of.items() if brain.choice]
+        is_of_kinds = (world.kind_numbers[slots, None] == kinds).any(axis=1)
+        return list(slots[is_of_kinds].tolist())
+
     def _thinkers(self, brain: Brain) -> Slots:
         scene = self.scene
         thinkers, paused = scene.machine.turns(
             scene.world.members(brain.kinds), brain.interval, scene.schedule.next_think
         )
         if len(paused):
+            self.minds.rise_early(paused.tolist() if self.minds.stirred else ())
             self.minds.stop(paused)
         return thinkers
 
@@ -110,12 +117,12 @@ class Director:
         scene, schedule, minds = self.scene, self.scene.schedule, self.minds
         is_thinking = np.zeros(len(schedule.is_busy), bool)
         for agents in thinkers.values():
-            is_thinking[agents] = True
+            is_thinking.put(agents, True)
         is_dozing = is_thinking & (schedule.stale_from > scene.world.time + DUE_WITHIN)
         is_dozing[stirred] = False
         for brain, agents in thinkers.items():
             if not brain.choice:
-                for slot in agents[~schedule.is_busy[agents]].tolist():
+                for slot in agents.compress(~schedule.is_busy.take(agents)).tolist():
                     is_dozing[minds.of(slot, brain).slot] = False
         scene.watches.wake(scene.machine, scene.plan, scene.bars.rows(), schedule.stamps, is_dozing)
         # Those that have waited for a search go first, so that none waits for ever.

@@ -1,6 +1,7 @@
 """The agents that run nodes: what wakes them, and the outermost part of their thinks."""
 
 from collections.abc import Iterable, Iterator
+from operator import attrgetter
 
 import numpy as np
 
@@ -8,6 +9,7 @@ from brainhost.behaviours.bars import DUE_WITHIN, EVERY_TARGET
 from brainhost.behaviours.nodes.active import DONE, FAILED, RUNNING, AnyActive, Steps, begin
 from brainhost.behaviours.roots import PINNED, Roots
 from brainhost.behaviours.scene import NO_TARGET, Scene, Target
+from brainhost.behaviours.schedule import NEVER
 from brainhost.behaviours.think import Mind, Think
 from brainhost.kernel.rows import STOPPED
 from brainhost.kernel.storage import Ids, Slots
@@ -28,7 +30,9 @@ class Minds:
         self.by_slot: dict[int, Mind] = {}
         self.heard: dict[int, list[tuple[str, Target]]] = {}  # this tick's events that have a reaction
         self._finished: dict[int, list[int]] = {DONE: [], FAILED: []}  # root decisions, by result
-        self._asleep: list[tuple[int, float, float, bool]] = []
+        self.stirred: set[int] = set()  # those in whose nodes a result may be waiting
+        self._asleep: list[int] = []
+        self._unusual: list[tuple[int, float, float, bool]] = []  # of those: with a deadline, or idle
 
     def of(self, slot: int, brain: Brain) -> Mind:
         if slot not in self.by_slot:
@@ -49,22 +53,30 @@ class Minds:
         return list(np.flatnonzero(due).tolist())
 
     def in_id_order(self, slots: Iterable[int]) -> list[Mind]:
-        return sorted(
-            (self.by_slot[slot] for slot in set(slots) if slot in self.by_slot), key=lambda mind: mind.id
-        )
+        return sorted(filter(None, map(self.by_slot.get, set(slots))), key=attrgetter("id"))
 
-    def rise(self, mind: Mind) -> None:
-        think = Think(self._scene, mind)
+    def rise_early(self, agents: Iterable[int]) -> None:
+        """A think's first step, for those whose results must count before their nodes run, or who will not."""
+        for mind in self.in_id_order(agents := self.stirred.intersection(agents)):
+            self._rise(think := Think(self._scene, mind))
+            think.file_rows()
+        self.stirred -= agents
+        self.finish_decisions(hastens=True)
+
+    def _rise(self, think: Think) -> None:
+        mind = think.mind
         if mind.main:
-            self._after_main(mind, mind.main.rise(think, mind.target))
+            status = mind.main.rise(think, mind.target)
+            if mind.brain.choice:
+                self._after_main(mind, status)
         for name, (active, source) in list(mind.reactions.items()) if mind.reactions else ():
             think.reaction = name
             if mind.reactions and name in mind.reactions and active.rise(think, source) != RUNNING:
                 del mind.reactions[name]
-        think.file_rows()
+            think.reaction = None
 
     def _after_main(self, mind: Mind, status: int) -> None:
-        """Tells the root choice, if there is one, what became of its decision."""
+        """Tells the root choice what became of its decision."""
         roots, slot = self._roots, mind.slot
         if status != RUNNING:
             mind.main, mind.target = None, NO_TARGET
@@ -72,7 +84,7 @@ class Minds:
             if roots.runs[slot] > self._scene.ledger.last_listed:
                 name = self._scene.plan.options[roots.decisions[slot]].decision.name
                 self._scene.bars.add(slot, name, EVERY_TARGET, 0)
-        elif mind.brain.choice and mind.main and mind.main.node.may_pin:
+        elif mind.main and mind.main.node.may_pin:
             roots.holds[slot] = roots.holds[slot] & ~PINNED | PINNED * mind.main.is_pinned()
 
     def finish_decisions(self, *, hastens: bool) -> None:
@@ -88,16 +100,20 @@ class Minds:
             yield None
         elif not mind.main:
             mind.main = begin(brain.looped_root)
+        elif mind.slot in self.stirred:
+            self._rise(think)
         while mind.main:
-            think.hold(mind.target)
             status = yield from mind.main.advance(think, mind.target)
+            if not brain.choice and not think.looks_again:
+                break
+            think.hold(mind.target)
             looks_again, think.looks_again = think.looks_again, False
             if status == RUNNING and looks_again:
                 status = mind.main.rise(think, mind.target)
-            self._after_main(mind, status)
-            if status == RUNNING and not looks_again:
-                break
             if brain.choice:
+                self._after_main(mind, status)
+                if status == RUNNING and not looks_again:
+                    break
                 think.file_rows()
                 yield None
         if mind.reactions or mind.slot in self.heard:
@@ -129,7 +145,9 @@ class Minds:
         mind, waiting = think.mind, self._scene.planning.waiting
         think.file_rows()
         think.file_watches()
-        self._asleep.append((mind.slot, think.alarm, think.stale_from, bool(mind.main or mind.reactions)))
+        self._asleep.append(mind.slot)
+        if think.alarm != NEVER or think.stale_from != NEVER or not mind.main:
+            self._unusual.append((mind.slot, think.alarm, think.stale_from, bool(mind.main or mind.reactions)))
         if think.awaits_search:
             waiting[mind.slot] = None
         elif waiting:
@@ -138,16 +156,15 @@ class Minds:
     def close_tick(self) -> None:
         schedule = self._scene.schedule
         if self._asleep:
-            slots, alarms, stale_from, is_busy = map(np.array, zip(*self._asleep, strict=True))
-            schedule.alarms[slots], schedule.stale_from[slots], schedule.is_busy[slots] = (
-                alarms,
-                stale_from,
-                is_busy,
-            )
-            schedule.stamps[slots] = self._scene.tick
+            slots = np.array(self._asleep)
+            schedule.alarms[slots] = schedule.stale_from[slots] = NEVER
+            schedule.is_busy[slots], schedule.stamps[slots] = True, self._scene.tick
             self._scene.watches.file(schedule.stamps)
-            self._asleep.clear()
-        self.heard.clear()
+        if self._unusual:
+            slots, *columns = map(np.array, zip(*self._unusual, strict=True))
+            schedule.alarms[slots], schedule.stale_from[slots], schedule.is_busy[slots] = columns
+        for notes in (self._asleep, self._unusual, self.stirred, self.heard):
+            notes.clear()
 
     def stop_main(self, mind: Mind) -> None:
         if mind.main:

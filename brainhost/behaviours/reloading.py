@@ -97,8 +97,7 @@ def _note_runs_again(scene: Scene, roots: Roots, minds: Minds) -> None:
             if run := active.live_run(scene, target):
                 run.note(mind.slot, STARTED, run.began)
             if isinstance(active, Choosing):
-                think.seated.append((active, target))
-                think.hold(active.target)
+                think.seat(active, target)
         if mind.main and mind.brain.choice and mind.main.is_pinned():
             roots.holds[mind.slot] |= PINNED
         # An alarm, so that the waits which fall due in the next tick rise like any others.

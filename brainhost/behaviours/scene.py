@@ -56,6 +56,8 @@ class Scene:
         self.machine = machine = Machine(plan.program, self.world, self.bars.number_of, self.calls.answer)
         self.watches, self.planning = Watches(), Planning(self.notices)
 
+        ledger = self.ledger
+
         @cache
         def asker(question: Question) -> Asker:
             return machine.asker(plan.stages[question])
@@ -68,7 +70,11 @@ class Scene:
         def decision_noter(number: int) -> Noter:
             return machine.noter(plan.options[number].probe.compiled.record)
 
-        self.asker, self.noter, self.decision_noter = asker, noter, decision_noter
+        @cache
+        def task(name: str) -> tuple[int, Noter]:
+            return ledger.label(name, "task", True), noter(name, None)
+
+        self.asker, self.noter, self.decision_noter, self.task = asker, noter, decision_noter, task
 
     def target(self, slot: int) -> Target:
         return self._targets.get(slot) or self._targets.setdefault(

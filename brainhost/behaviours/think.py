@@ -14,7 +14,7 @@ from brainhost.behaviours.schedule import AT_ONCE, NEVER
 from brainhost.expressions.terms import BITS_PER_WORD, Term
 from brainhost.kernel.machine import Asker
 from brainhost.kernel.rows import STARTED
-from brainhost.library.behaviours import Chooser, Seconds, Transition, Utility
+from brainhost.library.behaviours import Chooser, Guards, Seconds, Transition, Utility
 from brainhost.library.checked import Brain
 
 if TYPE_CHECKING:
@@ -45,10 +45,12 @@ class Mind:
 
 
 class Think:
-    __slots__ = (
-        *("scene", "mind", "slot", "tick", "time", "rows", "asked", "watched", "seated", "effects", "alarm"),
-        *("stale_from", "looks_again", "reaction", "was_locked_out", "is_leaving", "awaits_search"),
-    )
+    # Most passes leave these as they are, and one is made for every agent that wakes.
+    effects = 0
+    alarm = stale_from = NEVER
+    reaction: str | None = None  # the one whose nodes are running
+    seated: "tuple[tuple[Choosing, Target], ...]" = ()
+    looks_again = was_locked_out = is_leaving = awaits_search = False
 
     def __init__(self, scene: Scene, mind: Mind) -> None:
         self.scene, self.mind, self.slot = scene, mind, mind.slot
@@ -56,11 +58,6 @@ class Think:
         self.rows: list[Start] = []
         self.asked: list[Answer] = []
         self.watched: list[Answer] = []
-        self.seated: list[tuple[Choosing, Target]] = []
-        self.effects = 0
-        self.alarm = self.stale_from = NEVER
-        self.reaction: str | None = None  # the one whose nodes are running
-        self.looks_again = self.was_locked_out = self.is_leaving = self.awaits_search = False
 
     # Questions
 
@@ -76,6 +73,16 @@ class Think:
         answer = ask(self.slot, target.slot, words)
         self.watched.append((question, target.slot, answer))
         return answer
+
+    def pass_over(self, guards: Guards, most: int, target: Target) -> int:
+        """How many of the guards let their parent go on. A `most` below 0 is no limit."""
+        ask, words, _, _ = self.scene.asker(guards.passed)
+        passed = ask(self.slot, target.slot, words)
+        if 0 <= most < passed:
+            passed = most
+        if passed:
+            self.watched.append((guards.any_stops[passed], target.slot, 0))
+        return passed
 
     def watch_bits(self, words: tuple[Term, ...], target: Target) -> int:
         bits = 0
@@ -135,14 +142,20 @@ class Think:
         if target.slot:
             self.scene.watches.new_targets += (self.slot, target.slot, self.tick, 0)
 
+    def seat(self, choosing: "Choosing", target: Target) -> None:
+        """Has the agent woken if this choice would come out otherwise."""
+        self.hold(choosing.target)
+        if (choosing, target) not in self.seated:
+            self.seated += ((choosing, target),)
+
     def file_watches(self) -> None:
         watches, slot, tick = self.scene.watches, self.slot, self.tick
-        for question, current, answer in dict.fromkeys(self.watched):
+        for question, current, answer in dict.fromkeys(self.watched) if len(self.watched) > 2 else self.watched:
             if isinstance(question, Term):
                 watches.new_answers[question] += (slot, current, tick, answer)
             else:
                 watches.new_seats[question].append((slot, current, 0, 0, 0.0, tick, 0))
-        for choosing, target in dict.fromkeys(self.seated):
+        for choosing, target in self.seated:
             if choosing.run:
                 watches.new_seats[choosing.node].append(choosing.seat(self, target))
 

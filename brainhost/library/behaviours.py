@@ -15,6 +15,8 @@ Question = Term | tuple[Term, ...]
 Asked = tuple[Question | float | None, ...]  # of which only the terms count
 Seconds = float | Term  # a plain number keeps its 64 bits
 
+_LONGEST_ROW = 16  # of guards; compiling one costs its length squared
+
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Behaviour:
@@ -38,6 +40,16 @@ class Behaviour:
     def may_pin(self) -> bool:
         """Whether something uninterruptible can run under it."""
         return any(child.may_pin for child in self.children)
+
+    @property
+    def precondition(self) -> Term | None:
+        """While this is false, the node fails at once, having done nothing."""
+        match self:
+            case Check() | While():
+                return self.value
+            case Series() | ReactiveSeries() if self.is_sequence:
+                return self.children[0].precondition
+        return None
 
     def walk(self) -> Iterator["Behaviour"]:
         waiting = [self]
@@ -142,9 +154,42 @@ class Series(Behaviour):
     is_sequence: bool  # or else a selector
 
 
+class Guards(NamedTuple):
+    """Children in a row that a think can pass over with one question."""
+
+    passed: Term  # how many of them would just let their parent go on
+    any_stops: tuple[Term, ...]  # by that count: whether one of so many would not
+
+    @staticmethod
+    def of(stops: list[Term]) -> "Guards":
+        passed = terms.bits(len(stops))
+        for place in reversed(range(len(stops))):
+            passed = terms.select(stops[place], terms.bits(place), passed)
+        return Guards(passed, tuple(terms.any_of(stops[:count]) for count in range(len(stops) + 1)))
+
+
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class ReactiveSeries(Behaviour):
     is_sequence: bool
+
+    @cached_property
+    def guards(self) -> dict[int, Guards]:
+        """By the first child of each row."""
+        rows: dict[int, list[Term]] = {}
+        first = 0
+        for index, child in enumerate(self.children[:-1]):
+            stops = child.precondition
+            if self.is_sequence:
+                stops = terms.not_(child.value) if isinstance(child, Check) else None
+            if stops:
+                rows.setdefault(first, []).append(stops)
+            if not stops or index + 1 - first == _LONGEST_ROW:
+                first = index + 1
+        return {first: Guards.of(stops) for first, stops in rows.items()}
+
+    @property
+    def questions(self) -> Asked:
+        return tuple(part for guards in self.guards.values() for part in (guards.passed, *guards.any_stops[1:]))
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)

@@ -79,8 +79,7 @@ class Choosing(Parent[Utility], of=Utility):
             return FAILED
         status = yield from self.child.advance(think, self.target)
         if status == RUNNING:
-            think.hold(self.target)
-            think.seated.append((self, target))
+            think.seat(self, target)
             return RUNNING
         self._end(think, status)
         if self.looked == think.tick or self.name not in self.node.uninterruptible:

@@ -25,15 +25,12 @@ class Resuming(Parent[Series], of=Series):
 
     def _go_on(self, status: int, think: Think, target: Target) -> int:
         """After a child has ended: runs those that end at once, up to one that may not."""
-        children, goes_on = self.node.children, DONE if self.node.is_sequence else FAILED
-        self.child = None
-        while status == goes_on:
+        node, self.child = self.node, None
+        while status == (DONE if node.is_sequence else FAILED) and self.index + 1 < len(node.children):
             self.index += 1
-            if self.index == len(children):
-                break
-            if not children[self.index].ends_at_once:
+            if not (child := node.children[self.index]).ends_at_once:
                 return RUNNING
-            status = run_at_once(children[self.index], think, target)
+            status = run_at_once(child, think, target)
         return status
 
     def rise(self, think: Think, target: Target) -> int:
@@ -57,9 +54,9 @@ class Reacting(Parent[ReactiveSeries], of=ReactiveSeries):
     __slots__ = ("looked", "result")
 
     def __init__(self, node: ReactiveSeries) -> None:
-        super().__init__(node)
+        self.node, self.child = node, None
+        self.index = self.looked = -1
         self.result = RUNNING  # of the child at `index`, which waits here until the guards have been tried
-        self.looked = -1
 
     def rise(self, think: Think, target: Target) -> int:
         if self.child and (status := self.child.rise(think, target)) != RUNNING:
@@ -67,30 +64,32 @@ class Reacting(Parent[ReactiveSeries], of=ReactiveSeries):
         return RUNNING
 
     def advance(self, think: Think, target: Target) -> Steps:
-        children, goes_on = self.node.children, DONE if self.node.is_sequence else FAILED
-        resumed = self.index if self.child or self.result != RUNNING else -1
-        first = resumed
-        if resumed < 0 or not (self.looked == think.tick or self.is_pinned()):
-            first, self.looked = 0, think.tick
-        for index in range(first, len(children)):
+        node, index, resumed = self.node, self.index, self.index
+        children, goes_on = node.children, DONE if node.is_sequence else FAILED
+        if self.looked != think.tick and not (node.may_pin and self.is_pinned()):
+            index, self.looked = 0, think.tick
+        while index < len(children):
+            if index != resumed and index in node.guards:
+                index += think.pass_over(node.guards[index], resumed - index, target)
             if index == resumed:
                 status = (yield from self.child.advance(think, target)) if self.child else self.result
                 if status != goes_on:
                     return status
                 self.child, self.result = None, RUNNING
                 think.stay_awake()  # the next think begins this child afresh
-                continue
-            mark, rows, child = think.mark(), len(think.rows), None
-            if children[index].ends_at_once:
-                status = run_at_once(children[index], think, target)
             else:
-                status = yield from (child := begin(children[index])).advance(think, target)
-            if status == goes_on:
+                mark, rows, child = think.mark(), len(think.rows), None
+                if children[index].ends_at_once:
+                    status = run_at_once(children[index], think, target)
+                else:
+                    status = yield from (child := begin(children[index])).advance(think, target)
+                if status != goes_on:
+                    if self.child:
+                        self._give_way(think, target, rows)
+                    self.child, self.index, self.result = child, index, RUNNING
+                    return status
                 think.will_repeat(mark)
-                continue
-            self._give_way(think, target, rows)
-            self.child, self.index, self.result = child, index, RUNNING
-            return status
+            index += 1
         return goes_on
 
     def _give_way(self, think: Think, target: Target, rows: int) -> None:

@@ -30,7 +30,7 @@ class Errand(Active[Behaviour]):
         del think.scene.errands[self.run]
 
     def rise(self, think: Think, target: Target) -> int:
-        result = FAILED if self.result == RUNNING and target.is_gone else self.result
+        result = FAILED if self.result == RUNNING and target.id and not target.slot else self.result
         if result != RUNNING:
             self.end(think, result)
         return result
@@ -51,19 +51,17 @@ class Tasking(Errand, of=Task):
         yield from ()
         if self.run:
             return self.rise(think, target)
-        if target.is_gone:
+        if target.id and not target.slot:
             return FAILED
         node, scene = self.node, think.scene
-        label, args = (
-            scene.ledger.label(node.name, "task", True),
-            node.args and _filled(node.args, think, target),
-        )
-        self.await_report(think, think.start(label, scene.noter(node.name, None), target, 0.0, args))
+        label, note = scene.task(node.name)
+        self.run = think.start(label, note, target, 0.0, node.args and _filled(node.args, think, target))
+        self.slot, scene.errands[self.run] = think.slot, self
         return RUNNING
 
     def end(self, think: Think, turn: int) -> None:
         del think.scene.errands[self.run]
-        think.end(self.run, think.scene.noter(self.node.name, None), turn)
+        think.end(self.run, think.scene.task(self.node.name)[1], turn)
 
     def live_run(self, scene: Scene, target: Target) -> LiveRun:
         return LiveRun(self.node.name, "task", target.id, scene.noter(self.node.name, None))

@@ -153,8 +153,11 @@ class Looping(Wrapper[Loop], of=Loop):
     __slots__ = ("began", "rounds")
 
     def __init__(self, node: Loop) -> None:
-        super().__init__(node)
-        self.rounds, self.began = 0, -1
+        self.node, self.child, self.index, self.rounds, self.began = node, None, 0, 0, -1
+
+    def rise(self, think: Think, target: Target) -> int:
+        status = self.child.rise(think, target) if self.child else RUNNING
+        return status if status == RUNNING else self._pass_up(status, think, target)
 
     def after(self, status: int, think: Think, target: Target) -> int:
         kind = self.node.kind
@@ -170,14 +173,16 @@ class Looping(Wrapper[Loop], of=Loop):
 
     def advance(self, think: Think, target: Target) -> Steps:
         if self.child:
-            status = self._pass_up((yield from self.child.advance(think, target)), think, target)
-            if self.child or status != RUNNING:
+            if (status := (yield from self.child.advance(think, target))) == RUNNING:
+                return RUNNING
+            if (status := self._pass_up(status, think, target)) != RUNNING:
                 return status
         if self.began == think.tick:
             think.stay_awake()
             return RUNNING
         self.child, self.began, mark = begin(self.node.children[0]), think.tick, think.mark()
-        status = self._pass_up((yield from self.child.advance(think, target)), think, target)
-        if status == RUNNING and not self.child:
+        if (status := (yield from self.child.advance(think, target))) == RUNNING:
+            return RUNNING
+        if (status := self._pass_up(status, think, target)) == RUNNING:
             think.will_repeat(mark)
         return status

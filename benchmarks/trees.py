@@ -1,0 +1,134 @@
+"""Times a reactive tree beside py_trees, and weighs an agent's state."""
+
+import gc
+import operator
+import time
+import tracemalloc
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import py_trees
+from in_process import WARM_UP, Timed
+from py_trees.common import Status
+from py_trees.composites import Selector, Sequence
+
+AGENTS, TICKS = 10_000, WARM_UP + 200
+RIVAL_AGENTS = 500  # its cost is the same for each agent, and all 10,000 would take two seconds a tick
+HIGHEST = {"health": 100, "ammo": 30, "danger": 1, "noise": 1, "hunger": 100}
+LIBRARY = (Path(__file__).parent / "guard.yaml").read_text()
+
+
+class Crowd:
+    """The game's side: fields that drift, and each agent's task."""
+
+    def __init__(self) -> None:
+        self.random = np.random.default_rng(0)
+        self.fields = {
+            name: self.random.uniform(0, top, AGENTS).astype("f4") for name, top in HIGHEST.items()
+        }
+        self.runs, self.tasks = np.zeros(AGENTS, np.int64), np.zeros(AGENTS, object)
+        self.is_done = np.zeros(AGENTS, bool)
+
+    def tick(self, host: Timed, share_done: float) -> None:
+        for name, top in HIGHEST.items():
+            is_new = self.random.random(AGENTS) < 0.004
+            self.fields[name][is_new] = self.random.uniform(0, top, is_new.sum())
+        self.is_done[:] = (self.random.random(AGENTS) < share_done) & (self.runs != 0)
+        table = {"kind": "guard", "ids": np.arange(1, AGENTS + 1), "fields": self.fields}
+        reply = host.step(tables=[table], done=self.runs[self.is_done])
+        rows = reply["started"]["agent"] - 1
+        self.runs[reply["stopped"]["agent"] - 1] = 0
+        self.runs[rows], self.tasks[rows] = (
+            reply["started"]["run"],
+            np.array(reply["names"])[reply["started"]["name"]],
+        )
+
+
+class Check(py_trees.behaviour.Behaviour):
+    def __init__(self, column: Any, row: int, compare: Callable[[Any, Any], Any], limit: float) -> None:
+        super().__init__("check")
+        self.column, self.row, self.compare, self.limit = (
+            memoryview(column),
+            row,
+            compare,
+            float(np.float32(limit)),
+        )
+
+    def update(self) -> Status:
+        return Status.SUCCESS if self.compare(self.column[self.row], self.limit) else Status.FAILURE
+
+
+class Task(py_trees.behaviour.Behaviour):
+    def __init__(self, name: str, is_done: Any, row: int) -> None:
+        super().__init__(name)
+        self.is_done, self.row = memoryview(is_done), row
+
+    def update(self) -> Status:
+        return Status.SUCCESS if self.status == Status.RUNNING and self.is_done[self.row] else Status.RUNNING
+
+
+def rival_tree(crowd: Crowd, row: int) -> Selector:
+    def check(field: str, compare: Callable[[Any, Any], Any], limit: float) -> Check:
+        return Check(crowd.fields[field], row, compare, limit)
+
+    def steps(*parts: Any, memory: bool = True) -> Sequence:
+        return Sequence(
+            "steps", memory, [Task(p, crowd.is_done, row) if isinstance(p, str) else p for p in parts]
+        )
+
+    fire = steps(check("ammo", operator.ge, 1), "aim", "shoot")
+    fight = Selector("fight", True, [fire, Task("reload", crowd.is_done, row)])
+    branches = [
+        steps(check("health", operator.lt, 10), "flee", "heal"),
+        steps(check("danger", operator.gt, 0.85), fight, memory=False),
+        steps(check("noise", operator.gt, 0.9), "search"),
+        steps(check("hunger", operator.gt, 90), "eat", memory=False),
+        steps("walk", "look_around"),
+    ]
+    return Selector("root", False, branches)
+
+
+def race() -> None:
+    crowd, host = Crowd(), Timed(LIBRARY)
+    rivals = [rival_tree(crowd, row) for row in range(RIVAL_AGENTS)]
+    gc.freeze()  # as a host does with what it has imported
+    rival_times = []
+    for _ in range(TICKS):
+        crowd.tick(host, 0.02)
+        start = time.thread_time()
+        for tree in rivals:
+            tree.tick_once()
+            if tree.status != Status.RUNNING:  # a root that ends starts again
+                tree.tick_once()
+        rival_times.append(time.thread_time() - start)
+    agreement = np.mean([tree.tip().name == task for tree, task in zip(rivals, crowd.tasks, strict=False)])
+    if agreement < 0.99:
+        raise SystemExit(f"only {agreement:.1%} of the running tasks agree, so the times cannot be compared")
+    tick, worst = np.median(host.steady), np.percentile(host.steady, 99)
+    ours, theirs = AGENTS / tick * 1e3, RIVAL_AGENTS / np.median(rival_times[WARM_UP:])
+    print(f"| Agent-ticks a second | {ours:,.0f}; py_trees {theirs:,.0f} | {ours / theirs:.0f}x | 200x |")
+    print(f"| A tick in which 2% of tasks end | {tick:.2f} ms; p99 {worst:.2f} ms | | |")
+    for share_done, what in ((0, "no task ends"), (1, f"all {AGENTS:,} wake")):
+        for _ in range(9):
+            crowd.tick(host, share_done)
+        print(f"| A tick in which {what} | {np.median(host.times[-9:]):.2f} ms | | |")
+    print(f"| The same running task as py_trees | {agreement:.1%} | | |")
+
+
+def weigh() -> None:
+    """All that the game holds, fields and history too, after every agent has ended several tasks."""
+    crowd, host = Crowd(), Timed(LIBRARY)
+    tracemalloc.start()
+    for share_done in (0, 1, 1, 1, *[0.02] * 20):
+        crowd.tick(host, share_done)
+    del crowd
+    gc.collect()
+    print(f"| State for each agent | {tracemalloc.get_traced_memory()[0] / AGENTS:.0f} bytes | | 1,024 |")
+
+
+if __name__ == "__main__":
+    print(f"| {AGENTS:,} agents | Measured | Ratio | Target |\n|---|--:|--:|--:|")
+    race()
+    weigh()
