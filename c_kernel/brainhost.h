@@ -77,7 +77,7 @@ typedef enum {
 typedef struct {
     const bh_field *running; /* how many runs of this name */
     const bh_field *began, *ended, *done;
-    const bh_field *ready; /* when the cooldown ends */
+    const bh_field *ready; /* when the cooldown ends; at BH_WORLD, when the last one does */
     const bh_field *draws; /* counts the results, for noise */
     double rest_when_done, rest_when_stopped;
 } bh_record;
@@ -213,6 +213,7 @@ typedef struct {
 typedef struct {
     const bh_field *counts; /* by target, with the total at BH_NONE */
     const bh_field *held;   /* by agent: its target */
+    const bh_field *bids;   /* by target: the kernel's own notes */
 } bh_tally;
 
 typedef struct {
@@ -222,9 +223,10 @@ typedef struct {
     float momentum, min_score, low, high;
     double commit;
     int32_t is_uninterruptible;
-    int32_t set;       /* among its chooser's, or -1 */
-    int32_t scan;      /* over its targets, or -1 if `main` gives the score and the target */
-    bh_stage gates[2]; /* truths about the agent: the cheap ones, then the costly */
+    int32_t limits_total; /* and nothing else */
+    int32_t set;          /* among its chooser's, or -1 */
+    int32_t scan;         /* over its targets, or -1 if `main` gives the score and the target */
+    bh_stage gates[2];    /* truths about the agent: the cheap ones, then the costly */
     bh_stage main;
     bh_stage running; /* the score of one pair, NaN if that is not valid */
     bh_stage room;    /* under a limit: how many places a target has, and how many there are in all */
@@ -242,8 +244,9 @@ typedef struct {
     int32_t first, end; /* its decisions, highest priority first */
     const bh_set *sets;
     int32_t set_count;
-    int32_t pool;  /* how many of the best decisions it picks among at random */
-    bh_stage draw; /* for a pool above 1: a number from 0 to 1 */
+    int32_t pool;    /* how many of the best decisions it picks among at random */
+    bh_stage draw;   /* for a pool above 1: a number from 0 to 1 */
+    int32_t may_bid; /* its limits meet the conditions in bidding.c */
 } bh_chooser;
 
 typedef struct {
@@ -343,13 +346,14 @@ typedef struct {
     int64_t pairs; /* out: how many it looked at */
 } bh_ballot;
 
+typedef enum { BH_IN_EARNEST, BH_REHEARSAL, BH_WISHES /* every request is granted */ } bh_purpose;
+
 /* Bytes for the requests that this many seats may make. */
 size_t bh_requests_size(int32_t seats);
 /* Finds the seats whose pair is another now. `bars` are sorted by agent. Requests for places are served
-   across all the ballots. A `most_waved_through` above 0 makes it a rehearsal, after which the caller counts
-   the tallies afresh: if there are no more requests than that, they all pass. */
+   across all the ballots. Unless this is in earnest, the caller then puts the tallies back as they were. */
 void bh_choose(bh_machine *machine, bh_ballot *ballots, int32_t ballot_count, const bh_bar *bars,
-               int32_t bar_count, void *requests, int32_t most_waved_through);
+               int32_t bar_count, void *requests, bh_purpose purpose);
 
 /* Counts the seats' runs into their decisions' tallies, as a tick begins. */
 void bh_count_seats(const bh_machine *machine, const bh_seat *seats, int32_t count);

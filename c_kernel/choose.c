@@ -17,7 +17,9 @@ static int32_t first_bar_of(const Chunk *chunk, int32_t slot) {
 
 static void drop_resting(Chunk *chunk) {
     const bh_field *ready = chunk->decision->record->ready;
-    if (!ready) return;
+    if (!ready || !ready->holds[BH_WORLD] ||
+        is_due(chunk->tick->machine->world, ready->scalars[BH_WORLD].real))
+        return;
     int32_t kept = 0;
     for (int32_t i = 0; i < chunk->listed_count; i++) {
         const int32_t slot = chunk->agents[chunk->listed[i]].slot;
@@ -98,8 +100,14 @@ static void find_best(Chunk *chunk, const bh_decision *first, const bh_decision 
             if (!decision->places) score_rivals(chunk, decision);
         for (int32_t i = 0; i < chunk->count; i++) chunk->tickets[i].fallback = chunk->agents[i].best;
     }
-    for (const bh_decision *decision = first; decision < end; decision++)
-        if (decision->places) score_rivals(chunk, decision);
+    for (const bh_decision *decision = first, *before = NULL; decision < end; decision++) {
+        if (!decision->places) continue;
+        if (!before || before->priority != decision->priority) {
+            for (Ticket *ticket = chunk->tickets; ticket < chunk->tickets + chunk->count; ticket++)
+                ticket->ceiling = ticket->lowest_refused = before ? ticket->lowest_refused : INFINITY;
+        }
+        score_rivals(chunk, before = decision);
+    }
 }
 
 static void pick_among_best(Chunk *chunk, const bh_decision *first, const bh_decision *end) {
@@ -152,8 +160,21 @@ static void admit(Chunk *chunk, int32_t row) {
     };
 }
 
+static void count_ballot(Chunk *chunk, bh_ballot *ballot) {
+    const int64_t pairs_before = chunk->tick->machine->pairs_left;
+    ballot->change_count = 0;
+    for (int32_t i = 0, size = chunk_size_of(ballot->chooser); i < ballot->count;) {
+        chunk->ballot = ballot;
+        for (chunk->count = 0; i < ballot->count && chunk->count < size; i++) admit(chunk, ballot->rows[i]);
+        bh_think(chunk, false);
+        bh_file_requests(chunk);
+        if (chunk->is_bidding) bh_take_bids(chunk);
+    }
+    ballot->pairs = pairs_before - chunk->tick->machine->pairs_left;
+}
+
 void bh_choose(bh_machine *machine, bh_ballot *ballots, int32_t ballot_count, const bh_bar *bars,
-               int32_t bar_count, void *memory, int32_t most_waved_through) {
+               int32_t bar_count, void *memory, bh_purpose purpose) {
     Chunk *chunk = bh_tick_of(machine)->chunk;
     chunk->tick = bh_tick_of(machine);
     chunk->bars = bars;
@@ -161,18 +182,17 @@ void bh_choose(bh_machine *machine, bh_ballot *ballots, int32_t ballot_count, co
     chunk->survivors.count = 0;
     int32_t seats = 0;
     for (int32_t i = 0; i < ballot_count; i++) seats += ballots[i].count;
-    Requests requests = bh_no_requests(memory, seats);
-    for (bh_ballot *ballot = ballots; ballot < ballots + ballot_count; ballot++) {
-        chunk->ballot = ballot;
-        ballot->change_count = 0;
-        const int64_t pairs_before = machine->pairs_left;
-        for (int32_t i = 0, size = chunk_size_of(ballot->chooser); i < ballot->count;) {
-            for (chunk->count = 0; i < ballot->count && chunk->count < size; i++)
-                admit(chunk, ballot->rows[i]);
-            bh_think(chunk, false);
-            bh_file_requests(chunk, &requests);
-        }
-        ballot->pairs = pairs_before - machine->pairs_left;
+    Requests *requests = &chunk->requests;
+    *requests = bh_no_requests(memory, seats);
+    for (int32_t pass = 0; pass < 2; pass++) {
+        chunk->is_bidding = pass == 0;
+        for (bh_ballot *ballot = ballots; ballot < ballots + ballot_count; ballot++)
+            if (chunk->is_bidding == (ballot->chooser->may_bid && purpose != BH_WISHES))
+                count_ballot(chunk, ballot);
+        if (chunk->is_bidding && requests->count) bh_close_bidding(chunk);
     }
-    bh_serve_requests(chunk, &requests, most_waved_through);
+    while (purpose == BH_WISHES && requests->queued)
+        bh_grant(chunk, &requests->all[bh_pop_request(requests)]);
+    bh_serve_queue(chunk);
+    if (purpose == BH_REHEARSAL && requests->count) bh_forget_places(chunk->tick, INT32_MAX);
 }

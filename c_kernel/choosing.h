@@ -1,14 +1,15 @@
 /* How a choice is made.
 
    Agents choose a chunk at a time (choose.c). Each decision is scored for those that have its set (sets.c),
-   and each agent keeps its best pair (offer.c). A best pair that needs a place is only a request; when every
-   chunk is through, the requests are served in order, and the refused choose again (places.c). */
+   and each agent keeps its best pair (offer.c). A best pair that needs a place is only a request
+   (requests.c). Requests are served in order from a queue (queue.c), or where that gives the same result, by
+   bidding, which is far cheaper when a crowd wants the same targets (bidding.c). */
 #pragma once
 #include "internal.h"
 
 enum {
-    PICKING_CHUNK = LANES, /* smaller, as each agent keeps a pair for every decision */
-    SET_STRIDE = CHUNK + 2 /* a set's count, its link, and its agents */
+    PICKING_CHUNK = LANES,  /* smaller, as each agent keeps a pair for every decision */
+    SET_STRIDE = CHUNK + 16 /* a set's count and its agents, and some more to spread sets over the cache */
 };
 
 typedef struct {
@@ -32,12 +33,37 @@ typedef struct {
     int32_t row;
     float rank;    /* in the queue: its score, or that of a request it was refused if that is lower */
     float room[2]; /* the places on its best pair's target, and in all */
+    float ceiling, lowest_refused; /* in bidding: the lowest outbid score at higher priorities, and at any */
     int32_t refusals;
     bool is_committed;
 } Ticket;
 
 typedef struct {
+    Agent agent;
+    Ticket ticket;
+    bh_ballot *ballot;
+    /* In bidding: its children among the bids that stand on its target, and at the top their number. */
+    int32_t left, right, standing;
+    bool stands;
+} Request;
+
+typedef struct {
+    int64_t id;
+    float rank;
+    int32_t request;
+} Entry;
+
+typedef struct {
+    Request *all;
+    Entry *queue;
+    int32_t *refused;
+    int32_t count, queued;
+} Requests;
+
+typedef struct {
     Tick *tick;
+    Requests requests;
+    bool is_bidding;
     const bh_bar *bars;
     int32_t bar_count;
     bh_ballot *ballot;
@@ -76,6 +102,11 @@ static inline int32_t place_held(const Agent *agent, const bh_tally *places) {
     return (int32_t)field_integer(places->held, agent->slot);
 }
 
+static inline bool has_place_already(const Agent *agent, const bh_decision *decision, int32_t target) {
+    const int32_t held = place_held(agent, decision->places);
+    return decision->limits_total ? held != BH_NONE : held == place_on(target);
+}
+
 static inline int32_t chunk_size_of(const bh_chooser *chooser) {
     return chooser->pool > 1 ? PICKING_CHUNK : CHUNK;
 }
@@ -105,15 +136,26 @@ void bh_think(Chunk *chunk, bool again);
 /* Writes the change, if there is one. */
 void bh_conclude(const Tick *tick, bh_ballot *ballot, const Agent *agent, const Ticket *ticket);
 
-/* places.c */
-typedef struct {
-    struct Request *all;
-    struct Entry *queue;
-    int32_t *refused;
-    int32_t count, queued;
-} Requests;
+/* tallies.c */
+void bh_count_run(const bh_tally *tally, int32_t agent, int32_t target);
 
+/* requests.c */
 Requests bh_no_requests(void *memory, int32_t seats);
-/* Concludes for the chunk's agents, or files their requests. */
-void bh_file_requests(Chunk *chunk, Requests *requests);
-void bh_serve_requests(Chunk *chunk, Requests *requests, int32_t most_waved_through);
+/* Concludes for the chunk's agents, or queues their requests. */
+void bh_file_requests(Chunk *chunk);
+/* The number of the first request in the queue. */
+int32_t bh_pop_request(Requests *requests);
+/* For the first `count` of `refused`. Returns how many of them ask again. */
+int32_t bh_choose_again(Chunk *chunk, int32_t count);
+void bh_grant(const Chunk *chunk, const Request *request);
+
+/* queue.c */
+void bh_serve_queue(Chunk *chunk);
+
+/* bidding.c */
+/* Whether a request for this pair of the decision in hand would stand. If so, the agent's ticket gets its
+ * rank. */
+bool bh_outbids(Chunk *chunk, const Agent *agent, int32_t target, float score);
+/* Empties the queue. A bid that stands may still be outbid by a later chunk. */
+void bh_take_bids(Chunk *chunk);
+void bh_close_bidding(Chunk *chunk);

@@ -17,16 +17,17 @@ int32_t bh_grid_cells(int32_t members) {
 }
 
 static uint32_t coordinate(const Index *index, int32_t side, double value) {
-    const double half = 1 << 30;
+    const double half = 1 << 29;
     double cell = value * index->scales[side] + half;
-    return (uint32_t)(cell > 0 ? cell < 2 * half ? cell : 2 * half : 0);
+    cell = cell > 0 ? cell : 0;
+    return (uint32_t)(int32_t)(cell < 2 * half ? cell : 2 * half);
 }
 
 /* The width of the middle three quarters of a sample, which outliers do not move. */
-static double spread_along(const Index *index, const bh_field *position, int32_t axis) {
+static double spread_along(const Index *index, int32_t axis) {
     float sorted[SAMPLES];
     for (int32_t i = 0; i < SAMPLES; i++) {
-        float value = field_axis(position, index->slots[(int64_t)i * index->count / SAMPLES], axis);
+        float value = index->at[axis][(int64_t)i * index->count / SAMPLES].f;
         int32_t place = i;
         for (; place > 0 && sorted[place - 1] > value; place--) sorted[place] = sorted[place - 1];
         sorted[place] = value;
@@ -35,11 +36,11 @@ static double spread_along(const Index *index, const bh_field *position, int32_t
 }
 
 /* Lays the grid on the two widest axes, and returns a cell height that suits the members' density. */
-static double choose_plane(Index *index, const bh_field *position) {
+static double choose_plane(Index *index) {
     double spreads[3];
     int32_t flattest = 2;
     for (int32_t axis = 2; axis >= 0; axis--) {
-        spreads[axis] = spread_along(index, position, axis);
+        spreads[axis] = spread_along(index, axis);
         if (spreads[axis] < spreads[flattest]) flattest = axis;
     }
     index->axes[0] = flattest == 0 ? 1 : 0;
@@ -50,42 +51,55 @@ static double choose_plane(Index *index, const bh_field *position) {
 }
 
 /* Counts the members of each cell, and returns how many share a typical member's cell. */
-static double count_cells(Index *index, const bh_field *position, double height, int32_t *cells) {
+static double count_cells(Index *index, double height, int32_t *cells) {
     index->cell_height = (float)fmin(fmax(height, 1e-12), 1e30);
     index->scales[0] = CELLS_ALONG_U / (double)index->cell_height;
     index->scales[1] = 1 / (double)index->cell_height;
-    memset(index->cell_starts, 0, ((size_t)index->cell_count + 2) * sizeof(int32_t));
-    int64_t meetings = 0;
-    for (int32_t i = 0; i < index->count; i++) {
-        uint32_t u = coordinate(index, 0, field_axis(position, index->slots[i], index->axes[0]));
-        uint32_t v = coordinate(index, 1, field_axis(position, index->slots[i], index->axes[1]));
-        cells[i] = (int32_t)((v * (uint32_t)index->row_length + u) & (uint32_t)(index->cell_count - 1));
-        meetings += index->cell_starts[cells[i] + 2]++;
+    const Index grid = *index; /* a copy, which the compiler knows that the loops leave alone */
+    const bh_word *us = grid.at[grid.axes[0]], *vs = grid.at[grid.axes[1]];
+    for (int32_t i = 0; i < grid.count; i++) {
+        const uint32_t u = coordinate(&grid, 0, us[i].f), v = coordinate(&grid, 1, vs[i].f);
+        cells[i] = (int32_t)((v * (uint32_t)grid.row_length + u) & (uint32_t)(grid.cell_count - 1));
     }
-    return 2 * (double)meetings / index->count;
+    memset(grid.cell_starts, 0, ((size_t)grid.cell_count + 2) * sizeof(int32_t));
+    int64_t meetings = 0;
+    for (int32_t i = 0; i < grid.count; i++) meetings += grid.cell_starts[cells[i] + 2]++;
+    return 2 * (double)meetings / grid.count;
 }
 
-static void sort_by_cell(Index *index, const bh_field *position, float radius) {
-    int32_t *cells = index->scratch, *unsorted = index->scratch + index->count, *starts = index->cell_starts;
-    index->cell_count = bh_grid_cells(index->count);
-    index->row_length = (int32_t)sqrt((double)index->cell_count * CELLS_ALONG_U) | 1;
-    double height = choose_plane(index, position);
-    double crowd = count_cells(index, position, radius > 0 ? radius : height, cells);
+static void sort_by_cell(Index *index, float radius) {
+    const int32_t count = index->count, cell_count = index->cell_count = bh_grid_cells(count);
+    int32_t *cells = index->scratch, *unsorted = index->scratch + count, *starts = index->cell_starts;
+    index->row_length = (int32_t)sqrt((double)cell_count * CELLS_ALONG_U) | 1;
+    double height = choose_plane(index);
+    double crowd = count_cells(index, radius > 0 ? radius : height, cells);
     /* Clumps far apart look sparse from afar. */
     for (int32_t tries = 0; radius <= 0 && crowd > CROWDED && tries < 4; tries++) {
         height *= sqrt(2 / crowd);
-        crowd = count_cells(index, position, height, cells);
+        crowd = count_cells(index, height, cells);
     }
-    for (int32_t cell = 0; cell < index->cell_count; cell++) starts[cell + 2] += starts[cell + 1];
-    memcpy(unsorted, index->slots, (size_t)index->count * sizeof(int32_t));
-    for (int32_t i = 0; i < index->count; i++) index->slots[starts[cells[i] + 1]++] = unsorted[i];
+    int32_t total = 0;
+    UNROLLED for (int32_t cell = 0; cell < cell_count; cell++) starts[cell + 2] = total += starts[cell + 2];
+    memcpy(unsorted, index->slots, (size_t)count * sizeof(int32_t));
+    for (int32_t i = 0, *slots = index->slots; i < count; i++) slots[starts[cells[i] + 1]++] = unsorted[i];
+}
+
+static void fill_positions(Index *index, bh_field position) {
+    static const float origin[3] = {0};
+    bh_word *x = index->at[0], *y = index->at[1], *z = index->at[2];
+    const int32_t *slots = index->slots;
+    for (int32_t i = 0, count = index->count; i < count; i++) {
+        const size_t slot = (size_t)slots[i];
+        const float *at = position.holds[slot] == BH_HOLDS_VECTOR ? position.vectors + 3 * slot : origin;
+        x[i].f = at[0], y[i].f = at[1], z[i].f = at[2];
+    }
 }
 
 void bh_grid_build(Index *index, const bh_field *position, float radius) {
-    if (index->count >= FEWEST_FOR_GRID) sort_by_cell(index, position, radius);
-    for (int32_t i = 0; i < index->count; i++)
-        for (int32_t axis = 0; axis < 3; axis++)
-            index->at[axis][i].f = field_axis(position, index->slots[i], axis);
+    fill_positions(index, *position);
+    if (index->count < FEWEST_FOR_GRID) return;
+    sort_by_cell(index, radius);
+    fill_positions(index, *position);
 }
 
 int32_t bh_grid_spans(const Index *index, const float at[3], float radius, Span *spans) {

@@ -5,6 +5,11 @@ static void add(const bh_field *field, int32_t slot, int64_t amount) {
     if (field) put_integer(field, slot, field_integer(field, slot) + amount);
 }
 
+static void put_off(const bh_field *deadlines, int32_t slot, double until) {
+    if (!deadlines->holds[slot] || deadlines->scalars[slot].real < until)
+        bh_field_stamp(deadlines, &slot, 1, until);
+}
+
 void bh_note(const bh_record *record, int32_t slot, int32_t turn, double time) {
     add(record->running, slot, turn == BH_STARTED ? 1 : -1);
     if (turn == BH_STARTED) {
@@ -18,9 +23,10 @@ void bh_note(const bh_record *record, int32_t slot, int32_t turn, double time) {
     const double rest = turn == BH_DONE      ? record->rest_when_done
                         : turn == BH_STOPPED ? record->rest_when_stopped
                                              : 0;
-    const bh_field *ready = record->ready;
-    if (rest > 0 && !(ready->holds[slot] && ready->scalars[slot].real > time + rest))
-        bh_field_stamp(ready, &slot, 1, time + rest);
+    if (rest > 0) {
+        put_off(record->ready, slot, time + rest);
+        put_off(record->ready, BH_WORLD, time + rest);
+    }
 }
 
 void bh_note_seats(const bh_machine *machine, const bh_seat *seats, const int32_t *rows, const uint8_t *turns,

@@ -35,11 +35,13 @@ static bool beats_best(const Chunk *chunk, const Agent *agent, int32_t target, f
     return ids[target] < ids[best->target];
 }
 
-static void offer(const Chunk *chunk, Agent *agent, int32_t target, float raw_score) {
+static void offer(Chunk *chunk, Agent *agent, int32_t target, float raw_score) {
     const bh_decision *decision = chunk->decision;
     float score = final_score(decision, raw_score, is_running(agent, decision, target));
     if (!(score > decision->min_score) || !beats_best(chunk, agent, target, score)) return;
-    if (!is_barred(chunk, agent, target)) agent->best = (Choice){decision, target, score};
+    if (is_barred(chunk, agent, target)) return;
+    if (decision->places && chunk->is_bidding && !bh_outbids(chunk, agent, target, score)) return;
+    agent->best = (Choice){decision, target, score};
 }
 
 Frame *bh_load_agents(Chunk *chunk, int32_t first) {

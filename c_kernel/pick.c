@@ -52,7 +52,7 @@ void bh_pick(Chunk *chunk, const int32_t *pool_sizes) {
         Agent *agent = &chunk->agents[i];
         /* The number that led to a refusal would favour some of what is left, so its later digits are used.
          */
-        const double draw = fmod(lane_of(draws, i).f * (1 + 4098.0 * chunk->tickets[i].refusals), 1);
-        if (pool_sizes[i]) agent->best = drawn_from(agent, pool_of(chunk, i), pool_sizes[i], draw);
+        const double fresh = fmod(lane_of(draws, i).f * (1 + 4098.0 * chunk->tickets[i].refusals), 1);
+        if (pool_sizes[i]) agent->best = drawn_from(agent, pool_of(chunk, i), pool_sizes[i], fresh);
     }
 }

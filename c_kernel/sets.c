@@ -3,38 +3,40 @@
 #include "choosing.h"
 
 /* Single bits leave different remainders by this, which spares counting zeros. */
-enum { BIT_MODULUS = 67, COUNT = 0, NEXT_OF_SAME_TAG = 1, AGENTS = 2 };
+enum { BIT_MODULUS = 67, COUNT = 0, AGENTS = 1 };
 
 static int32_t *list_of(const Chunk *chunk, int32_t set) {
     return chunk->tick->set_lists + (size_t)set * SET_STRIDE;
 }
 
+static uint64_t bit_of(const Chunk *chunk, const bh_set *set) {
+    return UINT64_C(1) << operand_of(chunk->tick, NULL, set->tag_bit).words[0].i;
+}
+
 /* Fills the lists of all the sets whose tag is in the same word as that of `first`. */
 static void list_by_tags(Chunk *chunk, int32_t first) {
     const bh_chooser *chooser = chunk->ballot->chooser;
-    const int32_t field = chooser->sets[first].tag_field;
-    int32_t set_by_bit[BIT_MODULUS];
-    memset(set_by_bit, -1, sizeof set_by_bit);
+    const int32_t field = chooser->sets[first].tag_field, agent_count = chunk->count;
+    int32_t *starts[BIT_MODULUS], *ends[BIT_MODULUS];
     uint64_t wanted = 0;
     for (int32_t set = first; set < chooser->set_count; set++) {
         if (chooser->sets[set].tag_field != field) continue;
-        const uint64_t bit = UINT64_C(1)
-                             << operand_of(chunk->tick, NULL, chooser->sets[set].tag_bit).words[0].i;
-        list_of(chunk, set)[COUNT] = 0;
-        list_of(chunk, set)[NEXT_OF_SAME_TAG] = set_by_bit[bit % BIT_MODULUS];
-        set_by_bit[bit % BIT_MODULUS] = set;
+        const uint64_t bit = bit_of(chunk, &chooser->sets[set]);
+        starts[bit % BIT_MODULUS] = ends[bit % BIT_MODULUS] = list_of(chunk, set) + AGENTS;
         wanted |= bit;
     }
-    const bh_field *tags = chunk->tick->machine->fields[field];
-    for (int32_t i = 0; i < chunk->count; i++) {
-        for (uint64_t left = (uint64_t)field_integer(tags, chunk->agents[i].slot) & wanted; left;
-             left &= left - 1) {
-            for (int32_t set = set_by_bit[(left & ~(left - 1)) % BIT_MODULUS]; set >= 0;) {
-                int32_t *list = list_of(chunk, set);
-                list[AGENTS + list[COUNT]++] = i;
-                set = list[NEXT_OF_SAME_TAG];
-            }
-        }
+    const bh_field tags = *chunk->tick->machine->fields[field];
+    for (int32_t i = 0; i < agent_count; i++) {
+        uint64_t left = (uint64_t)field_integer(&tags, chunk->agents[i].slot) & wanted;
+        for (; left; left &= left - 1) *ends[(left & ~(left - 1)) % BIT_MODULUS]++ = i;
+    }
+    for (int32_t set = first; set < chooser->set_count; set++) {
+        if (chooser->sets[set].tag_field != field) continue;
+        const uint64_t tag = bit_of(chunk, &chooser->sets[set]) % BIT_MODULUS;
+        int32_t *list = list_of(chunk, set);
+        list[COUNT] = (int32_t)(ends[tag] - starts[tag]);
+        if (starts[tag] != list + AGENTS)
+            memcpy(list + AGENTS, starts[tag], (size_t)list[COUNT] * sizeof *list);
     }
 }
 

@@ -4,6 +4,7 @@ Inside a scan, a term that does not depend on the member is worked out by the fr
 depends on the member alone becomes a column. Only what is left costs anything per pair.
 """
 
+import math
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from copy import copy
 from dataclasses import dataclass
@@ -91,6 +92,11 @@ class Search:
         return [*self.scan.centre, self.scan.radius, self.scan.exclude, *borrowed]
 
 
+def _cell_for(radius: float) -> float:
+    """Searches of like radius share one grid, as making another costs more than a closer fit saves."""
+    return min(3.0 * 4.0 ** ((math.frexp(radius)[1] - 1) // 2), 1e30)
+
+
 def _needs(node: Term) -> Sequence[Term]:
     return Search.of_aggregate(node).owners_terms if node.op == "scan" else node.args
 
@@ -150,7 +156,7 @@ class Assembler:
         scan = search.scan
         radius = terms.constant_of(scan.radius) or 0
         # A search for the nearest mostly ends well inside its radius, so the cells go by density then.
-        radius = radius if scan.located and not search.nearest and 0 < radius < float("inf") else 0
+        radius = _cell_for(radius) if scan.located and not search.nearest and 0 < radius < math.inf else 0
         position = self._listed("fields", Symbol("field", "position")) if scan.located else -1
         keep = self._member_stage(search.keep, search.member)
         group = kernel.Group(tuple(sorted(scan.kinds)), position, radius, keep, search.has_places)

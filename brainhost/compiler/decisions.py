@@ -152,6 +152,7 @@ def _compile(decision: Decision, agent_kinds: tuple[str, ...], assembler: Assemb
         band=decision.band,
         commit=decision.commit,
         is_uninterruptible=decision.is_uninterruptible,
+        limits_total=bool(limit and limit.per_target is terms.INFINITY),
         set_name=decision.set_name,
         scan=scan,
         gates=(cheap, costly),

@@ -1,19 +1,45 @@
 """A decision's limit, as conditions. Each is true for a decision that has none."""
 
+from collections.abc import Collection
+
 from brainhost.compiler.assembler import live_number, symbol_of
 from brainhost.expressions import terms
 from brainhost.expressions.memory import Memory, place_on
 from brainhost.expressions.terms import Term, Uses, term
 from brainhost.kernel.program import Tally
-from brainhost.library.definitions import Decision
+from brainhost.library.behaviours import Utility
+from brainhost.library.definitions import Decision, Limit
 
 
 def tally_of(group: str) -> Tally:
-    return Tally(symbol_of(Memory("places", group)), symbol_of(Memory("held", group)))
+    return Tally(*(symbol_of(Memory(topic, group)) for topic in ("places", "held", "bids")))
 
 
 def claims_of(name: str) -> Tally:
-    return Tally(symbol_of(Memory("claims", name)), symbol_of(Memory("claimed", name)))
+    return Tally(symbol_of(Memory("claims", name)), symbol_of(Memory("claimed", name)), symbol_of(Memory("bids")))
+
+
+def may_bid(choosers: Collection[Utility]) -> set[Utility]:
+    """Those whose places can be given out by bidding. `c_kernel/bidding.c` has the conditions."""
+    limits = {node: [each.limit for each in node.decisions if each.limit] for node in choosers}
+    first: dict[str, Limit] = {}
+    queued = {
+        limit.group
+        for node, own in limits.items()
+        for limit in own
+        if first.setdefault(limit.group, limit) != limit or node.pool > 1 or not _is_plain(limit)
+    }
+    # A chooser's requests are all served one way, and so are a group's.
+    bidding = set(choosers)
+    while mixed := {node for node in bidding if any(limit.group in queued for limit in limits[node])}:
+        bidding -= mixed
+        queued.update(limit.group for node in mixed for limit in limits[node])
+    return bidding
+
+
+def _is_plain(limit: Limit) -> bool:
+    counts = limit.per_target, limit.total
+    return terms.INFINITY in counts and not any(count.uses & Uses.AGENT for count in counts)
 
 
 def _fits(taken: Term, room: Term) -> Term:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from weakref import WeakKeyDictionary
 
+from brainhost.compiler import places
 from brainhost.compiler.assembler import Assembler
 from brainhost.compiler.decisions import Probe, probe_of
 from brainhost.expressions.terms import Term
@@ -43,20 +44,20 @@ class Plan:
     def program(self) -> Program:
         return self.assembler.program
 
-    def add_brain(self, brain: Brain) -> None:
+    def add_brain(self, brain: Brain, bidding: set[Utility]) -> None:
         for question in _questions(brain):
             if question not in self.stages:
                 roots = question if isinstance(question, tuple) else [question]
                 self.stages[question] = self.assembler.agent_stage(roots)
         for node in brain.behaviours():
             if isinstance(node, Utility):
-                self._add_chooser(node, brain.kinds)
+                self._add_chooser(node, brain.kinds, may_bid=node in bidding)
 
     def _probe(self, decision: Decision, kinds: tuple[str, ...]) -> Probe:
         key = decision, kinds
         return self.probes.get(key) or self.probes.setdefault(key, probe_of(decision, kinds, self.assembler))
 
-    def _add_chooser(self, node: Utility, kinds: tuple[str, ...]) -> None:
+    def _add_chooser(self, node: Utility, kinds: tuple[str, ...], *, may_bid: bool) -> None:
         probes = [self._probe(decision, kinds) for decision in node.decisions]
         # Decisions without a scan are cheap, and their scores let the others skip work.
         ranked = sorted(
@@ -73,7 +74,7 @@ class Plan:
         sets = {each.name: self.assembler.set_of(part.term for part in each.when) for each in node.sets}
         draw = self.assembler.agent_stage([node.draw]) if node.pool > 1 else Stage()
         self.choosers[node] = ChooserPlan(len(self.program.choosers), options)
-        self.program.choosers.append(kernel.Chooser(first, tuple(ranked), sets, node.pool, draw))
+        self.program.choosers.append(kernel.Chooser(first, tuple(ranked), sets, node.pool, draw, may_bid))
 
 
 _plans: WeakKeyDictionary[Library, Plan] = WeakKeyDictionary()
@@ -83,8 +84,10 @@ def plan_of(library: Library, earlier: Library | None = None) -> Plan:
     """Games that share a library share its plan. What `earlier` had too is not compiled again."""
     if library not in _plans:
         plan = _start_from(_plans.get(earlier) if earlier else None, library)
+        nodes = (node for brain in library.brains for node in brain.behaviours())
+        bidding = places.may_bid([node for node in nodes if isinstance(node, Utility)])
         for brain in library.brains:
-            plan.add_brain(brain)
+            plan.add_brain(brain, bidding)
         _plans[library] = plan
     return _plans[library]
 

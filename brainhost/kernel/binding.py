@@ -102,6 +102,7 @@ class Binding:
             "high": decision.band[1],
             "commit": decision.commit,
             "is_uninterruptible": decision.is_uninterruptible,
+            "limits_total": decision.limits_total,
             "set": -1 if decision.set_name is None else list(chooser.sets).index(decision.set_name),
             "scan": decision.scan,
             "gates": [self.stage(gate) for gate in decision.gates],
@@ -116,7 +117,7 @@ class Binding:
     def _chooser(self, chooser: Chooser) -> Any:
         sets = [(each.tag_field, each.tag_bit, self.stage(each.gate)) for each in chooser.sets.values()]
         span = chooser.first, chooser.first + len(chooser.decisions)
-        parts = *span, self.array("bh_set", sets), len(sets), chooser.pool, self.stage(chooser.draw)
+        parts = *span, self.array("bh_set", sets), len(sets), chooser.pool, self.stage(chooser.draw), chooser.may_bid
         return self.array("bh_chooser", [parts])
 
     def _program_parts(self, program: Program, decisions: list[dict[str, Any]]) -> tuple[Any, ...]:

@@ -20,7 +20,7 @@ Floats = NDArray[np.float32]
 # Gets a function of the program's, and agents and targets. It must not raise.
 Caller = Callable[[Hashable, Slots, Slots], Floats]
 
-FEW_REQUESTS = 64
+FEW_SEATS = 256
 
 _PAUSED = Symbol("field", "paused")
 
@@ -154,16 +154,17 @@ class Machine:
 
     def choose(self, ballots: Sequence[Ballot], bars: Rows) -> list[Rows]:
         """For each ballot, a CHANGE for each seat whose pair is another now."""
-        return self._choose(ballots, bars, 0)
+        return self._choose(ballots, bars, lib.BH_IN_EARNEST)
 
     def rehearse(self, ballots: Sequence[Ballot], bars: Rows) -> list[Rows]:
-        """As `choose`, but gives no place away. While few ask for one, it supposes that they all get it."""
+        """As `choose`, but gives no place away. Among few seats, it supposes that all who ask get one."""
         with ExitStack() as stack:
             for store in self._tallies:
                 stack.enter_context(store.restored())
-            return self._choose(ballots, bars, FEW_REQUESTS)
+            are_few = sum(len(ballot.rows) for ballot in ballots) <= FEW_SEATS
+            return self._choose(ballots, bars, lib.BH_WISHES if are_few else lib.BH_REHEARSAL)
 
-    def _choose(self, ballots: Sequence[Ballot], bars: Rows, most_waved_through: int) -> list[Rows]:
+    def _choose(self, ballots: Sequence[Ballot], bars: Rows, purpose: int) -> list[Rows]:
         changes = [np.empty(len(ballot.rows), CHANGE) for ballot in ballots]
         structs = ffi.new("bh_ballot[]", len(ballots))
         for place, (chooser, seats, rows) in enumerate(ballots):
@@ -181,7 +182,7 @@ class Machine:
             pointer(bars, "bh_bar"),
             len(bars),
             requests,
-            most_waved_through,
+            purpose,
         )
         if self._struct.pairs_left < 0:
             pairs = [struct.pairs for struct in structs]

@@ -84,6 +84,7 @@ class Record(NamedTuple):
 class Tally(NamedTuple):
     counts: Symbol
     held: Symbol
+    bids: Symbol
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -95,6 +96,7 @@ class Decision:
     band: tuple[float, float]
     commit: float
     is_uninterruptible: bool
+    limits_total: bool
     set_name: str | None
     scan: int
     gates: tuple[Stage, Stage]
@@ -119,6 +121,7 @@ class Chooser:
     sets: dict[str, Set]
     pool: int
     draw: Stage
+    may_bid: bool
 
 
 @dataclass
