@@ -106,35 +106,24 @@ def places(by_distance: bool) -> Iterator[Row]:
     yield f"{what}; the first tick, with all free", free.times[0], limited.times[0], "3x"
 
 
-def interval() -> str:
+def interval(workload: str) -> str:
+    """Scoring is all that a step does beyond taking the snapshot in, which a game with no agents also does."""
     random = np.random.default_rng(0)
-    world, text = make_world("skirmish", AGENTS, random), (HERE / "skirmish.yaml").read_text()
-    every_tick, staggered = (
-        Timed(text),
-        Timed(text.replace("    combine:", f"    interval: {10 / 60}\n    combine:")),
-    )
-    no_scoring = Timed(
-        text[: text.index("inputs:")] + "  statue: {}\nbrains: {statue: {decisions: {stand: {}}}}"
-    )
+    world, text = make_world(workload, AGENTS, random), (HERE / f"{workload}.yaml").read_text()
+    every_tick = Timed(text)
+    staggered = Timed(text.replace("    decisions:", f"    interval: {10 / 60}\n    decisions:"))
+    no_agents = Timed({"kinds": {"statue": {}}, "brains": {"statue": {"decisions": {"stand": {}}}}})
     for _ in range(TICKS):
-        stir("skirmish", world, random)
-        tables = [
-            {
-                "kind": kind,
-                "ids": sign * IDS[: len(rows)],
-                "fields": {name: rows[name].copy() for name in rows.dtype.names or ()},
-            }
-            for sign, (kind, rows) in zip((1, -1), world.items(), strict=True)
-        ]
-        for game in (every_tick, staggered, no_scoring):
-            game.step(tables=tables)
-    rest = np.median(no_scoring.steady)
-    whole, tenth = np.median(every_tick.steady) - rest, np.median(staggered.steady) - rest
+        stir(workload, world, random)
+        for game in (every_tick, staggered, no_agents):
+            game.step(tables=[_table(kind, rows, sign) for sign, (kind, rows) in zip((1, -1), world.items(), strict=True)])
+    whole, tenth = (np.median(game.steady) - np.median(no_agents.steady) for game in (every_tick, staggered))
     worst = max(staggered.steady) / np.median(staggered.steady)
-    return (
-        f"An `interval` of ten ticks cuts skirmish's scoring from {whole:.2f} ms to {tenth:.2f} ms, or {whole / tenth:.1f}x"
-        f" (target: 6x). Its worst tick is {worst:.2f}x the median (target: 2x)."
-    )
+    return f"| {workload} | {whole:.2f} ms | {tenth:.2f} ms | {whole / tenth:.1f}x | {worst:.2f}x |"
+
+
+def _table(kind: str, rows: Any, sign: int) -> dict[str, Any]:
+    return {"kind": kind, "ids": sign * IDS[: len(rows)], "fields": {name: rows[name].copy() for name in rows.dtype.names}}
 
 
 def main() -> None:
@@ -145,7 +134,8 @@ def main() -> None:
                 f"| {what} | {without:.2f} ms | {with_it:.2f} ms | {with_it / without:.2f}x | {target} |",
                 flush=True,
             )
-    print(f"\n{interval()}")
+    print("\n| Scoring | At every tick | Every tenth | Cut (target: 6x) | Worst tick to median (target: 2x) |")
+    print("|---|--:|--:|--:|--:|", interval("market"), interval("skirmish"), sep="\n")
 
 
 if __name__ == "__main__":

@@ -231,7 +231,7 @@ typedef struct {
     bh_stage running; /* the score of one pair, NaN if that is not valid */
     bh_stage room;    /* under a limit: how many places a target has, and how many there are in all */
     const bh_tally *places, *claims; /* or NULL */
-    const bh_record *record;
+    bh_record record;
 } bh_decision;
 
 /* The condition that some decisions share. */

@@ -16,7 +16,7 @@ static int32_t first_bar_of(const Chunk *chunk, int32_t slot) {
 }
 
 static void drop_resting(Chunk *chunk) {
-    const bh_field *ready = chunk->decision->record->ready;
+    const bh_field *ready = chunk->listed_count ? chunk->decision->record.ready : NULL;
     if (!ready || !ready->holds[BH_WORLD] ||
         is_due(chunk->tick->machine->world, ready->scalars[BH_WORLD].real))
         return;

@@ -82,16 +82,37 @@ static inline int32_t enum_at(const bh_field *field, int32_t slot) {
     }                                         \
     break
 
+/* The commonest reads, in loops with little else in them. */
+static void read_numbers(bh_field field, const bh_word *slots, float unsent, int32_t count, bh_word *out) {
+    UNROLLED for (int32_t i = 0; i < count; i++) {
+        const int32_t slot = slots[i].i;
+        if (LIKELY(field.holds[slot] == BH_HOLDS_REAL)) out[i].f = (float)field.scalars[slot].real;
+        else out[i].f = number_at(&field, slot, unsent);
+    }
+}
+
+static void read_axis(bh_field field, const bh_word *slots, int32_t axis, int32_t count, bh_word *out) {
+    UNROLLED for (int32_t i = 0; i < count; i++) {
+        const size_t slot = (size_t)slots[i].i;
+        out[i].f = LIKELY(field.holds[slot] == BH_HOLDS_VECTOR) ? field.vectors[3 * slot + (size_t)axis] : 0;
+    }
+}
+
 static void read_field(const bh_world *world, bh_field field, int32_t op, Value a, Value b, int32_t count,
                        bh_word *out) {
     switch (op) {
-    case BH_OP_NUMBER: EACH(f, number_at(&field, slot, lane_of(b, i).f));
+    case BH_OP_NUMBER:
+        if (!b.varies) { /* so either a varies, or the count is within its first vector */
+            read_numbers(field, a.words, b.words[0].f, count, out);
+            break;
+        }
+        EACH(f, number_at(&field, slot, lane_of(b, i).f));
     case BH_OP_BOOL: EACH(i, -(int32_t)field_is_true(&field, slot));
     case BH_OP_ENUM: EACH(i, enum_at(&field, slot));
     case BH_OP_ENTITY: EACH(i, bh_map_find(world->slots, field_integer(&field, slot)));
     case BH_OP_TAG: EACH(i, -(int32_t)((uint64_t)field_integer(&field, slot) >> lane_of(b, i).i & 1));
     case BH_OP_SINCE: EACH(f, since_at(&field, slot, world->time));
-    default: EACH(f, field_axis(&field, slot, op - BH_OP_X));
+    default: read_axis(field, a.words, op - BH_OP_X, count, out);
     }
 }
 

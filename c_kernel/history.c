@@ -34,6 +34,6 @@ void bh_note_seats(const bh_machine *machine, const bh_seat *seats, const int32_
     for (int32_t i = 0; i < count; i++) {
         const bh_seat *seat = &seats[rows[i]];
         const double time = turns[i] == BH_STARTED ? seat->began : machine->world->time;
-        bh_note(machine->program->decisions[seat->decision].record, seat->agent, turns[i], time);
+        bh_note(&machine->program->decisions[seat->decision].record, seat->agent, turns[i], time);
     }
 }

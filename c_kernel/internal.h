@@ -18,8 +18,10 @@
 /* For loops whose body costs less than their own steps. */
 #if defined(__GNUC__)
 #define UNROLLED _Pragma("GCC unroll 4")
+#define LIKELY(truth) __builtin_expect(truth, 1)
 #else
 #define UNROLLED
+#define LIKELY(truth) (truth)
 #endif
 
 enum {
@@ -90,6 +92,7 @@ typedef struct {
 
 typedef struct {
     bool ready;
+    int32_t lanes_asked; /* before it was ready */
     bh_word *words;
 } Column;
 

@@ -9,6 +9,10 @@ static int32_t *list_of(const Chunk *chunk, int32_t set) {
     return chunk->tick->set_lists + (size_t)set * SET_STRIDE;
 }
 
+static const bh_field *word_of(const Chunk *chunk, const bh_set *set) {
+    return set->tag_field < 0 ? NULL : chunk->tick->machine->fields[set->tag_field];
+}
+
 static uint64_t bit_of(const Chunk *chunk, const bh_set *set) {
     return UINT64_C(1) << operand_of(chunk->tick, NULL, set->tag_bit).words[0].i;
 }
@@ -16,22 +20,23 @@ static uint64_t bit_of(const Chunk *chunk, const bh_set *set) {
 /* Fills the lists of all the sets whose tag is in the same word as that of `first`. */
 static void list_by_tags(Chunk *chunk, int32_t first) {
     const bh_chooser *chooser = chunk->ballot->chooser;
-    const int32_t field = chooser->sets[first].tag_field, agent_count = chunk->count;
+    const bh_field *word = word_of(chunk, &chooser->sets[first]);
+    const int32_t agent_count = chunk->count;
     int32_t *starts[BIT_MODULUS], *ends[BIT_MODULUS];
     uint64_t wanted = 0;
     for (int32_t set = first; set < chooser->set_count; set++) {
-        if (chooser->sets[set].tag_field != field) continue;
+        if (word_of(chunk, &chooser->sets[set]) != word) continue;
         const uint64_t bit = bit_of(chunk, &chooser->sets[set]);
         starts[bit % BIT_MODULUS] = ends[bit % BIT_MODULUS] = list_of(chunk, set) + AGENTS;
         wanted |= bit;
     }
-    const bh_field tags = *chunk->tick->machine->fields[field];
+    const bh_field tags = *word;
     for (int32_t i = 0; i < agent_count; i++) {
         uint64_t left = (uint64_t)field_integer(&tags, chunk->agents[i].slot) & wanted;
         for (; left; left &= left - 1) *ends[(left & ~(left - 1)) % BIT_MODULUS]++ = i;
     }
     for (int32_t set = first; set < chooser->set_count; set++) {
-        if (chooser->sets[set].tag_field != field) continue;
+        if (word_of(chunk, &chooser->sets[set]) != word) continue;
         const uint64_t tag = bit_of(chunk, &chooser->sets[set]) % BIT_MODULUS;
         int32_t *list = list_of(chunk, set);
         list[COUNT] = (int32_t)(ends[tag] - starts[tag]);

@@ -27,10 +27,21 @@ static const bh_word *column_words(Tick *tick, Frame *spare, int32_t number) {
     return column->words;
 }
 
-static Value members_value(const bh_word *column, const Pairs *pairs, bh_word *out) {
-    const int32_t *members = pairs->members;
-    if (!members) return (Value){column + pairs->first, -1};
-    const int32_t count = pairs->count;
+static Value members_value(Tick *tick, Frame *frame, int32_t number, bh_word *out) {
+    const bh_column *plan = &tick->machine->program->columns[number];
+    const Index *index = &tick->indexes[plan->group];
+    const int32_t *members = frame->pairs.members, count = frame->pairs.count;
+    /* While few members are asked for, as under an interval, it is cheaper to work out just those. */
+    if (members && !tick->columns[number].ready &&
+        (tick->columns[number].lanes_asked += count) < index->count / 2) {
+        int32_t slots[LANES];
+        for (int32_t lane = 0; lane < count; lane++) slots[lane] = index->slots[members[lane]];
+        const Value value = bh_run_on_slots(tick, frame + 1, &plan->stage, slots, count);
+        memcpy(out, value.words, (size_t)(value.varies ? count : BH_WIDEST) * sizeof *out);
+        return (Value){out, value.varies};
+    }
+    const bh_word *column = column_words(tick, frame + 1, number);
+    if (!members) return (Value){column + frame->pairs.first, -1};
     UNROLLED for (int32_t lane = 0; lane < count; lane++) out[lane].i = column[members[lane]].i;
     return (Value){out, -1};
 }
@@ -41,7 +52,7 @@ static Value execute(Tick *tick, Frame *frame, const bh_instruction *instruction
     Value args[6];
     switch (instruction->op) {
     case BH_OP_OWNER: return bh_owners_value(operand_of(tick, frame - 1, instruction->index), pairs, out);
-    case BH_OP_MEMBER: return members_value(column_words(tick, frame + 1, instruction->index), pairs, out);
+    case BH_OP_MEMBER: return members_value(tick, frame, instruction->index, out);
     case BH_OP_SCAN: return bh_aggregate(tick, frame, instruction->index, out);
     case BH_OP_CALL: return bh_call(tick, frame, instruction, out);
     case BH_OP_GAP:

@@ -111,7 +111,7 @@ class Binding:
             "room": self.stage(decision.room),
             "places": self._tally(decision.places),
             "claims": self._tally(decision.claims if decision.claims.counts in self._read else None),
-            "record": self.record(decision.record),
+            "record": self.record(decision.record)[0],
         }
 
     def _chooser(self, chooser: Chooser) -> Any:
