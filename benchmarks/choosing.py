@@ -107,23 +107,32 @@ def places(by_distance: bool) -> Iterator[Row]:
 
 
 def interval(workload: str) -> str:
-    """Scoring is all that a step does beyond taking the snapshot in, which a game with no agents also does."""
+    """Scoring is the kernel's part of a step."""
     random = np.random.default_rng(0)
     world, text = make_world(workload, AGENTS, random), (HERE / f"{workload}.yaml").read_text()
     every_tick = Timed(text)
     staggered = Timed(text.replace("    decisions:", f"    interval: {10 / 60}\n    decisions:"))
-    no_agents = Timed({"kinds": {"statue": {}}, "brains": {"statue": {"decisions": {"stand": {}}}}})
     for _ in range(TICKS):
         stir(workload, world, random)
-        for game in (every_tick, staggered, no_agents):
-            game.step(tables=[_table(kind, rows, sign) for sign, (kind, rows) in zip((1, -1), world.items(), strict=True)])
-    whole, tenth = (np.median(game.steady) - np.median(no_agents.steady) for game in (every_tick, staggered))
+        for game in (every_tick, staggered):
+            game.step(
+                tables=[
+                    _table(kind, rows, sign)
+                    for sign, (kind, rows) in zip((1, -1), world.items(), strict=True)
+                ]
+            )
+    whole, tenth = (np.median(game.scoring_times[WARM_UP:]) for game in (every_tick, staggered))
+    steps = np.median(every_tick.steady) / np.median(staggered.steady)
     worst = max(staggered.steady) / np.median(staggered.steady)
-    return f"| {workload} | {whole:.2f} ms | {tenth:.2f} ms | {whole / tenth:.1f}x | {worst:.2f}x |"
+    return f"| {workload} | {whole:.2f} ms | {tenth:.2f} ms | {whole / tenth:.1f}x | {steps:.1f}x | {worst:.2f}x |"
 
 
 def _table(kind: str, rows: Any, sign: int) -> dict[str, Any]:
-    return {"kind": kind, "ids": sign * IDS[: len(rows)], "fields": {name: rows[name].copy() for name in rows.dtype.names}}
+    return {
+        "kind": kind,
+        "ids": sign * IDS[: len(rows)],
+        "fields": {name: rows[name].copy() for name in rows.dtype.names},
+    }
 
 
 def main() -> None:
@@ -134,8 +143,10 @@ def main() -> None:
                 f"| {what} | {without:.2f} ms | {with_it:.2f} ms | {with_it / without:.2f}x | {target} |",
                 flush=True,
             )
-    print("\n| Scoring | At every tick | Every tenth | Cut (target: 6x) | Worst tick to median (target: 2x) |")
-    print("|---|--:|--:|--:|--:|", interval("market"), interval("skirmish"), sep="\n")
+    print(
+        "\n| Scoring | At every tick | Every tenth | Cut (6x) | Of a whole step | Worst step to median (2x) |"
+    )
+    print("|---|--:|--:|--:|--:|--:|", interval("market"), interval("skirmish"), sep="\n")
 
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@
 import json
 import tempfile
 import time
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -18,19 +19,29 @@ def library_of(data: dict[str, Any] | str) -> brainhost.Library:
         return brainhost.load(path)
 
 
+def _timed(function: Callable[..., Any], times: list[float]) -> Callable[..., Any]:
+    def call(*arguments: Any) -> Any:
+        start = time.thread_time()
+        result = function(*arguments)
+        times.append((time.thread_time() - start) * 1e3)
+        return result
+
+    return call
+
+
 class Timed:
     """A game that notes how long each step took, in milliseconds of processor time."""
 
     def __init__(self, data: dict[str, Any] | str) -> None:
         self.game = brainhost.Game(library_of(data))
         self.times: list[float] = []
+        self.scoring_times: list[float] = []
+        machine = self.game._director.scene.machine
+        machine.choose = _timed(machine.choose, self.scoring_times)
+        self._step = _timed(self.game.step, self.times)
 
     def step(self, **parts: Any) -> dict[str, Any]:
-        snapshot = {"tick": len(self.times), "time": len(self.times) / 60, **parts}
-        start = time.thread_time()
-        reply = self.game.step(snapshot)
-        self.times.append((time.thread_time() - start) * 1e3)
-        return reply
+        return self._step({"tick": len(self.times), "time": len(self.times) / 60, **parts})
 
     @property
     def steady(self) -> list[float]:

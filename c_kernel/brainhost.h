@@ -359,12 +359,40 @@ void bh_choose(bh_machine *machine, bh_ballot *ballots, int32_t ballot_count, co
 void bh_count_seats(const bh_machine *machine, const bh_seat *seats, int32_t count);
 /* Gives these seats' runs a place, whatever the limit. */
 void bh_take_places(const bh_machine *machine, const bh_seat *seats, const int32_t *rows, int32_t count);
-/* bh_note for the seats' runs, with a bh_turn for each. */
-void bh_note_seats(const bh_machine *machine, const bh_seat *seats, const int32_t *rows, const uint8_t *turns,
-                   int32_t count);
 
 /* Applies momentum and the band to a decision's scores, as choosing does. `running` is a row, or -1. */
 void bh_finish(const bh_decision *decision, float *scores, int32_t count, int32_t running);
+
+/* ---- The runs of root choices, whose seats are by slot ---- */
+
+typedef struct {
+    int64_t run, agent;
+} bh_stop;
+
+typedef struct {
+    int64_t run, agent;
+    int32_t label;
+    float score;
+    int64_t target;
+} bh_start;
+
+typedef struct {
+    bh_seat *seats;
+    int64_t *runs;
+    bh_map *agents_by_run;
+    const int32_t *labels; /* by decision */
+    int64_t last_run;
+    bh_stop *stops; /* the reply's rows, with ids for slots */
+    bh_start *starts;
+    int32_t stop_count, start_count;
+} bh_roots;
+
+/* Agents that run nothing are passed over. */
+void bh_end_roots(const bh_machine *machine, bh_roots *roots, const int32_t *agents, int32_t count,
+                  bh_turn turn);
+void bh_switch_roots(const bh_machine *machine, bh_roots *roots, const bh_change *changes, int32_t count);
+/* Notes the start of each run again, after a reload. */
+void bh_note_roots(const bh_machine *machine, const bh_seat *seats, int32_t count);
 
 /* ---- Planning ---- */
 

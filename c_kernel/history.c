@@ -28,12 +28,3 @@ void bh_note(const bh_record *record, int32_t slot, int32_t turn, double time) {
         put_off(record->ready, BH_WORLD, time + rest);
     }
 }
-
-void bh_note_seats(const bh_machine *machine, const bh_seat *seats, const int32_t *rows, const uint8_t *turns,
-                   int32_t count) {
-    for (int32_t i = 0; i < count; i++) {
-        const bh_seat *seat = &seats[rows[i]];
-        const double time = turns[i] == BH_STARTED ? seat->began : machine->world->time;
-        bh_note(&machine->program->decisions[seat->decision].record, seat->agent, turns[i], time);
-    }
-}

@@ -98,7 +98,9 @@ class Director:
 
     def _under_a_choice(self, agents: list[int]) -> list[int]:
         world, slots = self.scene.world, np.array(agents)
-        kinds = [world.kind(kind).number for kind, brain in self.scene.library.brain_of.items() if brain.choice]
+        kinds = [
+            world.kind(kind).number for kind, brain in self.scene.library.brain_of.items() if brain.choice
+        ]
         is_of_kinds = (world.kind_numbers[slots, None] == kinds).any(axis=1)
         return list(slots[is_of_kinds].tolist())
 

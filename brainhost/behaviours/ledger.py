@@ -1,11 +1,11 @@
 """The runs that began and ended since the last reply."""
 
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from brainhost.kernel.storage import NO_IDS, Ids
+from brainhost.kernel.rows import START, STOP, Rows
 
 
 class Label(NamedTuple):
@@ -15,10 +15,9 @@ class Label(NamedTuple):
 
 
 Args = dict[str, object] | None
-Start = tuple[int, int, int, int, float, Args]  # run, agent, label, target, score
+Start = tuple[int, int, int, float, int, Args]  # a START's parts, and its args
 
-_STARTED = {"run": np.int64, "agent": np.int64, "name": np.int32, "target": np.int64, "score": np.float32}
-_NO_STARTS = [np.zeros(0, element) for element in _STARTED.values()]
+_PARTS, _ARGS = itemgetter(slice(-1)), itemgetter(-1)
 
 
 class Ledger:
@@ -31,9 +30,9 @@ class Ledger:
         self.stops: list[tuple[int, int]] = []  # run, agent
         self._labels: list[Label] = []
         self._numbers: dict[tuple[str, str, bool], int] = {}
-        self._started: list[list[NDArray[Any]]] = []
-        self._stopped: list[tuple[Ids, Ids]] = []
-        self._args: list[Args] = []
+        self._started: list[Rows] = []
+        self._stopped: list[Rows] = []
+        self._args: dict[int, Args] = {}  # by row, for those that have any
 
     def label(self, name: str, role: str, is_leaf: bool) -> int:
         if (number := self._numbers.get((name, role, is_leaf))) is None:
@@ -41,49 +40,45 @@ class Ledger:
             self._labels.append(Label(name, role, is_leaf))
         return number
 
-    def start_many(
-        self, agents: Ids, labels: NDArray[np.int32], targets: Ids, scores: NDArray[np.float32]
-    ) -> Ids:
+    def start_many(self, starts: Rows) -> None:
+        """Their runs are numbered on from `last_run`."""
         self._gather()
-        runs = np.arange(self.last_run + 1, self.last_run + 1 + len(agents), dtype=np.int64)
-        self.last_run += len(runs)
-        self._started.append([runs, agents, labels, targets, scores])
-        self._args += [None] * len(runs)
-        return runs
+        self._started.append(starts)
+        self.last_run += len(starts)
 
-    def stop_many(self, runs: Ids, agents: Ids) -> None:
+    def stop_many(self, stops: Rows) -> None:
         self._gather()
-        self._stopped.append((runs, agents))
+        self._stopped.append(stops)
 
     def _gather(self) -> None:
         if self.starts:
-            *columns, args = zip(*self.starts, strict=True)
-            self._started.append(list(map(np.array, columns, _STARTED.values())))
-            self._args += args
+            if any(args := list(map(_ARGS, self.starts))):
+                self._args.update(enumerate(args, sum(map(len, self._started))))
+            self._started.append(np.fromiter(map(_PARTS, self.starts), START, len(self.starts)))
             self.starts.clear()
         if self.stops:
-            runs, agents = np.array(self.stops, np.int64).T
-            self._stopped.append((runs, agents))
+            self._stopped.append(np.fromiter(self.stops, STOP, len(self.stops)))
             self.stops.clear()
 
     def close(self) -> dict[str, Any]:
         """The reply's part about runs."""
         self._gather()
-        runs, agents = _joined(self._stopped) or (NO_IDS, NO_IDS)
-        started = _joined(self._started) or _NO_STARTS
-        starts, stops = np.argsort(started[1], kind="stable"), np.argsort(agents, kind="stable")
-        if len(runs) and runs.max() > self.last_listed:
-            is_brief = runs > self.last_listed
-            starts, stops = starts[~np.isin(started[0][starts], runs[is_brief])], stops[~is_brief[stops]]
-        rows: dict[str, Any] = {key: column[starts] for key, column in zip(_STARTED, started, strict=True)}
-        used = np.flatnonzero(np.bincount(rows["name"]))
-        rows["name"] = np.searchsorted(used, rows["name"]).astype(np.int32)
-        if any(self._args):
-            rows["args"] = list(map(self._args.__getitem__, starts.tolist()))
+        stopped, started = _joined(self._stopped, STOP), _joined(self._started, START)
+        stops, starts = (rows["agent"].argsort(kind="stable") for rows in (stopped, started))
+        if len(stopped) and (is_brief := stopped["run"] > self.last_listed).any():
+            starts = starts[~np.isin(started["run"][starts], stopped["run"][is_brief])]
+            stops = stops[~is_brief[stops]]
+        rows: dict[str, Any] = {
+            key: started[key][starts] for key in ("run", "agent", "name", "target", "score")
+        }
+        used = np.bincount(rows["name"]).nonzero()[0]
+        rows["name"] = used.searchsorted(rows["name"]).astype(np.int32)
+        if self._args:
+            rows["args"] = list(map(self._args.get, starts.tolist()))
         labels = [self._labels[number] for number in used.tolist()]
-        self._started, self._stopped, self._args, self.last_listed = [], [], [], self.last_run
+        self._started, self._stopped, self._args, self.last_listed = [], [], {}, self.last_run
         return {
-            "stopped": {"run": runs[stops], "agent": agents[stops]},
+            "stopped": {key: stopped[key][stops] for key in ("run", "agent")},
             "started": rows,
             "names": [label.name for label in labels],
             "roles": [label.role for label in labels],
@@ -91,5 +86,8 @@ class Ledger:
         }
 
 
-def _joined(chunks: list[Any]) -> list[NDArray[Any]]:
-    return list(chunks[0] if len(chunks) == 1 else map(np.concatenate, zip(*chunks, strict=True)))
+def _joined(chunks: list[Rows], row: np.dtype[Any]) -> Rows:
+    # As bytes, since NumPy is slow to join rows that have fields.
+    return (
+        chunks[0] if len(chunks) == 1 else np.frombuffer(b"".join(chunk.tobytes() for chunk in chunks), row)
+    )

@@ -56,7 +56,7 @@ class Minds:
         return sorted(filter(None, map(self.by_slot.get, set(slots))), key=attrgetter("id"))
 
     def rise_early(self, agents: Iterable[int]) -> None:
-        """A think's first step, for those whose results must count before their nodes run, or who will not."""
+        """A think's first step, for those whose results must count before their nodes run."""
         for mind in self.in_id_order(agents := self.stirred.intersection(agents)):
             self._rise(think := Think(self._scene, mind))
             think.file_rows()
@@ -147,7 +147,9 @@ class Minds:
         think.file_watches()
         self._asleep.append(mind.slot)
         if think.alarm != NEVER or think.stale_from != NEVER or not mind.main:
-            self._unusual.append((mind.slot, think.alarm, think.stale_from, bool(mind.main or mind.reactions)))
+            self._unusual.append(
+                (mind.slot, think.alarm, think.stale_from, bool(mind.main or mind.reactions))
+            )
         if think.awaits_search:
             waiting[mind.slot] = None
         elif waiting:
@@ -189,5 +191,5 @@ class Minds:
             self._scene.planning.waiting.pop(mind.slot, None)
             if are_leaving:
                 del self.by_slot[mind.slot]
-        self._roots.stop_any(agents, turn)
+        self._roots.end(agents, turn)
         schedule.clear(agents)

@@ -88,7 +88,7 @@ def _note_runs_again(scene: Scene, roots: Roots, minds: Minds) -> None:
     for name, store in scene.world.memories.items():
         if name.startswith(_DERIVED):
             store.forget()
-    roots.note_starts(roots.running())
+    roots.note_again()
     scene.schedule.clear(slice(None))
     for mind in minds.by_slot.values():
         think = Think(scene, mind)

@@ -83,7 +83,7 @@ class Rounds:
         if not len(changes):
             return
         scene, roots, minds = self._scene, self._roots, self._minds
-        changes = changes.take(np.argsort(scene.world.ids[changes["row"]], kind="stable"))
+        changes = changes.take(scene.world.ids.take(changes["row"]).argsort(kind="stable"))
         agents, with_nodes = changes["row"], []
         if scene.library.has_nodes:
             has_nodes = roots.has_body[changes["decision"]] | roots.has_body[roots.decisions[agents]]

@@ -150,7 +150,9 @@ class Think:
 
     def file_watches(self) -> None:
         watches, slot, tick = self.scene.watches, self.slot, self.tick
-        for question, current, answer in dict.fromkeys(self.watched) if len(self.watched) > 2 else self.watched:
+        for question, current, answer in (
+            dict.fromkeys(self.watched) if len(self.watched) > 2 else self.watched
+        ):
             if isinstance(question, Term):
                 watches.new_answers[question] += (slot, current, tick, answer)
             else:
@@ -165,7 +167,7 @@ class Think:
         ledger = self.scene.ledger
         ledger.last_run = run = ledger.last_run + 1
         self.effects += 1
-        self.rows.append((run, self.mind.id, label, target.id, score, args))
+        self.rows.append((run, self.mind.id, label, score, target.id, args))
         note(self.slot, STARTED, self.time)
         return run
 

@@ -16,7 +16,9 @@ def tally_of(group: str) -> Tally:
 
 
 def claims_of(name: str) -> Tally:
-    return Tally(symbol_of(Memory("claims", name)), symbol_of(Memory("claimed", name)), symbol_of(Memory("bids")))
+    return Tally(
+        symbol_of(Memory("claims", name)), symbol_of(Memory("claimed", name)), symbol_of(Memory("bids"))
+    )
 
 
 def may_bid(choosers: Collection[Utility]) -> set[Utility]:

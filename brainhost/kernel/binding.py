@@ -117,7 +117,14 @@ class Binding:
     def _chooser(self, chooser: Chooser) -> Any:
         sets = [(each.tag_field, each.tag_bit, self.stage(each.gate)) for each in chooser.sets.values()]
         span = chooser.first, chooser.first + len(chooser.decisions)
-        parts = *span, self.array("bh_set", sets), len(sets), chooser.pool, self.stage(chooser.draw), chooser.may_bid
+        parts = (
+            *span,
+            self.array("bh_set", sets),
+            len(sets),
+            chooser.pool,
+            self.stage(chooser.draw),
+            chooser.may_bid,
+        )
         return self.array("bh_chooser", [parts])
 
     def _program_parts(self, program: Program, decisions: list[dict[str, Any]]) -> tuple[Any, ...]:

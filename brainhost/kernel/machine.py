@@ -76,7 +76,7 @@ class Machine:
             world.number_of(word) if isinstance(word, Symbol) else word for word in program.constants
         ]
         self._constants = np.repeat(np.array(constants, np.int32), lib.BH_WIDEST)
-        self._struct = struct = ffi.new("bh_machine *")
+        self.struct = struct = ffi.new("bh_machine *")
         struct.program = binding.program
         struct.world = self._world_struct = ffi.new("bh_world *")
         struct.constants = pointer(self._constants, "bh_word")
@@ -91,7 +91,7 @@ class Machine:
 
     def begin(self, pair_budget: int) -> None:
         """Call this after the world has changed, and before anything below."""
-        world, struct = self._world, self._struct
+        world, struct = self._world, self.struct
         ids, kinds = pointer(world.ids, "int64_t"), pointer(world.kind_numbers, "int32_t")
         self._world_struct[0] = (ids, kinds, world.slots.struct, world.time, world.seed)
         for number, group in enumerate(self._program.groups):
@@ -108,8 +108,8 @@ class Machine:
 
     def spend(self, pairs: int = 0) -> None:
         """Raises OutOfPairs once the budget is gone, as the results are then void."""
-        self._struct.pairs_left -= pairs
-        if self._struct.pairs_left < 0:
+        self.struct.pairs_left -= pairs
+        if self.struct.pairs_left < 0:
             raise OutOfPairs
 
     def _stage(self, stage: Stage) -> Any:
@@ -122,14 +122,14 @@ class Machine:
         words = ffi.new("bh_word[]", len(stage.results))
         view = memoryview(ffi.buffer(words))
         return Asker(
-            partial(lib.bh_ask, self._struct, self._stage(stage)), words, view.cast("f"), view.cast("i")
+            partial(lib.bh_ask, self.struct, self._stage(stage)), words, view.cast("f"), view.cast("i")
         )
 
     def evaluate(self, stage: Stage, agent: int, current: int, targets: Slots) -> Floats:
         """A row for each of the stage's results, and a column for each target."""
         out = np.empty((len(stage.results), len(targets)), np.float32)
         slots, words = pointer(targets, "int32_t"), pointer(out, "bh_word")
-        lib.bh_evaluate(self._struct, self._stage(stage), agent, current, slots, len(targets), words)
+        lib.bh_evaluate(self.struct, self._stage(stage), agent, current, slots, len(targets), words)
         self.spend()
         return out
 
@@ -145,12 +145,12 @@ class Machine:
             pointer(listed, "int32_t"),
             paused_count,
         )
-        return listed[:count], listed[len(agents) - paused_count[0] :][::-1]
+        return listed[:count], listed[len(agents) - paused_count[0] :]
 
     def check_watches(self, stage: Stage, watches: Rows, stamps: Slots, is_dozing: NDArray[np.bool_]) -> int:
         rows = pointer(watches, "bh_watch"), len(watches)
         agents = pointer(stamps, "int32_t"), pointer(is_dozing, "uint8_t")
-        return int(lib.bh_check_watches(self._struct, self._stage(stage), *rows, *agents))
+        return int(lib.bh_check_watches(self.struct, self._stage(stage), *rows, *agents))
 
     def choose(self, ballots: Sequence[Ballot], bars: Rows) -> list[Rows]:
         """For each ballot, a CHANGE for each seat whose pair is another now."""
@@ -176,7 +176,7 @@ class Machine:
                 self._requests = np.empty(size + size // 4 + 1, np.uint8)
             requests = ffi.from_buffer(self._requests)
         lib.bh_choose(
-            self._struct,
+            self.struct,
             structs,
             len(ballots),
             pointer(bars, "bh_bar"),
@@ -184,7 +184,7 @@ class Machine:
             requests,
             purpose,
         )
-        if self._struct.pairs_left < 0:
+        if self.struct.pairs_left < 0:
             pairs = [struct.pairs for struct in structs]
             raise OutOfPairs(ballots[pairs.index(max(pairs))].chooser if any(pairs) else None)
         return [found[: struct.change_count] for found, struct in zip(changes, structs, strict=True)]
@@ -198,14 +198,10 @@ class Machine:
             store.forget()
 
     def count_seats(self, seats: Rows) -> None:
-        lib.bh_count_seats(self._struct, pointer(seats, "bh_seat"), len(seats))
+        lib.bh_count_seats(self.struct, pointer(seats, "bh_seat"), len(seats))
 
     def take_places(self, seats: Rows, rows: Slots) -> None:
-        lib.bh_take_places(self._struct, pointer(seats, "bh_seat"), pointer(rows, "int32_t"), len(rows))
-
-    def note_seats(self, seats: Rows, rows: Slots, turns: NDArray[np.uint8]) -> None:
-        listed = pointer(rows, "int32_t"), pointer(turns, "uint8_t"), len(rows)
-        lib.bh_note_seats(self._struct, pointer(seats, "bh_seat"), *listed)
+        lib.bh_take_places(self.struct, pointer(seats, "bh_seat"), pointer(rows, "int32_t"), len(rows))
 
     def noter(self, record: Record) -> Callable[[int, int, float], None]:
         """A function of the agent, what happened to its run, and when."""

@@ -18,6 +18,8 @@ SEAT = np.dtype(
 )
 BAR = np.dtype(_whole("agent", "name", "target"))
 CHANGE = np.dtype([*_whole("row", "decision", "target"), ("score", np.float32)])
+STOP = np.dtype([("run", np.int64), ("agent", np.int64)])
+START = np.dtype([*STOP.descr, ("name", np.int32), ("score", np.float32), ("target", np.int64)])
 
 # What may happen to a run.
 DONE: int = lib.BH_DONE

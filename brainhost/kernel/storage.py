@@ -72,13 +72,16 @@ class IntMap:
         lib.bh_map_get(self.struct, pointer(keys, "int64_t"), len(keys), pointer(values, "int32_t"))
         return values
 
-    def put(self, keys: Ids, values: NDArray[np.int32]) -> None:
-        """A value of 0 erases its key."""
-        needed = 2 * (len(self) + int(np.count_nonzero(values)))
+    def reserve(self, more: int) -> None:
+        needed = 2 * (len(self) + more)
         if needed > len(self._keys):
             kept_keys, kept_values = self.keys(), self._values[self._keys != 0]
             self._allocate(1 << needed.bit_length())
             self.put(kept_keys, kept_values)
+
+    def put(self, keys: Ids, values: NDArray[np.int32]) -> None:
+        """A value of 0 erases its key."""
+        self.reserve(int(np.count_nonzero(values)))
         lib.bh_map_put(self.struct, pointer(keys, "int64_t"), len(keys), pointer(values, "int32_t"))
 
     def erase(self, keys: Ids) -> None:

@@ -189,7 +189,9 @@ class ReactiveSeries(Behaviour):
 
     @property
     def questions(self) -> Asked:
-        return tuple(part for guards in self.guards.values() for part in (guards.passed, *guards.any_stops[1:]))
+        return tuple(
+            part for guards in self.guards.values() for part in (guards.passed, *guards.any_stops[1:])
+        )
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)

@@ -130,7 +130,7 @@ def _emit(node: Emit, think: Think, target: Target) -> int:
     scene, agent, args = think.scene, think.mind.id, node.args and _filled(node.args, think, target)
     think.effects += 1
     label = scene.ledger.label(node.name, "emit", False)
-    think.rows.append((0, agent, label, target.id if target.slot else 0, 0.0, args))
+    think.rows.append((0, agent, label, 0.0, target.id if target.slot else 0, args))
     to = int(scene.world.ids[think.ask(node.to, target)]) if node.to else 0
     radius = think.number(node.radius, target) if node.radius else None
     if to or (radius is not None and radius >= 0):

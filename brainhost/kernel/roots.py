@@ -1,0 +1,56 @@
+"""The runs of root choices, in the kernel's hands."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from brainhost.kernel.machine import Machine
+from brainhost.kernel.native import ffi, lib
+from brainhost.kernel.rows import SEAT, START, STOP, Rows
+from brainhost.kernel.storage import NO_IDS, NO_SLOTS, IntMap, Slots, grown, pointer
+
+
+class RootRuns:
+    def __init__(self) -> None:
+        self.seats: Rows = np.zeros(0, SEAT)  # by slot
+        self.runs = NO_IDS
+        self.agents_by_run = IntMap()
+        self._labels = NO_SLOTS
+        self._struct = ffi.new("bh_roots *", {"agents_by_run": self.agents_by_run.struct})
+
+    def grow(self, capacity: int) -> None:
+        self.seats, self.runs = grown(self.seats, capacity), grown(self.runs, capacity)
+        self.seats["agent"] = np.arange(capacity)
+        self._struct.seats, self._struct.runs = pointer(self.seats, "bh_seat"), pointer(self.runs, "int64_t")
+
+    def use_labels(self, labels: Slots) -> None:
+        self._labels, self._struct.labels = labels, pointer(labels, "int32_t")
+
+    def _rows_from(
+        self, most_stops: int, most_starts: int, write: Callable[[Any], None]
+    ) -> tuple[Rows, Rows]:
+        struct, stops, starts = self._struct, np.empty(most_stops, STOP), np.empty(most_starts, START)
+        struct.stops, struct.starts = pointer(stops, "bh_stop"), pointer(starts, "bh_start")
+        struct.stop_count = struct.start_count = 0
+        write(struct)
+        return stops[: struct.stop_count], starts[: struct.start_count]
+
+    def end(self, machine: Machine, agents: Slots, turn: int) -> Rows:
+        """Returns a STOP for each of them that had a run."""
+        listed = pointer(agents, "int32_t"), len(agents)
+        return self._rows_from(
+            len(agents), 0, lambda roots: lib.bh_end_roots(machine.struct, roots, *listed, turn)
+        )[0]
+
+    def switch(self, machine: Machine, changes: Rows, last_run: int) -> tuple[Rows, Rows]:
+        """Returns the STOPs and the STARTs, whose runs are numbered on from `last_run`."""
+        count, listed = len(changes), pointer(changes, "bh_change")
+        self.agents_by_run.reserve(count)
+        self._struct.last_run = last_run
+        return self._rows_from(
+            count, count, lambda roots: lib.bh_switch_roots(machine.struct, roots, listed, count)
+        )
+
+    def note_again(self, machine: Machine) -> None:
+        lib.bh_note_roots(machine.struct, self._struct.seats, len(self.seats))
