@@ -22,7 +22,7 @@ from brainhost.mock.scenarios import SCENARIOS
 from brainhost.mock.tally import Tally
 from brainhost.mock.view.screen import Screen
 
-_TICKS_WITHOUT_TERMINAL = 1200  # one day in the village
+_TICKS_WITHOUT_TERMINAL = 1200  # a day in the village, or a few fights
 
 
 def demo(

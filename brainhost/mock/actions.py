@@ -1,4 +1,7 @@
-"""What the mock engine does for a run: move until in place, spend some time there, and have an effect."""
+"""What the mock engine does for a leaf: move until in place, spend some time there, and have an effect.
+
+A task's args override the numbers given here: `seconds`, `speed`, `reach`, and `to` in place of its target.
+"""
 
 import math
 from collections.abc import Callable
@@ -7,48 +10,65 @@ from dataclasses import dataclass
 import numpy as np
 
 from brainhost.mock import steering
-from brainhost.mock.stage import Floats, Ids, Mask, Stage
+from brainhost.mock.batch import Batch
+from brainhost.mock.stage import Floats, Mask, Stage
 
-# Given agents and their targets: the velocity that each wants, and whether it is in place.
-Motion = Callable[[Stage, Ids, Ids], tuple[Floats, Mask]]
+# The velocity that each agent wants, and whether it is in place.
+Motion = Callable[[Stage, Batch], tuple[Floats, Mask]]
+Effect = Callable[[Batch], None]
 
 
 @dataclass(frozen=True)
 class Action:
-    """The functions take the agents that the step applies to, and the target of each."""
-
     motion: Motion
     seconds: float = math.inf  # in place, until the run is done
-    possible: Callable[[Ids, Ids], Mask] | None = None  # asked in place; the run fails if it is not
-    during: Callable[[Ids, Ids, float], None] | None = None  # every tick in place, with its seconds
-    finish: Callable[[Ids, Ids], None] | None = None
+    possible: Callable[[Batch], Mask] | None = None  # asked in place; the run fails if it is not
+    during: Callable[[Batch, float], None] | None = None  # every tick in place, with its seconds
+    finish: Effect | None = None
     tag: str | None = None  # the agent has it while in place
 
 
-def go_to(speed: float, reach: float) -> Motion:
-    """In place within `reach` of the target. With no target, anywhere will do."""
+def stand(stage: Stage, batch: Batch) -> tuple[Floats, Mask]:
+    """Leaves the legs to whatever else the agent runs."""
+    return np.zeros((len(batch), 2)), _everyone(batch)
 
-    def motion(stage: Stage, agents: Ids, targets: Ids) -> tuple[Floats, Mask]:
-        here, goal = stage["position"][agents], stage["position"][np.where(targets, targets, agents)]
-        return steering.arrive(here, goal, speed, reach / 2), steering.length(goal - here) <= reach
+
+def go_to(speed: float, reach: float) -> Motion:
+    """In place within `reach` of the goal. With no goal, anywhere will do."""
+
+    def motion(stage: Stage, batch: Batch) -> tuple[Floats, Mask]:
+        here, goal = _here_and_goal(stage, batch)
+        near = np.maximum(batch.number("reach", reach), 0.5)
+        velocity = steering.arrive(here, goal, batch.number("speed", speed), near / 2)
+        return velocity, steering.length(goal - here) <= near
+
+    return motion
+
+
+def close_in(speed: float, reach: float) -> Motion:
+    """As `go_to`, but no nearer than it has to be: for bows and spells."""
+    approach = go_to(speed, reach)
+
+    def motion(stage: Stage, batch: Batch) -> tuple[Floats, Mask]:
+        velocity, in_place = approach(stage, batch)
+        return velocity * ~in_place[:, None], in_place
 
     return motion
 
 
 def chase(speed: float) -> Motion:
-    def motion(stage: Stage, agents: Ids, targets: Ids) -> tuple[Floats, Mask]:
-        here, prey = stage["position"][agents], stage["position"][np.where(targets, targets, agents)]
-        return steering.seek(here, prey, speed), np.ones(len(agents), bool)
+    def motion(stage: Stage, batch: Batch) -> tuple[Floats, Mask]:
+        return steering.seek(*_here_and_goal(stage, batch), batch.number("speed", speed)), _everyone(batch)
 
     return motion
 
 
 def run_from(speed: float) -> Motion:
-    def motion(stage: Stage, agents: Ids, targets: Ids) -> tuple[Floats, Mask]:
-        here, threat = stage["position"][agents], stage["position"][np.where(targets, targets, agents)]
+    def motion(stage: Stage, batch: Batch) -> tuple[Floats, Mask]:
+        here, threat = _here_and_goal(stage, batch)
         # The edge turns a runner along it, who would otherwise be cornered there.
         way = steering.flee(here, threat, 1) + steering.containment(here, stage.size, 6, 1.5)
-        return steering.direction(way) * speed, np.ones(len(agents), bool)
+        return _along(way, batch, speed), _everyone(batch)
 
     return motion
 
@@ -56,25 +76,41 @@ def run_from(speed: float) -> Motion:
 def get_behind(speed: float, gap: float) -> Motion:
     """Circle the target at about `gap`; in place at its back."""
 
-    def motion(stage: Stage, agents: Ids, targets: Ids) -> tuple[Floats, Mask]:
-        here, centre, facing = stage["position"][agents], stage["position"][targets], stage["facing"][targets]
+    def motion(stage: Stage, batch: Batch) -> tuple[Floats, Mask]:
+        (here, centre), facing = _here_and_goal(stage, batch), stage["facing"][batch.targets]
         outward = steering.direction(here - centre)
         around = steering.perpendicular(outward)
         around *= np.where((around * facing).sum(axis=1) > 0, -1, 1)[:, None]
         behind = (outward * facing).sum(axis=1) < -0.5
-        return steering.seek(here, centre + (outward + around / 2) * gap, speed), behind | (targets == 0)
+        way = centre + (outward + around / 2) * gap - here
+        return _along(way, batch, speed), behind | (batch.targets == 0)
 
     return motion
 
 
 def wander(speed: float) -> Motion:
-    def motion(stage: Stage, agents: Ids, targets: Ids) -> tuple[Floats, Mask]:
-        way = stage["facing"][agents] + stage.random.normal(0, 0.7, (len(agents), 2))
-        way += steering.containment(stage["position"][agents], stage.size, 6, 2)
-        return steering.direction(way) * speed, np.ones(len(agents), bool)
+    def motion(stage: Stage, batch: Batch) -> tuple[Floats, Mask]:
+        way = stage["facing"][batch.agents] + stage.random.normal(0, 0.7, (len(batch), 2))
+        way += steering.containment(stage["position"][batch.agents], stage.size, 6, 2)
+        return _along(way, batch, speed), _everyone(batch)
 
     return motion
 
 
-# For a decision that a designer adds and the scenario has never heard of.
+def _here_and_goal(stage: Stage, batch: Batch) -> tuple[Floats, Floats]:
+    position = stage["position"]
+    goal = batch.point("to", position[np.where(batch.targets, batch.targets, batch.agents)])
+    # A goal off the map could never be reached.
+    return position[batch.agents], goal.clip(0, stage.size)
+
+
+def _along(way: Floats, batch: Batch, speed: float) -> Floats:
+    return steering.direction(way) * batch.number("speed", speed)[:, None]
+
+
+def _everyone(batch: Batch) -> Mask:
+    return np.ones(len(batch), bool)
+
+
+# For a decision or task that a designer adds and the scenario has never heard of.
 VISIT = Action(go_to(speed=5, reach=3), seconds=2)

@@ -8,9 +8,11 @@ import numpy as np
 
 from brainhost.client import Changes, Client
 from brainhost.mock import steering
+from brainhost.mock.activity import Activity
 from brainhost.mock.performer import Performer
+from brainhost.mock.publisher import Publisher
 from brainhost.mock.scenario import Scenario
-from brainhost.mock.stage import Floats, Ids
+from brainhost.mock.stage import Floats, Ids, Order
 
 TICK_SECONDS = 0.1
 _AGILITY = 0.5  # the share of the gap to the wanted velocity that closes in a tick
@@ -32,8 +34,10 @@ class Engine:
         self.client = client
         self.ticks = 0
         self.round_trip = 0.0  # seconds that the last `Client.step` took
-        self._performer = Performer(self.stage, scenario.actions)
-        self.runs = self._performer.runs
+        self.activity = Activity()
+        self.orders_given: list[Order] = []  # in the last tick
+        self._performer = Performer(scenario)
+        self._publisher = Publisher(self.stage, client)
 
     @property
     def time(self) -> float:
@@ -42,10 +46,12 @@ class Engine:
     def tick(self) -> Changes:
         self._move(*self._performer.perform(TICK_SECONDS))
         self.scenario.drift(TICK_SECONDS)
-        self._publish()
+        self.orders_given = list(self.stage.orders)
+        self._publisher.publish()
         began = time.perf_counter()
         changes = self._step(self.time + TICK_SECONDS)
         self.round_trip = time.perf_counter() - began
+        self.activity.apply(changes)
         self._performer.apply(changes)
         self.ticks += 1
         return changes
@@ -56,23 +62,12 @@ class Engine:
         self._check_host()
         return self.client.step(now)
 
-    def _move(self, wanted: Floats, busy_with: Ids) -> None:
+    def _move(self, wanted: Floats, looking_at: Ids) -> None:
         movers = self.stage.movers()
         position, velocity, facing = (self.stage[field] for field in ("position", "velocity", "facing"))
         goal = wanted[movers] + steering.separation(position[movers], _PERSONAL_SPACE, speed=4)
         velocity[movers] += (goal - velocity[movers]) * _AGILITY
         position[movers] = (position[movers] + velocity[movers] * TICK_SECONDS).clip(0, self.stage.size)
-        # One who moves looks ahead, and one who stands at a target looks at it.
-        standing = (busy_with[movers] != 0) & (steering.length(wanted[movers]) < 3)
-        look = np.where(standing[:, None], position[busy_with[movers]] - position[movers], wanted[movers])
+        sights = looking_at[movers]
+        look = np.where(sights[:, None] != 0, position[sights] - position[movers], wanted[movers])
         facing[movers] = steering.direction(facing[movers] + steering.direction(look) * _TURNING)
-
-    def _publish(self) -> None:
-        self.client.set_world(**self.stage.world)
-        self.client.remove(np.flatnonzero(~self.stage.present))
-        for name, kind in self.stage.kinds.items():
-            ids = self.stage.present_of(name)
-            fields = {field: self.stage[field][ids] for field in kind.fields}
-            self.client.set_entities(name, ids, **fields)
-            if kind.mobile:
-                self.client.set_entities(name, ids, tags=self.stage.tags_of(ids))

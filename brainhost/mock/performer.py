@@ -1,70 +1,77 @@
-"""Carries out the leaves that the host has started, all the agents of one action at a time."""
+"""Carries out the leaves that the host has started, all the runs of one action at a time."""
 
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Iterable
 
 import numpy as np
 
 from brainhost.client import Changes, Run
+from brainhost.mock import steering
 from brainhost.mock.actions import VISIT, Action
-from brainhost.mock.stage import Floats, Ids, Stage
+from brainhost.mock.batch import Batch
+from brainhost.mock.scenario import Scenario
+from brainhost.mock.stage import Floats, Ids
+
+_FASTEST_SPEED_TO_LOOK_ASIDE = 3
 
 
 class Performer:
-    def __init__(self, stage: Stage, actions: Mapping[str, Action]) -> None:
-        self.runs: dict[int, Run] = {}  # by agent
-        self._stage = stage
-        self._actions = actions
-        self._codes: dict[str, int] = {}
-        self._doing = np.zeros(len(stage), int)  # a value of `_codes`, or 0
-        self._target: Ids = np.zeros(len(stage), np.int64)
-        self._seconds_in_place = np.zeros(len(stage))
+    def __init__(self, scenario: Scenario) -> None:
+        self._scenario = scenario
+        self._stage = scenario.stage
+        self._seconds_in_place: dict[Run, float] = {}  # of every leaf that is yet to be reported
 
     def apply(self, changes: Changes) -> None:
         for run in changes.stopped:
-            if self.runs.get(run.agent) is run:
-                del self.runs[run.agent]
-                self._doing[run.agent] = 0
-        for run in changes.started:
-            if run.leaf:
-                self.runs[run.agent] = run
-                self._doing[run.agent] = self._codes.setdefault(run.name, len(self._codes) + 1)
-                self._target[run.agent] = run.target
-                self._seconds_in_place[run.agent] = 0
+            self._seconds_in_place.pop(run, None)
+        self._seconds_in_place |= {run: 0.0 for run in changes.started if run.leaf and run.role != "emit"}
+        for name, batch in self._by_name(run for run in changes.started if run.role == "emit").items():
+            if effect := self._scenario.effects.get(name):
+                effect(batch)
 
     def perform(self, seconds: float) -> tuple[Floats, Ids]:
-        """Return for every entity the velocity that it wants, and the target that it is busy with, or 0."""
+        """Return for every entity the velocity that it wants, and the entity that it looks at, or 0."""
         wanted = np.zeros((len(self._stage), 2))
-        busy_with = np.zeros(len(self._stage), np.int64)
-        for action in self._actions.values():
+        looking_at = np.zeros(len(self._stage), np.int64)
+        for action in self._scenario.actions.values():
             if action.tag:
                 self._stage.tagged(action.tag)[:] = False
-        for name, code in self._codes.items():
-            agents = np.flatnonzero((self._doing == code) & self._stage.present)
-            if len(agents):
-                action = self._actions.get(name, VISIT)
-                wanted[agents], in_place = action.motion(self._stage, agents, self._target[agents])
-                if len(agents := agents[in_place]):
-                    busy_with[agents] = self._target[agents]
-                    self._work(action, agents, seconds)
-        return wanted, busy_with
+        for name, batch in self._by_name(self._seconds_in_place).items():
+            action = self._scenario.actions.get(name, VISIT)
+            velocity, in_place = action.motion(self._stage, batch)
+            # An agent's leaves share one body: a walk has the legs while a glance has the eyes.
+            speed = steering.length(velocity)
+            wanted[batch.agents[speed > 0]] = velocity[speed > 0]
+            looks = in_place & (speed < _FASTEST_SPEED_TO_LOOK_ASIDE) & (batch.targets != 0)
+            looking_at[batch.agents[looks]] = batch.targets[looks]
+            if in_place.any():
+                self._work(action, batch.where(in_place), seconds)
+        return wanted, looking_at
 
-    def _work(self, action: Action, agents: Ids, seconds: float) -> None:
+    def _by_name(self, runs: Iterable[Run]) -> dict[str, Batch]:
+        groups = defaultdict(list)
+        for run in runs:
+            if self._stage.present[run.agent]:
+                groups[run.name].append(run)
+        return {name: Batch(group) for name, group in groups.items()}
+
+    def _work(self, action: Action, batch: Batch, seconds: float) -> None:
         if action.possible:
-            possible = action.possible(agents, self._target[agents])
-            for run in self._end(agents[~possible]):
+            possible = action.possible(batch)
+            for run in batch.where(~possible).runs:
+                del self._seconds_in_place[run]
                 run.fail()
-            agents = agents[possible]
+            batch = batch.where(possible)
         if action.tag:
-            self._stage.tagged(action.tag)[agents] = True
+            self._stage.tagged(action.tag)[batch.agents] = True
         if action.during:
-            action.during(agents, self._target[agents], seconds)
-        self._seconds_in_place[agents] += seconds
-        finished = agents[self._seconds_in_place[agents] >= action.seconds - 1e-9]
-        if action.finish and len(finished):
-            action.finish(finished, self._target[finished])
-        for run in self._end(finished):
+            action.during(batch, seconds)
+        for run in batch.runs:
+            self._seconds_in_place[run] += seconds
+        spent = np.array([self._seconds_in_place[run] for run in batch.runs])
+        finished = batch.where(spent >= batch.number("seconds", action.seconds) - 1e-9)
+        if action.finish and finished:
+            action.finish(finished)
+        for run in finished.runs:
+            del self._seconds_in_place[run]
             run.done()
-
-    def _end(self, agents: Ids) -> list[Run]:
-        self._doing[agents] = 0
-        return [self.runs[agent] for agent in agents.tolist()]

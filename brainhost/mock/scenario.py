@@ -2,16 +2,20 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
+from types import MappingProxyType
 
-from brainhost.mock.actions import Action
-from brainhost.mock.stage import Stage
+from brainhost.mock.actions import Action, Effect
+from brainhost.mock.stage import Floats, Stage
 
 
 class Scenario(ABC):
     stage: Stage
-    actions: Mapping[str, Action]  # by the name of the run
+    actions: Mapping[str, Action]  # by the name of the task, or of the decision that has no `do`
+    effects: Mapping[str, Effect] = MappingProxyType({})  # by the name of the emit; any other is only shown
     glyphs: Mapping[str, str]  # by kind: its character on the map
+    badges: Mapping[str, str] = MappingProxyType({})  # by tag: its character beside an agent's name
     vitals: tuple[str, ...]  # the fields to show beside an agent's score table
+    starring: tuple[str, ...]  # the kinds whose agents take turns at being watched
 
     @abstractmethod
     def drift(self, seconds: float) -> None:
@@ -24,3 +28,7 @@ class Scenario(ABC):
     def colour(self, entity: int) -> str | None:
         """An entity's own colour. Without one, an agent takes the colour of what it does."""
         return None
+
+    def danger_zones(self) -> list[tuple[Floats, float]]:
+        """Circles to shade on the map: the centre and radius of each."""
+        return []

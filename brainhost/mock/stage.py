@@ -19,12 +19,30 @@ class Kind:
     mobile: bool
 
 
+@dataclass(frozen=True)
+class Event:
+    name: str
+    source: int | None = None
+    to: int | None = None
+    radius: float | None = None
+
+
+@dataclass(frozen=True)
+class Order:
+    agent: int
+    decision: str
+    target: int = 0
+
+
 class Stage:
     def __init__(self, width: float, height: float, seed: int) -> None:
         self.size = np.array([width, height], float)
         self.random = np.random.default_rng(seed)
         self.world: dict[str, float] = {}
         self.kinds: dict[str, Kind] = {}
+        self.relations: dict[str, Floats] = {}  # tables, by source and target
+        self.events: list[Event] = []  # for the next snapshot
+        self.orders: list[Order] = []  # the same
         self.names = [""]
         self.present: Mask = np.zeros(1, bool)
         self._fields: dict[str, NDArray[Any]] = {"position": np.zeros((1, 2))}
@@ -60,6 +78,19 @@ class Stage:
     def tagged(self, tag: str) -> Mask:
         """Which entities have the tag. Write to it to give the tag or take it away."""
         return self._tags.setdefault(tag, np.zeros(len(self), bool))
+
+    def add_relation(self, name: str) -> Floats:
+        """Call once every entity has been added."""
+        return self.relations.setdefault(name, np.zeros((len(self), len(self))))
+
+    def distances(self, ids: Ids, others: Ids) -> Floats:
+        """A row for each of `ids`, and a column for each of `others`."""
+        position = self["position"]
+        return np.asarray(np.linalg.norm(position[ids, None] - position[others], axis=-1))
+
+    def scatter(self, ids: Ids, around: ArrayLike, spread: ArrayLike) -> None:
+        offsets = self.random.uniform(-1, 1, (len(ids), 2)) * np.asarray(spread)
+        self["position"][ids] = (offsets + np.asarray(around)).clip(0, self.size)
 
     def tags_of(self, ids: Ids) -> list[list[str]]:
         return [[tag for tag, has in self._tags.items() if has[entity]] for entity in ids]

@@ -20,15 +20,15 @@ def perpendicular(vectors: Floats) -> Floats:
     return np.column_stack([-vectors[:, 1], vectors[:, 0]])
 
 
-def seek(position: Floats, goal: Floats, speed: float) -> Floats:
-    return direction(goal - position) * speed
+def seek(position: Floats, goal: Floats, speed: float | Floats) -> Floats:
+    return np.asarray(direction(goal - position) * np.asarray(speed)[..., None])
 
 
 def flee(position: Floats, threat: Floats, speed: float) -> Floats:
     return -seek(position, threat, speed)
 
 
-def arrive(position: Floats, goal: Floats, speed: float, stop_at: float) -> Floats:
+def arrive(position: Floats, goal: Floats, speed: float | Floats, stop_at: float | Floats) -> Floats:
     """Seek, but slow down so as to stand `stop_at` from the goal."""
     left = np.maximum(length(goal - position) - stop_at, 0)
     return seek(position, goal, 1) * np.minimum(speed, left / _BRAKING_SECONDS)[:, None]

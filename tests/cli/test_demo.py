@@ -44,7 +44,7 @@ def has_ended(process):
 
 @pytest.mark.parametrize(
     ("arguments", "ticks", "decision"),
-    [([], "1,200", "socialise"), (["skirmish", "--ticks", "150"], "150", "attack")],
+    [([], "1,200", "socialise"), (["party", "--ticks", "150"], "150", "strike")],
 )
 def test_without_a_terminal_it_prints_the_copy_and_a_summary(demo, tmp_path, arguments, ticks, decision):
     process = demo(*arguments)
@@ -101,4 +101,4 @@ def test_an_unknown_name_lists_the_demos(demo):
     process = demo("[castle]")
     _, errors = process.communicate(timeout=60)
     assert process.returncode == 1
-    assert "'[castle]'; choose from village, skirmish" in errors
+    assert "'[castle]'; choose from village, skirmish, party, guard, boss" in errors

@@ -6,6 +6,8 @@ from brainhost.client import Client
 from brainhost.examples import copy_example
 from brainhost.mock.engine import Engine
 from brainhost.mock.scenarios import SCENARIOS
+from tests.hosting import Host
+from tests.mock.story import Story
 
 
 @pytest.fixture
@@ -14,7 +16,7 @@ def play(serve, tmp_path_factory):
     with ExitStack() as clients:
 
         def start(name, *edits, **options):
-            (path,) = copy_example(name, tmp_path_factory.mktemp(name))
+            path = copy_example(name, tmp_path_factory.mktemp(name))[0]
             text = path.read_text(encoding="utf-8")
             for old, new in edits:
                 assert old in text
@@ -24,3 +26,19 @@ def play(serve, tmp_path_factory):
             return host, Engine(SCENARIOS[name](), clients.enter_context(Client(host.endpoint)))
 
         yield start
+
+
+@pytest.fixture(scope="session")
+def record(tmp_path_factory):
+    """`record(name, ticks)` plays an example as it ships, for several tests to read."""
+
+    def run(name, ticks):
+        folder = tmp_path_factory.mktemp(name)
+        host = Host(copy_example(name, folder)[0], log_path=folder / "host.log", forked=True)
+        try:
+            with Client(host.endpoint) as client:
+                return Story(Engine(SCENARIOS[name](), client), ticks)
+        finally:
+            host.kill()
+
+    return run

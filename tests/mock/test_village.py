@@ -14,7 +14,7 @@ HOUR = round(SECONDS_PER_HOUR / TICK_SECONDS)
 
 def doing(engine):
     villagers = engine.scenario.villagers
-    return Counter(run.name for agent, run in engine.runs.items() if agent in villagers)
+    return Counter(run.name for run in engine.activity if run.agent in villagers)
 
 
 def advance(engine, ticks):
@@ -66,13 +66,13 @@ def test_a_wolf_ends_socialising(play):
     stage.present[wolf] = False
     advance(engine, 13 * HOUR)
     chat = next(run for run in advance(engine, HOUR) if run.name == "socialise" and run.active)
-    assert engine.runs[chat.agent] is chat
+    assert engine.activity.of(chat.agent) == [chat]
 
     stage.present[wolf] = True
     stage["position"][wolf] = spot = stage["position"][chat.agent] + (3, 0)
     advance(engine, 4)
     assert not chat.active
-    assert (engine.runs[chat.agent].name, engine.runs[chat.agent].target) == ("flee", wolf)
+    assert [(run.name, run.target) for run in engine.activity.of(chat.agent)] == [("flee", wolf)]
     advance(engine, 10)
     assert np.linalg.norm(stage["position"][chat.agent] - spot) > 6
 
@@ -80,21 +80,64 @@ def test_a_wolf_ends_socialising(play):
 def test_no_money_means_no_meal(play):
     _, engine = play("village", ("weight: 0.9", "weight: 0"))
     stage, (rich, *poor) = engine.stage, engine.scenario.villagers
-    stage["hunger"][[rich, *poor]] = 100
+    stage["hunger"][[rich, *poor]] = 75
     stage["money"][poor] = 2.5
     stage["money"][rich] = 3
     assert {run.agent for run in advance(engine, 2 * HOUR) if run.name == "eat"} == {rich}
     assert (stage["money"][rich], stage["hunger"][rich] < 60) == (0, True)
-    assert set(stage["hunger"][poor]) == {100}
+    assert min(stage["hunger"][poor]) > 75
 
 
 def test_the_tavern_turns_away_a_brain_that_forgets_about_money(play):
-    _, engine = play("village", ("when: money >= target.price", ""), ("weight: 0.9", "weight: 0"))
+    _, engine = play(
+        "village",
+        ("when: money >= target.price", ""),
+        ("limit: {per_target: target.seats}", ""),
+        ("weight: 0.9", "weight: 0"),
+    )
     villagers = engine.scenario.villagers
-    engine.stage["hunger"][villagers] = 100
+    engine.stage["hunger"][villagers] = 75
     engine.stage["money"][villagers] = 0
     assert sum(run.name == "eat" for run in advance(engine, 2 * HOUR)) > len(villagers)
-    assert set(engine.stage["hunger"][villagers]) == {100}
+    assert min(engine.stage["hunger"][villagers]) > 75
+
+
+def test_the_hungry_take_turns_at_the_three_seats(play):
+    _, engine = play("village")
+    villagers = engine.scenario.villagers
+    engine.stage["hunger"][villagers] = 70
+    engine.stage["money"][villagers] = 9
+    seated, diners = set(), set()
+    for _ in range(3 * HOUR):
+        diners.update(run.agent for run in engine.tick().started if run.name == "eat")
+        seated.add(doing(engine)["eat"])
+    assert max(seated) == 3
+    assert len(diners) >= 6
+
+
+def test_who_finds_no_bed_at_home_sleeps_at_a_neighbours(play):
+    _, engine = play("village")
+    stage = engine.stage
+    stage["hunger"][engine.scenario.villagers] = 0
+    sleeps = [run for run in advance(engine, 5) if run.name == "sleep"]
+    assert Counter(run.target for run in sleeps) == {
+        house: stage["beds"][house] for house in engine.scenario.houses
+    }
+    assert sum(run.target != stage["home"][run.agent] for run in sleeps) == 1
+
+
+def test_survival_comes_before_a_better_score(play):
+    _, engine = play("village")
+    starving, spent = engine.scenario.villagers[:2]
+    engine.stage["hunger"][starving] = engine.stage["tiredness"][spent] = 100
+    first = {run.agent: run for run in advance(engine, 1)}
+    assert (first[starving].name, first[spent].name) == ("forage", "collapse")
+    engine.client.explain(starving)
+    pairs = engine.tick().explanations[starving]["pairs"]
+    assert max(pair["score"] for pair in pairs if pair["decision"] == "eat") > 2 * first[starving].score
+    advance(engine, 3 * HOUR)
+    assert engine.stage["hunger"][starving] < 90
+    assert engine.stage["tiredness"][spent] < 80
 
 
 def test_a_decision_that_the_engine_never_heard_of_is_a_visit(play):
@@ -110,9 +153,9 @@ def test_a_decision_that_the_engine_never_heard_of_is_a_visit(play):
 def test_the_village_plays_on_when_its_host_restarts(play):
     host, engine = play("village")
     advance(engine, HOUR)
-    before = list(engine.runs.values())
+    before = list(engine.activity)
     host.kill()
     host.start()
     engine.tick()
     assert not any(run.active for run in before)
-    assert len(engine.runs) == len(before) == len(engine.stage.movers())
+    assert len(list(engine.activity)) == len(before) == len(engine.stage.movers())

@@ -3,7 +3,16 @@
 from collections.abc import Callable
 
 from brainhost.mock.scenario import Scenario
+from brainhost.mock.scenarios.boss import Boss
+from brainhost.mock.scenarios.guard import Guard
+from brainhost.mock.scenarios.party import Party
 from brainhost.mock.scenarios.skirmish import Skirmish
 from brainhost.mock.scenarios.village import Village
 
-SCENARIOS: dict[str, Callable[[], Scenario]] = {"village": Village, "skirmish": Skirmish}
+SCENARIOS: dict[str, Callable[[], Scenario]] = {
+    "village": Village,
+    "skirmish": Skirmish,
+    "party": Party,
+    "guard": Guard,
+    "boss": Boss,
+}

@@ -4,8 +4,10 @@ import numpy as np
 
 from brainhost.mock import steering
 from brainhost.mock.actions import Action, get_behind, go_to
+from brainhost.mock.batch import Batch
+from brainhost.mock.casualties import Casualties
 from brainhost.mock.scenario import Scenario
-from brainhost.mock.stage import Floats, Ids, Mask, Stage
+from brainhost.mock.stage import Ids, Mask, Stage
 
 _TEAMS = (("Ash", "Bex", "Cal", "Dag", "Eli", "Fay"), ("Mo", "Nia", "Oz", "Pia", "Rex", "Sol"))
 _COLOURS = ("bright_red", "bright_blue")
@@ -25,17 +27,19 @@ class Skirmish(Scenario):
             "soldier",
             [name for names in _TEAMS for name in names],
             mobile=True,
-            position=self._somewhere_at(camps[team]),
+            position=stage["position"][camps[team]],
             team=team,
             camp=camps[team],
             health=100.0,
             bandages=_BANDAGES,
             breath=1.0,
         )
+        self._muster(self.soldiers)
         self.losses = np.zeros(len(_TEAMS), int)
-        self._seconds_away = np.zeros(len(stage))
+        self._casualties = Casualties(stage, self.soldiers, _RETURN_SECONDS)
         self.glyphs = {"camp": "▲"}
         self.vitals = ("health", "bandages")
+        self.starring = ("soldier",)
         self.actions = {
             "attack": Action(go_to(_RUN, reach=3), seconds=0.7, finish=self._strike, tag="fighting"),
             "flank": Action(get_behind(speed=7, gap=4.5), seconds=0),
@@ -53,16 +57,8 @@ class Skirmish(Scenario):
         stage.shift("breath", soldiers, seconds / _BREATH_SECONDS, top=1)
         stage.tagged("calling")[soldiers] = stage["breath"][soldiers] < _CALL_SECONDS / _BREATH_SECONDS
 
-        fallen = soldiers[stage.present[soldiers] & (stage["health"][soldiers] <= 0)]
-        np.add.at(self.losses, stage["team"][fallen], 1)
-        stage.present[fallen] = False
-
-        self._seconds_away = np.where(stage.present, 0, self._seconds_away + seconds)
-        back = soldiers[self._seconds_away[soldiers] >= _RETURN_SECONDS]
-        stage.present[back] = True
-        stage["position"][back] = self._somewhere_at(stage["camp"][back])
-        stage["health"][back] = 100
-        stage["bandages"][back] = _BANDAGES
+        np.add.at(self.losses, stage["team"][self._casualties.remove_fallen()], 1)
+        self._muster(self._casualties.bring_back(seconds))
 
     def status(self) -> str:
         return f"red {self.losses[1]} : {self.losses[0]} blue"
@@ -70,28 +66,28 @@ class Skirmish(Scenario):
     def colour(self, entity: int) -> str:
         return _COLOURS[int(self.stage["team"][entity])]
 
-    def _somewhere_at(self, camps: Ids) -> Floats:
-        return np.asarray(
-            self.stage["position"][camps] + self.stage.random.uniform(-1, 1, (len(camps), 2)) * (5, 18)
-        )
+    def _muster(self, soldiers: Ids) -> None:
+        self.stage.scatter(soldiers, self.stage["position"][self.stage["camp"][soldiers]], (5, 18))
+        self.stage["bandages"][soldiers] = _BANDAGES
 
-    def _strike(self, attackers: Ids, victims: Ids) -> None:
-        blow = steering.direction(self.stage["position"][victims] - self.stage["position"][attackers])
-        from_behind = (blow * self.stage["facing"][victims]).sum(axis=1) > 0.3
-        damage = self.stage.random.uniform(5, 13, len(victims)) * np.where(from_behind, 2, 1)
-        self.stage.shift("health", victims, -damage)
+    def _strike(self, blows: Batch) -> None:
+        stage, victims = self.stage, blows.targets
+        way = steering.direction(stage["position"][victims] - stage["position"][blows.agents])
+        from_behind = (way * stage["facing"][victims]).sum(axis=1) > 0.3
+        damage = stage.random.uniform(5, 13, len(victims)) * np.where(from_behind, 2, 1)
+        stage.shift("health", victims, -damage)
 
-    def _recover(self, soldiers: Ids, camps: Ids, seconds: float) -> None:
-        at_home = soldiers[camps == self.stage["camp"][soldiers]]
+    def _recover(self, retreats: Batch, seconds: float) -> None:
+        at_home = retreats.agents[retreats.targets == self.stage["camp"][retreats.agents]]
         self.stage.shift("health", at_home, 15 * seconds)
         self.stage["bandages"][at_home] = _BANDAGES
 
-    def _shout(self, callers: Ids, _: Ids) -> None:
-        self.stage["breath"][callers] = 0
+    def _shout(self, calls: Batch) -> None:
+        self.stage["breath"][calls.agents] = 0
 
-    def _has_bandage(self, medics: Ids, _: Ids) -> Mask:
-        return self.stage["bandages"][medics] >= 1
+    def _has_bandage(self, heals: Batch) -> Mask:
+        return self.stage["bandages"][heals.agents] >= 1
 
-    def _bandage(self, medics: Ids, patients: Ids) -> None:
-        self.stage["bandages"][medics] -= 1
-        self.stage.shift("health", patients, 35)
+    def _bandage(self, heals: Batch) -> None:
+        self.stage["bandages"][heals.agents] -= 1
+        self.stage.shift("health", heals.targets, 35)

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from brainhost.mock.actions import Action, chase, go_to, run_from, wander
+from brainhost.mock.actions import Action, chase, go_to, run_from, stand, wander
+from brainhost.mock.batch import Batch
 from brainhost.mock.scenario import Scenario
-from brainhost.mock.stage import Ids, Mask, Stage
+from brainhost.mock.stage import Mask, Stage
 
 SECONDS_PER_HOUR = 5
 _WALK = 6  # paces a second
@@ -21,8 +22,9 @@ class Village(Scenario):
             "house",
             [f"house {number}" for number in range(1, 6)],
             position=[(26, 13), (38, 9), (50, 13), (30, 31), (46, 33)],
+            beds=[3.0, 2, 2, 2, 1],
         )
-        self.taverns = stage.add("tavern", ["tavern"], position=[(39, 21)], price=3.0)
+        self.taverns = stage.add("tavern", ["tavern"], position=[(39, 21)], price=3.0, seats=3.0)
         stage.add("farm", ["west farm", "east farm"], position=[(13, 22), (64, 20)])
         self.thickets = stage.add(
             "thicket",
@@ -48,6 +50,7 @@ class Village(Scenario):
         self.wolves = stage.add("wolf", ["Wolf"], mobile=True, position=stage["position"][den], stamina=100.0)
         self.glyphs = {"house": "⌂", "tavern": "T", "farm": "≡", "thicket": "♣", "den": "∩"}
         self.vitals = ("hunger", "tiredness", "loneliness", "money", "stamina")
+        self.starring = ("villager", "wolf")
         self.actions = {
             "eat": Action(go_to(_WALK, reach=4), seconds=2, possible=self._can_pay, finish=self._dine),
             "sleep": Action(go_to(_WALK, reach=2.5), during=self._sleep, tag="asleep"),
@@ -58,6 +61,8 @@ class Village(Scenario):
             "prowl": Action(go_to(speed=4, reach=3), seconds=2, finish=self._mark),
             "stalk": Action(chase(speed=6), during=self._tire),
             "rest": Action(go_to(speed=5, reach=3), during=self._recover),
+            "forage": Action(go_to(_WALK, reach=3), seconds=3, finish=self._pick_berries),
+            "collapse": Action(stand, during=self._sleep, tag="asleep"),
         }
 
     def drift(self, seconds: float) -> None:
@@ -76,30 +81,34 @@ class Village(Scenario):
         day, minutes = divmod(round(self._hours * 60), 24 * 60)
         return f"day {day + 1}, {minutes // 60:02}:{minutes % 60:02}"
 
-    def _can_pay(self, diners: Ids, taverns: Ids) -> Mask:
-        return np.isin(taverns, self.taverns) & (self.stage["money"][diners] >= self.stage["price"][taverns])
+    def _can_pay(self, meals: Batch) -> Mask:
+        can_afford = self.stage["money"][meals.agents] >= self.stage["price"][meals.targets]
+        return np.isin(meals.targets, self.taverns) & can_afford
 
-    def _dine(self, diners: Ids, taverns: Ids) -> None:
-        self.stage["money"][diners] -= self.stage["price"][taverns]
-        self.stage.shift("hunger", diners, -70)
+    def _dine(self, meals: Batch) -> None:
+        self.stage["money"][meals.agents] -= self.stage["price"][meals.targets]
+        self.stage.shift("hunger", meals.agents, -70)
 
-    def _sleep(self, sleepers: Ids, _: Ids, seconds: float) -> None:
-        self.stage.shift("tiredness", sleepers, -16 * seconds / SECONDS_PER_HOUR)
+    def _pick_berries(self, meals: Batch) -> None:
+        self.stage.shift("hunger", meals.agents, -40)
 
-    def _earn(self, workers: Ids, _: Ids) -> None:
-        self.stage["money"][workers] += _WAGE
+    def _sleep(self, sleeps: Batch, seconds: float) -> None:
+        self.stage.shift("tiredness", sleeps.agents, -16 * seconds / SECONDS_PER_HOUR)
 
-    def _chat(self, talkers: Ids, listeners: Ids, seconds: float) -> None:
-        self.stage.shift("loneliness", np.union1d(talkers, listeners), -6 * seconds)
+    def _earn(self, shifts: Batch) -> None:
+        self.stage["money"][shifts.agents] += _WAGE
 
-    def _panic(self, runners: Ids, _: Ids, seconds: float) -> None:
-        self.stage["fear"][runners] = 1
+    def _chat(self, chats: Batch, seconds: float) -> None:
+        self.stage.shift("loneliness", np.union1d(chats.agents, chats.targets), -6 * seconds)
 
-    def _mark(self, _: Ids, thickets: Ids) -> None:
-        self.stage["scent"][thickets] = 1
+    def _panic(self, flights: Batch, seconds: float) -> None:
+        self.stage["fear"][flights.agents] = 1
 
-    def _tire(self, wolves: Ids, _: Ids, seconds: float) -> None:
-        self.stage.shift("stamina", wolves, -12 * seconds)
+    def _mark(self, prowls: Batch) -> None:
+        self.stage["scent"][prowls.targets] = 1
 
-    def _recover(self, wolves: Ids, _: Ids, seconds: float) -> None:
-        self.stage.shift("stamina", wolves, 3 * seconds)
+    def _tire(self, chases: Batch, seconds: float) -> None:
+        self.stage.shift("stamina", chases.agents, -12 * seconds)
+
+    def _recover(self, rests: Batch, seconds: float) -> None:
+        self.stage.shift("stamina", rests.agents, 3 * seconds)

@@ -13,11 +13,15 @@ from rich.text import Text
 
 from brainhost.client import Changes
 from brainhost.mock.engine import TICK_SECONDS, Engine
+from brainhost.mock.view.captions import Captions
 from brainhost.mock.view.map import draw_map
-from brainhost.mock.view.tables import draw_roster, draw_scores
+from brainhost.mock.view.outline import draw_outline
+from brainhost.mock.view.roster import draw_roster
+from brainhost.mock.view.tables import draw_scores, fixed_table
 
 _SMALLEST_WIDTH, _SMALLEST_HEIGHT = 60, 18
-_ROSTER_WIDTH = 32
+_NARROWEST_ROSTER, _WIDEST_ROSTER = 32, 46
+_OUTLINE_WIDTH = 30  # beside scores
 _TICKS_PER_AGENT = round(10 / TICK_SECONDS)
 _TICKS_PER_EXPLAIN = 3  # on a minority of ticks, so that the median round trip is a plain one
 _TICKS_PER_NOTICE = round(4 / TICK_SECONDS)
@@ -28,7 +32,8 @@ class Screen:
         self._engine = engine
         self._title = title
         self._brain_file = brain_file
-        self._watched = int(engine.stage.movers()[0])
+        self._watched = self._stars()[0]
+        self._captions = Captions(engine)
         self._explanation: dict[str, Any] | None = None
         self._round_trips: deque[float] = deque(maxlen=20)
         self._errors = ""  # of the last save; they stay until a good one
@@ -38,6 +43,7 @@ class Screen:
     def record(self, changes: Changes) -> None:
         engine = self._engine
         self._round_trips.append(engine.round_trip)
+        self._captions.record(changes)
         self._explanation = changes.explanations.get(self._watched, self._explanation)
         errors = []
         for notice in changes.notices:
@@ -54,11 +60,11 @@ class Screen:
     def ask_for_scores(self) -> None:
         """Call between ticks. The agents take turns at being watched."""
         engine = self._engine
-        agents = engine.stage.movers()
+        agents = self._stars()
         if engine.ticks % _TICKS_PER_AGENT == 0 or self._watched not in agents:
             self._explanation = None
-            later = agents[agents > self._watched]
-            self._watched = int(next(iter([*later, *agents]), 0))
+            later = [agent for agent in agents if agent > self._watched]
+            self._watched = next(iter(later + agents), 0)
         if self._watched and (self._explanation is None or engine.ticks % _TICKS_PER_EXPLAIN == 0):
             engine.client.explain(self._watched)
 
@@ -69,10 +75,16 @@ class Screen:
             return
         footer = Text.assemble(("edit ", "dim"), (str(self._brain_file), "bold"), overflow="fold")
         free = height - 1 - len(footer.wrap(console, width))
-        lower = max(8, min(10, free - 14))
+        lower = max(8, min(14, free - 14))
         if self._errors:
             lower = max(lower, min(len(Text(self._errors).wrap(console, width - 4)) + 2, free - 7))
         yield Group(self._header(), self._upper(width, free - lower), self._lower(lower), footer)
+
+    def _stars(self) -> list[int]:
+        engine = self._engine
+        return [
+            agent for kind in engine.scenario.starring for agent in engine.stage.present_of(kind).tolist()
+        ]
 
     def _header(self) -> Table:
         milliseconds = statistics.median(self._round_trips or [0]) * 1000
@@ -89,13 +101,16 @@ class Screen:
 
     def _upper(self, width: int, height: int) -> Table:
         engine = self._engine
-        map_width = width - _ROSTER_WIDTH
-        legend = " ".join(f"{glyph} {kind}" for kind, glyph in engine.scenario.glyphs.items())
-        stage = draw_map(engine, self._watched, map_width - 4, height - 2)
+        roster_width = min(max(width * 9 // 20, _NARROWEST_ROSTER), _WIDEST_ROSTER)
+        map_width = width - roster_width
+        symbols = {**engine.scenario.glyphs, **engine.scenario.badges}
+        legend = " ".join(f"{symbol} {name}" for name, symbol in symbols.items())
+        roster = draw_roster(engine, self._watched, height - 2)
+        stage = draw_map(engine, self._watched, self._captions.current(), map_width - 4, height - 2)
         row = Table.grid()
         row.add_row(
             _panel(stage, Text(legend), height, map_width),
-            _panel(draw_roster(engine, self._watched), Text("who does what to whom"), height, _ROSTER_WIDTH),
+            _panel(roster, Text("who does what to whom"), height, roster_width),
         )
         return row
 
@@ -111,11 +126,24 @@ class Screen:
         vitals = (
             f"  {name} {engine.stage[name][watched]:.0f}" for name in engine.scenario.vitals if name in fields
         )
-        title = Text.assemble((f"{engine.stage.names[watched]}'s scores", "bold"), *vitals)
-        panel = _panel(draw_scores(engine, self._explanation) if self._explanation else "", title, height)
+        title = Text.assemble((f"{engine.stage.names[watched]}'s mind" if watched else "", "bold"), *vitals)
+        panel = _panel(self._mind(height - 2), title, height)
         if engine.ticks < self._notice_until:
             panel.subtitle = self._notice
         return panel
+
+    def _mind(self, height: int) -> RenderableType:
+        if not (explanation := self._explanation):
+            return ""
+        if not explanation["pairs"]:
+            return draw_outline(explanation, height)
+        scores = draw_scores(self._engine, explanation)
+        # A root choice keeps the whole width, or its table would jump whenever a decision has a `do`.
+        if any("under" not in pair for pair in explanation["pairs"]):
+            return scores
+        both = fixed_table(_OUTLINE_WIDTH, None)
+        both.add_row(draw_outline(explanation, height), scores)
+        return both
 
 
 def _panel(content: RenderableType, title: Text, height: int, width: int | None = None) -> Panel:

@@ -1,0 +1,53 @@
+"""Tells the client what is on the stage."""
+
+import numpy as np
+
+from brainhost.client import Client
+from brainhost.mock.stage import Floats, Stage
+
+
+class Publisher:
+    def __init__(self, stage: Stage, client: Client) -> None:
+        self._stage = stage
+        self._client = client
+        self._relations_sent: dict[str, Floats] = {}
+
+    def publish(self) -> None:
+        self._entities()
+        self._relations()
+        self._messages()
+
+    def _entities(self) -> None:
+        stage, client = self._stage, self._client
+        client.set_world(**stage.world)
+        client.remove(np.flatnonzero(~stage.present))
+        for name, kind in stage.kinds.items():
+            ids = stage.present_of(name)
+            client.set_entities(name, ids, **{field: stage[field][ids] for field in kind.fields})
+            if kind.mobile:
+                client.set_entities(name, ids, tags=stage.tags_of(ids))
+
+    def _relations(self) -> None:
+        both_present = np.outer(self._stage.present, self._stage.present)
+        for name, table in self._stage.relations.items():
+            table *= both_present  # as on the host, where a pair goes with either of its ends
+            sources, targets = np.nonzero(both_present & (table != self._relations_sent.get(name, 0)))
+            if len(sources):
+                self._client.set_relation(name, sources, targets, table[sources, targets])
+            self._relations_sent[name] = table.copy()
+
+    def _messages(self) -> None:
+        """Those that name an entity which has left in the same tick are dropped."""
+        stage = self._stage
+
+        def are_present(*entities: int | None) -> bool:
+            return all(stage.present[entity] for entity in entities if entity)
+
+        for event in stage.events:
+            if are_present(event.to, event.source):
+                self._client.send_event(event.name, to=event.to, source=event.source, radius=event.radius)
+        for order in stage.orders:
+            if are_present(order.agent, order.target):
+                self._client.order(order.agent, order.decision, order.target)
+        stage.events.clear()
+        stage.orders.clear()

@@ -1,0 +1,77 @@
+"""A play, kept tick by tick."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from brainhost.client import Run
+
+
+@dataclass
+class Frame:
+    """The world as a snapshot had it, and the runs after its reply."""
+
+    running: list[Run]
+    fields: dict[str, np.ndarray]
+    tags: list[list[str]]
+    present: np.ndarray
+    relations: dict[str, np.ndarray]
+    orders: list
+
+    def named(self, name, agent=None):
+        return [run for run in self.running if run.name == name and agent in (None, run.agent)]
+
+    def distance(self, first, second):
+        return np.linalg.norm(self.fields["position"][first] - self.fields["position"][second])
+
+
+class Story:
+    def __init__(self, engine, ticks):
+        self.scenario = engine.scenario
+        self.frames, self.began, self.ended, self.notices = [], {}, {}, []
+        stage = engine.stage
+        fields = {field for kind in stage.kinds.values() for field in kind.fields}
+        for tick in range(ticks):
+            changes = engine.tick()
+            self.notices += changes.notices
+            self.began |= dict.fromkeys(changes.started, tick)
+            self.ended |= dict.fromkeys(changes.stopped, tick)
+            self.frames.append(
+                Frame(
+                    list(engine.activity),
+                    {field: stage[field].copy() for field in fields},
+                    stage.tags_of(np.arange(len(stage))),
+                    stage.present.copy(),
+                    {name: table.copy() for name, table in stage.relations.items()},
+                    engine.orders_given,
+                )
+            )
+
+    def runs(self, name, role=None):
+        """Every run of that name, in order. There must be one, so that no loop over them passes idly."""
+        found = [run for run in self.began if run.name == name and role in (None, run.role)]
+        assert found, f"nobody ran {name}"
+        return found
+
+    def finished(self, name, role=None):
+        found = [run for run in self.runs(name, role) if run in self.ended]
+        assert found, f"no {name} ended"
+        return found
+
+    def at_start(self, run):
+        return self.frames[self.began[run]]
+
+    def at_end(self, run):
+        return self.frames[self.ended[run]]
+
+    def ticks_of(self, run):
+        return self.ended.get(run, len(self.frames)) - self.began[run]
+
+    def during(self, outer, role):
+        """The agent's runs of that role that began while `outer` ran."""
+        span = range(self.began[outer], self.ended.get(outer, len(self.frames)))
+        return [
+            run
+            for run, tick in self.began.items()
+            if (run.agent, run.role) == (outer.agent, role) and tick in span
+        ]

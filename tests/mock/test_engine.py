@@ -1,0 +1,71 @@
+"""What the engine does for any brain file: args, and leaves side by side."""
+
+import numpy as np
+import pytest
+
+from brainhost.client import Client
+from brainhost.mock.engine import Engine
+from brainhost.mock.scenarios.guard import Guard
+from brainhost.mock.stage import Event, Order
+from brainhost.mock.tally import Tally
+from tests.mock.story import Story
+
+
+@pytest.fixture
+def guards_who(serve):
+    def start(node):
+        host = serve(f"kinds: {{guard: {{position: vector}}}}\nbrains: {{guard: {{do: {node}}}}}")
+        clients.append(Client(host.endpoint))
+        return Engine(Guard(), clients[-1])
+
+    clients = []
+    yield start
+    for client in clients:
+        client.close()
+
+
+def test_args_say_where_how_fast_and_how_long(guards_who):
+    engine = guards_who(
+        '[{task: walk, args: {to: "=position + vector(0, -8)", speed: 10, reach: 1, seconds: 1}}, {wait: 9}]'
+    )
+    story = Story(engine, 30)
+    walk = story.finished("walk")[0]
+    way = story.at_end(walk).fields["position"] - story.at_start(walk).fields["position"]
+    assert way[walk.agent] == pytest.approx([0, -8], abs=1)
+    assert 18 <= story.ticks_of(walk) <= 26
+
+
+@pytest.mark.parametrize("junk", ["fast", "=0 / 0", "=1 / 0", '"=vector(0 / 0, 1)"'])
+def test_an_arg_that_makes_no_sense_is_ignored(guards_who, junk):
+    engine = guards_who(f"{{task: unheard_of, args: {{to: {junk}, speed: {junk}, seconds: {junk}}}}}")
+    story = Story(engine, 22)
+    assert {story.ticks_of(run) for run in story.finished("unheard_of")} == {20}
+    assert np.isfinite(engine.stage["position"]).all()
+
+
+def test_leaves_side_by_side_each_take_their_own_time(guards_who):
+    engine = guards_who(
+        "[{parallel: [listen, {task: listen, args: {seconds: 0.5}}, {emit: hum}]}, {wait: 9}]"
+    )
+    story = Story(engine, 12)
+    first = engine.scenario.guards[0]
+    assert [story.ticks_of(run) for run in story.runs("listen") if run.agent == first] == [10, 5]
+    assert list(engine.activity) == []
+
+
+def test_messages_about_one_who_has_left_are_dropped(guards_who):
+    engine = guards_who("listen")
+    guard, absent = int(engine.scenario.guards[0]), int(engine.scenario.intruders[0])
+    engine.stage.events.append(Event("noise", source=absent, to=guard))
+    engine.stage.orders.append(Order(absent, "rob"))
+    assert engine.tick().notices == []
+
+
+def test_the_summary_counts_tasks_and_emits(guards_who):
+    engine = guards_who("[{emit: hum}, listen, {wait: 1}]")
+    tally = Tally(engine)
+    for _ in range(20):
+        tally.record(engine.tick())
+    rows = [line.split() for line in tally.summary().splitlines()]
+    assert ["listen", "(task)", "4", "50%"] in rows
+    assert ["hum", "(emit)", "4"] in rows
