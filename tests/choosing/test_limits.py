@@ -42,7 +42,6 @@ def test_a_holder_takes_its_place_again_before_a_better_rival():
     assert player.stopped == [1]
 
 
-@pytest.mark.xfail(strict=True, reason="a sweep refuses requests early, which changes their next-best pair")
 def test_agents_that_get_nothing_do_not_change_who_gets_a_place():
     def winners(bystanders):
         player = player_with(
