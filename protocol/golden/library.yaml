@@ -9,7 +9,20 @@ kinds:
     armed: bool
     home: {entity: house}
   house: {position: vector, food: number}
+  smith: {position: vector}
 brains:
+  smith:
+    decisions:
+      rest: {}
+      mend:
+        targets: house
+        weight: 0.5
+        do:
+          - {emit: bark, args: {line: Coming!}}
+          - {task: walk, args: {to: =target.position, house: =target, gait: run, steps: 3, route: [[1, 2]]}}
+          - {parallel: [hammer, whistle]}
+    react:
+      hit: {task: flinch, args: {pain: =event_value("hit"), hard: =event_value("hit") > 10}}
   villager:
     momentum: 1.25
     decisions:
