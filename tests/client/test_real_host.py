@@ -157,6 +157,14 @@ def test_the_manuals_example_runs_on_the_starter(serve, tmp_path, monkeypatch, c
     assert capsys.readouterr().out == output
 
 
+def test_the_manuals_task_with_args(serve, monkeypatch, capsys):
+    manual = (Path(__file__).parents[2] / "docs" / "python-client.md").read_text(encoding="utf-8")
+    brains, code, output = re.findall(r"```\w+\n(.*?)```", manual.partition("## Tasks")[2], re.DOTALL)[:3]
+    monkeypatch.setenv("BRAINHOST_ENDPOINT", serve(brains).endpoint)
+    exec(code, {})
+    assert capsys.readouterr().out == output
+
+
 def test_a_client_that_is_dropped_hangs_up(host):
     game = (
         f"import gc, brainhost; brainhost.Client({host.endpoint!r}).step(0); gc.collect(); print(); input()"

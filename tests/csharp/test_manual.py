@@ -6,18 +6,24 @@ import socket
 import msgpack
 import pytest
 
-from tests.csharp.toolchain import ROOT
+from tests.csharp.toolchain import CLIENT, ROOT
 
 
-def first_block(page, language):
+def first_block(page, language, after=""):
     text = (ROOT / "docs" / page).read_text(encoding="utf-8")
-    return re.search(rf"```{language}\n(.*?)```", text, re.DOTALL)[1]
+    return re.search(rf"{after}.*?```{language}\n(.*?)```", text, re.DOTALL)[1]
 
 
 def listed_bytes(line):
     """None stands for any byte."""
     for text, digits, times in re.findall(r'"([^"]*)"|(\w\w|\?\?)(?:\*(\d+))?', line):
         yield from text.encode() or [None if digits == "??" else int(digits, 16)] * int(times or 1)
+
+
+def test_unitys_task_with_args(serve, check):
+    walker = (CLIENT / "tests" / "Program" / "Walker.cs").read_text(encoding="utf-8")
+    assert walker.endswith(first_block("unity.md", "csharp", after="## Tasks"))
+    check("UnityChecks.TheManualsWalkerVisits", serve(first_block("csharp.md", "yaml")).endpoint)
 
 
 def test_the_session_in_writing_a_client(serve):

@@ -43,6 +43,14 @@ class Npc
 }
 """
 
+VISIT = """using var client = new BrainClient();
+%s
+client.Add("villager");
+client.Add("tavern").Set("position", new System.Numerics.Vector3(3, 4, 0));
+client.Step(0, timeoutSeconds: 60);
+client.Step(1, timeoutSeconds: 60);
+"""
+
 SENDS_ENGINE_OBJECTS = """using var client = new Brainhost.BrainClient();
 client.World.Set("foe", new EngineObject());
 client.World.Bind("foe", () => new EngineObject());
@@ -71,9 +79,16 @@ def build(folder, program, framework="net8.0", symbols=""):
     return subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
 
 
-def test_the_manuals_start_builds_with_no_warning(tmp_path):
-    result = build(tmp_path, first_block("csharp.md", "csharp") + NPC)
+def test_the_manuals_examples_build_with_no_warning_and_its_task_is_carried_out(tmp_path, serve):
+    start = first_block("csharp.md", "csharp")
+    task = first_block("csharp.md", "csharp", after="## Tasks")
+    using, _, start = start.partition("\n")
+    result = build(tmp_path, f"{using}\nif (args.Length > 0) {{ {start} }} else {{ {VISIT % task} }}{NPC}")
     assert result.returncode == 0, result.stdout
+    host = serve(first_block("csharp.md", "yaml"))
+    environment = {**toolchain.ENVIRONMENT, "BRAINHOST_ENDPOINT": host.endpoint}
+    command = [toolchain.dotnet(), tmp_path / "out" / "Game.dll"]
+    assert subprocess.check_output(command, env=environment, text=True) == "walked at 80\nOne ale!\n"
 
 
 def test_an_object_that_converts_to_bool_does_not_compile(tmp_path):

@@ -6,6 +6,8 @@ var money := 10
 var price := 2.0
 var awake := true
 var stance := 0
+var speed := 0.0
+var mood := 0
 var home: Node
 var anything: Variant = 1.0
 ## name -> the latest run of that name.

@@ -73,6 +73,7 @@ namespace Brainhost.Tests
                 case "active": return runs[Integer(1)].IsActive;
                 case "runs": return Entity(1)!.Runs.Select(run => run.Name).ToArray();
                 case "arg": return ReadArg(runs[Integer(1)].Args, Text(2), Text(3));
+                case "inner": return ReadArg(runs[Integer(1)].Args.GetMap(Text(2)), Text(3), Text(4));
                 case "decode": return Decode((byte[])command[1]!);
                 case "skip": return Skips((byte[])command[1]!);
                 case "reply": return ReadReply((byte[])command[1]!);
@@ -134,6 +135,7 @@ namespace Brainhost.Tests
         static object? ReadArg(RunArgs args, string type, string name) => type switch
         {
             "number" => args.GetNumber(name, -1),
+            "int" => args.GetInt(name, -1),
             "bool" => args.GetBool(name),
             "string" => args.GetString(name, "fallback"),
             "vector" => args.GetVector(name),

@@ -330,6 +330,20 @@ namespace Brainhost.Tests
             Finish();
         }
 
+        public static void TheManualsWalkerVisits(string tavernEndpoint)
+        {
+            Walker walker = null!;
+            Player.Play(() =>
+            {
+                AddRunner(tavernEndpoint);
+                Add("inn", "tavern", x: 3);
+                walker = Add("ann", "villager").gameObject.AddComponent<Walker>();
+            });
+            Expect.Eventually(() => walker.speech == "One ale!", Player.Frame, "the walker to speak");
+            Expect.Equal(3f, walker.transform.position.x);
+            Finish();
+        }
+
         static Villager StartVillage(string endpoint, float hunger)
         {
             Villager ann = null!;

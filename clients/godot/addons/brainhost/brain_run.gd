@@ -21,13 +21,16 @@ var target: Node:
 var target_id: int
 ## A decision's winning score, else 0.
 var score: float
-## The [code]args[/code] of a task or emit.
+## The [code]args[/code] of a task or emit. A vector is an array, for
+## [code]Brainhost.vector2_of()[/code] or [code]vector3_of()[/code], and an entity is an id, for
+## [code]Brainhost.node_of()[/code].
 var args: Dictionary
-## True from its start until it stops or its target leaves the world. A report still counts
-## until the stop. Look at it after every [code]await[/code].
+## True from its start until it stops. A leaf is inactive as soon as its target leaves the world,
+## though a report still counts until the stop. Look at it after every [code]await[/code].
 var active: bool:
 	get:
-		return _running and not _has_lost_target()
+		# A committed decision with a `do` goes on without its target.
+		return _running and not (leaf and _has_lost_target())
 
 var _id: int
 var _reports: Dictionary

@@ -20,6 +20,7 @@ const MapGrid := preload("internal/map_grid.gd")
 const Notices := preload("internal/notices.gd")
 const Session := preload("internal/session.gd")
 const Settings := preload("internal/settings.gd")
+const Values := preload("internal/values.gd")
 const World := preload("internal/world.gd")
 
 ## Where the host listens, as tcp://HOST:PORT. Setting it connects there, and ends any host that
@@ -225,6 +226,20 @@ func id_of(node: Node) -> int:
 ## The node that an id stands for; null for a crowd's member or an entity that has left.
 func node_of(id: int) -> Node:
 	return _world.node_of(id)
+
+
+## A vector from a run's args, for a 2D game: its x and y.
+func vector2_of(arg: Variant) -> Vector2:
+	var vector := vector3_of(arg)
+	return Vector2(vector.x, vector.y)
+
+
+## A vector from a run's args, which is an array of two or three numbers. A missing z is 0.
+func vector3_of(arg: Variant) -> Vector3:
+	if not Values.is_vector_arg(arg):
+		_notices.misuse("a vector arg is two or three numbers, not %s" % Values.describe(arg))
+		return Vector3.ZERO
+	return Vector3(arg[0], arg[1], arg[2] if arg.size() == 3 else 0.0)
 
 
 func _can_tick_soon() -> bool:

@@ -105,7 +105,8 @@ func _start_node(member: Member, row: int) -> void:
 	run.leaf = _leaves[index] != 0
 	run.target = target
 	run.target_id = _target[row]
-	if run.target_id != 0:
+	# Inside a committed run, a decision may start on a target that left long ago.
+	if _roster.owners.has(run.target_id):
 		run._target_stay = _roster.stay_of(run.target_id)
 	run.score = _score[row]
 	if _args[row] is Dictionary:

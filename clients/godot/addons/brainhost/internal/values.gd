@@ -58,6 +58,12 @@ static func is_finite_as(type: String, value: Variant) -> bool:
 	return type_of(value) == type and is_finite(value.length() if type == "vector" else value)
 
 
+static func is_vector_arg(value: Variant) -> bool:
+	if not value is Array or value.size() < 2 or value.size() > 3:
+		return false
+	return value.all(func(part: Variant) -> bool: return type_of(part) == "number")
+
+
 ## Whether two values are equal and of one type; `==` is an error between most types.
 static func same(a: Variant, b: Variant) -> bool:
 	return typeof(a) == typeof(b) and a == b

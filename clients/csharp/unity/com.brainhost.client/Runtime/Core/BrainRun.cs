@@ -47,7 +47,7 @@ namespace Brainhost
         /// <summary>Who does it.</summary>
         public Entity Agent { get; }
 
-        /// <summary>To whom, if anyone. If the game removes the target, the stop comes with the next reply.</summary>
+        /// <summary>To whom, if anyone. If the game removes the target, a leaf's stop comes with the next reply; a committed <c>do</c> goes on.</summary>
         public Entity? Target { get; }
 
         /// <summary>The <c>args</c> of a task or emit.</summary>

@@ -1,6 +1,7 @@
 #nullable enable
 using System;
 using System.Collections.Generic;
+using System.Linq;
 using System.Text;
 using static System.FormattableString;
 
@@ -9,18 +10,37 @@ namespace Brainhost
     /// <summary>What an agent would see if it thought now.</summary>
     public sealed class Explanation
     {
-        internal Explanation(string error) => (Error, Pairs) = (error, Array.Empty<Pair>());
+        internal Explanation(string error) => Error = error;
 
-        internal Explanation(Dictionary<object, object?> reply, WorldMirror mirror) =>
+        internal Explanation(Dictionary<object, object?> reply, WorldMirror mirror)
+        {
             Pairs = Values.Each(reply.Find("pairs"), "pairs", pair => new Pair(pair, mirror));
+            Nodes = Values.Each(reply.Find("nodes"), "nodes", node => new Node(node));
+            Goals = Values.Each(reply.Find("goals"), "goals", goal => new Goal(goal));
+            if (reply.Find("vars") is object vars)
+                Vars = Values.AsMap(vars, "vars").ToDictionary(entry => Show(entry.Key), entry => entry.Value);
+            if (reply.Find("transition") is object transition) LastTransition = new Transition(Values.AsMap(transition, "transition"));
+        }
 
         /// <summary>Why there is no explanation, or null.</summary>
         public string? Error { get; }
 
-        /// <summary>Each decision with its best targets, best first.</summary>
-        public IReadOnlyList<Pair> Pairs { get; }
+        /// <summary>Each decision with its best targets, best first: the root's, then those of nested choices.</summary>
+        public IReadOnlyList<Pair> Pairs { get; } = Array.Empty<Pair>();
 
-        /// <summary>A line for each pair and each of its considerations, for a log or an overlay.</summary>
+        /// <summary>The running nodes from the top down, with the children that have ended before them.</summary>
+        public IReadOnlyList<Node> Nodes { get; } = Array.Empty<Node>();
+
+        /// <summary>The goals of a running planner, the pursued one first.</summary>
+        public IReadOnlyList<Goal> Goals { get; } = Array.Empty<Goal>();
+
+        /// <summary>The agent's variables, as raw values like those of <see cref="RunArgs"/>.</summary>
+        public IReadOnlyDictionary<string, object?> Vars { get; } = new Dictionary<string, object?>();
+
+        /// <summary>The last change of state, or null.</summary>
+        public Transition? LastTransition { get; }
+
+        /// <summary>All of it, a line for each part, for a log or an overlay.</summary>
         public override string ToString()
         {
             var text = new StringBuilder(Error);
@@ -28,12 +48,30 @@ namespace Brainhost
             {
                 text.Append(Invariant($"{pair.Score:0.000} {pair.Decision}"));
                 if (pair.Target != null) text.Append($" ({pair.Target})");
-                text.Append(pair.Reason == null ? "\n" : $": {pair.Reason}\n");
+                text.Append($"{After(" under ", pair.Under)}{After(": ", pair.Reason)}{After("; ", pair.Note)}\n");
                 foreach (Consideration part in pair.Considerations)
                     text.Append(Invariant($"    {part.Score:0.000} {part.Name} = {part.Input:0.###}\n"));
             }
+            foreach (Node node in Nodes) text.Append(' ', 2 * node.Depth).Append($"{node.Name}: {node.Status}{After("; ", node.Note)}\n");
+            foreach (Goal goal in Goals)
+            {
+                text.Append(Invariant($"goal {goal.Name}, priority {goal.Priority:0.###}"));
+                if (goal.Cost != null) text.Append(Invariant($", plan [{string.Join(", ", goal.Plan)}], cost {goal.Cost:0.###}"));
+                text.Append($"{After(": ", goal.Reason)}\n");
+            }
+            foreach (KeyValuePair<string, object?> variable in Vars) text.Append($"{variable.Key} = {Show(variable.Value)}\n");
+            if (LastTransition is Transition last) text.Append(Invariant($"{last.From} -> {last.To} at {last.Time:0.###} s: {last.Why}"));
             return text.ToString().TrimEnd('\n');
         }
+
+        static string After(string lead, string? words) => words == null ? "" : lead + words;
+
+        static string Show(object? value) => value switch
+        {
+            object?[] parts => $"({string.Join(", ", parts.Select(Show))})",
+            double number => Invariant($"{number:0.###}"),
+            _ => Invariant($"{value}"),
+        };
 
         /// <summary>One decision on one target.</summary>
         public sealed class Pair
@@ -44,6 +82,8 @@ namespace Brainhost
                 Target = pair.Find("target") is long id ? mirror.Resolve(id) : null;
                 Score = pair.Number("score");
                 Reason = pair.Find("reason") as string;
+                Note = pair.Find("note") as string;
+                Under = pair.Find("under") as string;
                 Considerations = Values.Each(pair.Find("considerations"), "considerations", part => new Consideration(part));
             }
 
@@ -58,6 +98,12 @@ namespace Brainhost
 
             /// <summary>Why the pair cannot win, or null.</summary>
             public string? Reason { get; }
+
+            /// <summary>Noise, the chance in a pick, or what holds the running pair; or null.</summary>
+            public string? Note { get; }
+
+            /// <summary>Where its nested choice stands; null for the root's.</summary>
+            public string? Under { get; }
 
             /// <summary>What the score is made of.</summary>
             public IReadOnlyList<Consideration> Considerations { get; }
@@ -77,6 +123,70 @@ namespace Brainhost
 
             /// <summary>What its curve made of the input.</summary>
             public float Score { get; }
+        }
+
+        /// <summary>One node of the running tree.</summary>
+        public sealed class Node
+        {
+            internal Node(Dictionary<object, object?> node) =>
+                (Depth, Name, Status, Note) = (Math.Max(0, (int)node.Number("depth")), node.Text("node"), node.Text("status"), node.Find("note") as string);
+
+            /// <summary>0 at the top.</summary>
+            public int Depth { get; }
+
+            /// <summary>Such as <c>sequence</c> or <c>state combat</c>.</summary>
+            public string Name { get; }
+
+            /// <summary><c>running</c>, <c>done</c> or <c>failed</c>.</summary>
+            public string Status { get; }
+
+            /// <summary>More about it, or null.</summary>
+            public string? Note { get; }
+        }
+
+        /// <summary>One goal, with its plan or the reason why it is not pursued.</summary>
+        public sealed class Goal
+        {
+            internal Goal(Dictionary<object, object?> goal)
+            {
+                (Name, Priority, Reason) = (goal.Text("goal"), goal.Number("priority"), goal.Find("reason") as string);
+                Plan = Array.ConvertAll(goal.Find("plan") as object?[] ?? Array.Empty<object?>(), Show);
+                Cost = (float?)Values.AsNumber(goal.Find("cost"));
+            }
+
+            /// <summary>Its name in the brain file.</summary>
+            public string Name { get; }
+
+            /// <summary>The value of its <c>priority</c>.</summary>
+            public float Priority { get; }
+
+            /// <summary>The actions still to finish.</summary>
+            public IReadOnlyList<string> Plan { get; }
+
+            /// <summary>The plan's cost; null if there is no plan.</summary>
+            public float? Cost { get; }
+
+            /// <summary>Why it is not pursued, or null.</summary>
+            public string? Reason { get; }
+        }
+
+        /// <summary>One change of state.</summary>
+        public sealed class Transition
+        {
+            internal Transition(Dictionary<object, object?> taken) =>
+                (From, To, Why, Time) = (taken.Text("from"), taken.Text("to"), taken.Text("why"), Values.AsNumber(taken.Find("time")) ?? double.NaN);
+
+            /// <summary>The state that was left.</summary>
+            public string From { get; }
+
+            /// <summary>The state that was entered, or <c>done</c> or <c>failed</c>.</summary>
+            public string To { get; }
+
+            /// <summary>What held, such as <c>on alarm</c>.</summary>
+            public string Why { get; }
+
+            /// <summary>When, in game seconds.</summary>
+            public double Time { get; }
         }
     }
 }

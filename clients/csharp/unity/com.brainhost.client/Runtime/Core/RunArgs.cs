@@ -27,6 +27,14 @@ namespace Brainhost
         public float GetNumber(string name, float fallback = 0) =>
             this[name] is object value ? (float)(Values.AsNumber(value) ?? throw NotA("number", name)) : fallback;
 
+        /// <summary>A whole number, or an enum's integer, which a float may be too narrow for.</summary>
+        public int GetInt(string name, int fallback = 0)
+        {
+            if (!(this[name] is object value)) return fallback;
+            double number = Values.AsNumber(value) ?? double.NaN;
+            return number == (int)number ? (int)number : throw NotA("32-bit integer", name);
+        }
+
         /// <summary>True or false.</summary>
         public bool GetBool(string name, bool fallback = false) =>
             this[name] is object value ? value as bool? ?? throw NotA("bool", name) : fallback;
@@ -52,6 +60,10 @@ namespace Brainhost
         /// <summary>An entity. Null if left out, <c>none</c> or removed.</summary>
         public Entity? GetEntity(string name) =>
             this[name] is object value ? agent.Client.Mirror.Resolve(value as long? ?? throw NotA("reference to an entity", name)) : null;
+
+        /// <summary>A nested map, to be read in the same way. Empty if left out.</summary>
+        public RunArgs GetMap(string name) =>
+            new RunArgs(this[name] is object value ? value as Dictionary<object, object?> ?? throw NotA("map", name) : null, run, agent);
 
         static Vector3? AsVector(object? value)
         {

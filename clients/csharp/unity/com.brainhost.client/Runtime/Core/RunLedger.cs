@@ -50,7 +50,8 @@ namespace Brainhost
         {
             long targetId = reply.Started.Target[row];
             Entity? agent = mirror.Resolve(reply.Started.Agent[row]), target = targetId == 0 ? null : mirror.Resolve(targetId);
-            if (agent == null || (target == null && targetId != 0)) return;
+            // A target that left before the snapshot is no stale news: inside a committed run, a decision may start on it.
+            if (agent == null || (target == null && mirror.HasLeftSinceSnapshot(targetId))) return;
 
             var run = new BrainRun(++lastSerial, reply, row, agent, target);
             if (run.HostId != 0) (agent.LiveRuns ??= new RunList()).Add(run);

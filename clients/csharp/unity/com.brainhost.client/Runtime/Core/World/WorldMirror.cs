@@ -18,6 +18,7 @@ namespace Brainhost
         readonly Dictionary<string, Relation> relations = new Dictionary<string, Relation>();
         readonly Dictionary<string, Grid> grids = new Dictionary<string, Grid>();
         readonly IdList removed = new IdList();
+        readonly HashSet<long> leftSinceSnapshot = new HashSet<long>();
         Schema? schema;
         long lastId;
 
@@ -41,7 +42,7 @@ namespace Brainhost
 
         public void Remove(Entity entity)
         {
-            if (entity.IsOnHost) removed.Add(entity.Id);
+            if (entity.IsOnHost && leftSinceSnapshot.Add(entity.Id)) removed.Add(entity.Id);
             entities.Remove(entity.Id);
             entity.Table.Remove(entity);
             Relation.Forget(entity);
@@ -52,6 +53,8 @@ namespace Brainhost
         /// the newcomer is on the host only from the next snapshot, which waits for this reply.
         /// </summary>
         public Entity? Resolve(long id) => entities.TryGetValue(id, out Entity? entity) && entity.IsOnHost ? entity : null;
+
+        public bool HasLeftSinceSnapshot(long id) => leftSinceSnapshot.Contains(id);
 
         public void SetRelation(string name, Entity from, Entity to, float value)
         {
@@ -74,6 +77,7 @@ namespace Brainhost
         public void StartOver(Schema latest)
         {
             removed.Clear();
+            leftSinceSnapshot.Clear();
             Outbox.Done.Clear();
             Outbox.Failed.Clear();
             foreach (Table table in tables) table.ForgetHost();
@@ -116,6 +120,7 @@ namespace Brainhost
             writer.Key(snapshot, "tick").Write(tick);
             writer.Key(snapshot, "time").Write(time);
             removed.Drain(writer, snapshot, "removed");
+            leftSinceSnapshot.Clear();
             int list = writer.Key(snapshot, "tables").OpenArray();
             foreach (Table table in tables) table.Write(writer, list);
             WorldFields.WriteSingleRow(writer, snapshot);
