@@ -42,25 +42,28 @@ def test_a_holder_takes_its_place_again_before_a_better_rival():
     assert player.stopped == [1]
 
 
-def test_agents_that_get_nothing_do_not_change_who_gets_a_place():
-    def winners(bystanders):
-        player = player_with(
-            {
-                "throne": {"priority": 2, "when": 'has("throne")', "weight": "a", "limit": ONE},
-                "chair": {"priority": 1, "when": 'has("chair")', "weight": "a - 2.75", "limit": ONE},
-                "stool": {"when": 'has("stool")', "weight": "a", "limit": ONE},
-            }
-        )
-        wishes = {
-            1: (10, ["throne"]),
-            2: (8, ["chair"]),
-            3: (3, ["throne", "chair", "stool"]),
-            4: (1, ["stool"]),
-        }
-        wishes |= dict.fromkeys(range(10, 10 + bystanders), (9, ["throne"]))
-        return player.step({"npc": {each: {"a": a, "tags": tags} for each, (a, tags) in wishes.items()}})
+def seated(bystanders=0, **more):
+    """Agent 3 loses the throne and the chair, and outscores agent 4 for the stool."""
+    decisions = {
+        "throne": {"priority": 2, "when": 'has("throne")', "weight": "a", "limit": ONE},
+        "chair": {"priority": 1, "when": 'has("chair")', "weight": "a - 2.75", "limit": ONE},
+        "stool": {"when": 'has("stool")', "weight": "a", "limit": ONE},
+    }
+    wishes = {1: (10, ["throne"]), 2: (8, ["chair"]), 3: (3, list(decisions)), 4: (1, ["stool"])}
+    wishes |= dict.fromkeys(range(10, 10 + bystanders), (9, ["throne"]))
+    npcs = {each: {"a": a, "tags": tags} for each, (a, tags) in wishes.items()}
+    return player_with(decisions | more).step({"npc": npcs})
 
-    assert winners(bystanders=0) == winners(bystanders=20)
+
+def test_agents_that_get_nothing_do_not_change_who_gets_a_place():
+    assert seated() == seated(bystanders=20)
+
+
+@pytest.mark.xfail(
+    strict=True, reason="the queue skips a next-best pair whose place is gone; bidding does not"
+)
+def test_a_decision_that_nobody_wants_does_not_change_who_gets_a_place():
+    assert seated() == seated(other={"when": "a < 0", "limit": {"total": 2, "group": "throne"}})
 
 
 @pytest.mark.xfail(strict=True, reason="a run whose target is gone is counted on the place for no target")
