@@ -5,6 +5,7 @@ A run's name spells out where it stands, so a reply shows which run is inside wh
 so an edit changes one part and leaves the rest as it was.
 """
 
+import re
 from collections import Counter
 from random import Random
 
@@ -72,12 +73,14 @@ class Author:
         random = self._random(path + " instant")
         writes = [{"flag": "not flag"}, {"flag": "a"}, {"tally": "(tally + 1) % 4"}, {"held": "nearest(box)"}]
         heard = random.choice([{"radius": 2}, {"to": "nearest(npc)"}, {"to": "self"}])
+        # Reactions do not echo, or the events could double at each tick.
+        names = {"hit": ["call"], "call": ["unheeded"]}.get(re.split("[-.]", path)[0], EVENTS)
         return random.choice(
             [
                 *[{"check": self._condition(path)}] * 3,
                 *[{"set": random.choice(writes)}] * 2,
                 {"emit": path, "args": {"tally": "=tally"}},
-                {"emit": random.choice(EVENTS), **heard},
+                {"emit": random.choice(names), **heard},
             ]
         )
 
@@ -107,7 +110,7 @@ class Author:
                 lambda: {"selector": children()},
                 lambda: {random.choice(["reactive_sequence", "reactive_selector"]): children()},
                 lambda: {"reactive_selector": guarded()},
-                lambda: {"parallel": children(), "needs": random.choice(["all", "any", 2])},
+                *[lambda: {"parallel": children(), "needs": random.choice(["all", "any", 2])}] * 3,
                 lambda: {"random": [{"weight": random.choice([1, "n"]), "do": each} for each in children()]},
                 lambda: {random.choice(["invert", "succeed", "until_fail"]): child()},
                 lambda: {random.choice(["repeat", "retry"]): random.choice([2, "forever"]), "do": child()},
