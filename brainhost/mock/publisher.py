@@ -23,9 +23,8 @@ class Publisher:
         client.remove(np.flatnonzero(~stage.present))
         for name, kind in stage.kinds.items():
             ids = stage.present_of(name)
-            client.set_entities(name, ids, **{field: stage[field][ids] for field in kind.fields})
-            if kind.mobile:
-                client.set_entities(name, ids, tags=stage.tags_of(ids))
+            tags = {"tags": stage.tags_of(ids)} if kind.mobile else {}
+            client.set_entities(name, ids, **{field: stage[field][ids] for field in kind.fields}, **tags)
 
     def _relations(self) -> None:
         both_present = np.outer(self._stage.present, self._stage.present)
