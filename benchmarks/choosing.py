@@ -124,7 +124,8 @@ def interval(workload: str) -> str:
     whole, tenth = (np.median(game.scoring_times[WARM_UP:]) for game in (every_tick, staggered))
     steps = np.median(every_tick.steady) / np.median(staggered.steady)
     worst = max(staggered.steady) / np.median(staggered.steady)
-    return f"| {workload} | {whole:.2f} ms | {tenth:.2f} ms | {whole / tenth:.1f}x | {steps:.1f}x | {worst:.2f}x |"
+    ratios = f"{whole / tenth:.1f}x | {steps:.1f}x | {worst:.2f}x"
+    return f"| {workload} | {whole:.2f} ms | {tenth:.2f} ms | {ratios} |"
 
 
 def _table(kind: str, rows: Any, sign: int) -> dict[str, Any]:

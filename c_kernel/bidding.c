@@ -1,9 +1,9 @@
 /* Gives out places by deferred acceptance: a request stands until a better one takes its place, and a pair
    that would not stand is passed over while scoring. So most agents choose only once.
 
-   Every place ranks requests alike, and no agent prefers a pair of lower rank, so just one outcome leaves
-   nobody with a better claim: the queue's. That holds while each run needs one place, of which all see the
-   same number. */
+   If every place and every agent prefers the higher score, just one outcome leaves nobody with a better
+   claim: the queue's. That holds while a chooser's limited decisions have one priority and it does not pick
+   at random, and each run needs one place, of which all agents see the same number. */
 #include "choosing.h"
 
 /* What a tally's `bids` holds for a target. */
@@ -34,18 +34,10 @@ static bool loses(const Chunk *chunk, Bids bids, float rank, int32_t agent) {
            (rank == bids.to_beat && is_weaker(chunk, rank, agent, &chunk->requests.all[bids.weakest]));
 }
 
-bool bh_outbids(Chunk *chunk, const Agent *agent, int32_t target, float score) {
+bool bh_outbids(const Chunk *chunk, const Agent *agent, int32_t target, float score) {
     const bh_decision *decision = chunk->decision;
-    Ticket *ticket = &chunk->tickets[agent - chunk->agents];
-    /* In the queue, an agent gets to this pair only after it was refused those of higher priority. */
-    const float rank = score < ticket->ceiling ? score : ticket->ceiling;
-    if (loses(chunk, bids_on(decision->places, lot_of(decision, target)), rank, agent->slot) &&
-        !has_place_already(agent, decision, target)) {
-        if (score < ticket->lowest_refused) ticket->lowest_refused = score;
-        return false;
-    }
-    ticket->rank = rank;
-    return true;
+    return !loses(chunk, bids_on(decision->places, lot_of(decision, target)), score, agent->slot) ||
+           has_place_already(agent, decision, target);
 }
 
 static int32_t merged(const Chunk *chunk, int32_t a, int32_t b) {

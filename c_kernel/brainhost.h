@@ -216,17 +216,19 @@ typedef struct {
     const bh_field *bids;   /* by target: the kernel's own notes */
 } bh_tally;
 
+enum { BH_GATES = 3 };
+
 typedef struct {
     int32_t name;  /* positive, and the same across reloads */
     int32_t order; /* as written */
     int32_t priority;
     float momentum, min_score, low, high;
     double commit;
-    int32_t is_uninterruptible;
-    int32_t limits_total; /* and nothing else */
-    int32_t set;          /* among its chooser's, or -1 */
-    int32_t scan;         /* over its targets, or -1 if `main` gives the score and the target */
-    bh_stage gates[2];    /* truths about the agent: the cheap ones, then the costly */
+    int32_t is_uninterruptible, has_targets;
+    int32_t limits_total;     /* and nothing else */
+    int32_t set;              /* among its chooser's, or -1 */
+    int32_t scan;             /* over its targets, or -1 if `main` gives the score and the target */
+    bh_stage gates[BH_GATES]; /* truths about the agent: cheap, costly, and calling out */
     bh_stage main;
     bh_stage running; /* the score of one pair, NaN if that is not valid */
     bh_stage room;    /* under a limit: how many places a target has, and how many there are in all */

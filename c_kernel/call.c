@@ -1,4 +1,5 @@
-/* Hands a frame's lanes to one of the caller's functions. One that reads only the agent gets each once. */
+/* Hands a frame's lanes to one of the caller's functions. One that reads only the agent gets each once,
+   and one that reads a pair does not get the lanes whose target is none. */
 #include "internal.h"
 
 Value bh_call(Tick *tick, Frame *frame, const bh_instruction *instruction, bh_word *out) {
@@ -8,18 +9,19 @@ Value bh_call(Tick *tick, Frame *frame, const bh_instruction *instruction, bh_wo
     const Value agent = operand_of(tick, frame, instruction->args[0]);
     const Value target = operand_of(tick, frame, instruction->args[1]);
     int32_t lanes[LANES], agents[LANES], targets[LANES], count = 0;
+    float answers[LANES];
     for (int32_t lane = 0; lane < frame->pairs.count; lane++) {
-        if (memo && memo->known[frame->agents[lane]]) continue;
+        out[lane].f = NAN;
+        if (memo ? memo->known[frame->agents[lane]] : lane_of(target, lane).i == BH_NONE) continue;
         if (memo) memo->known[frame->agents[lane]] = true;
         agents[count] = lane_of(agent, lane).i;
         targets[count] = lane_of(target, lane).i;
         lanes[count++] = lane;
     }
-    if (count) machine->call(machine->caller, instruction->index, agents, targets, count, &out->f);
-    if (memo) {
-        for (int32_t i = 0; i < count; i++) memo->words[frame->agents[lanes[i]]] = out[i];
-        for (int32_t lane = 0; lane < frame->pairs.count; lane++)
-            out[lane] = memo->words[frame->agents[lane]];
-    }
+    if (count) machine->call(machine->caller, instruction->index, agents, targets, count, answers);
+    for (int32_t i = 0; i < count; i++)
+        (memo ? &memo->words[frame->agents[lanes[i]]] : &out[lanes[i]])->f = answers[i];
+    for (int32_t lane = 0; memo && lane < frame->pairs.count; lane++)
+        out[lane] = memo->words[frame->agents[lane]];
     return (Value){out, -1};
 }

@@ -55,13 +55,15 @@ static void score_running(Chunk *chunk, const bh_decision *decision) {
 static void list_rivals(Chunk *chunk, const bh_decision *decision) {
     const bh_members holders = bh_holders_of(chunk, decision);
     const bool runners_are_through = is_tried_whole(decision);
+    const bool runners_are_here = !decision->running.result_count && !runners_are_through;
     const float least_valid = nextafterf(decision->min_score, INFINITY);
     int32_t count = 0;
     for (int32_t i = 0; i < holders.count; i++) {
         const Agent *agent = &chunk->agents[holders.slots[i]];
         const float need = need_of(agent, decision, least_valid);
         chunk->listed[count] = holders.slots[i];
-        chunk->needs[count] = need;
+        /* A running pair that is scored among the rivals may win with less, by its momentum. */
+        chunk->needs[count] = runners_are_here && agent->running == decision ? -INFINITY : need;
         count += (need == need) & !(runners_are_through & (agent->running == decision));
     }
     chunk->decision = decision;
@@ -100,14 +102,8 @@ static void find_best(Chunk *chunk, const bh_decision *first, const bh_decision 
             if (!decision->places) score_rivals(chunk, decision);
         for (int32_t i = 0; i < chunk->count; i++) chunk->tickets[i].fallback = chunk->agents[i].best;
     }
-    for (const bh_decision *decision = first, *before = NULL; decision < end; decision++) {
-        if (!decision->places) continue;
-        if (!before || before->priority != decision->priority) {
-            for (Ticket *ticket = chunk->tickets; ticket < chunk->tickets + chunk->count; ticket++)
-                ticket->ceiling = ticket->lowest_refused = before ? ticket->lowest_refused : INFINITY;
-        }
-        score_rivals(chunk, before = decision);
-    }
+    for (const bh_decision *decision = first; decision < end; decision++)
+        if (decision->places) score_rivals(chunk, decision);
 }
 
 static void pick_among_best(Chunk *chunk, const bh_decision *first, const bh_decision *end) {
@@ -148,7 +144,7 @@ static void admit(Chunk *chunk, int32_t row) {
     const bh_decision *running = seat->decision ? &machine->program->decisions[seat->decision] : NULL;
     if (seat->is_held || (running && running->is_uninterruptible)) return;
     const bool is_committed = running && !is_due(machine->world, seat->began + running->commit);
-    chunk->tickets[chunk->count] = (Ticket){.row = row, .rank = INFINITY, .is_committed = is_committed};
+    chunk->tickets[chunk->count] = (Ticket){.row = row, .is_committed = is_committed};
     chunk->agents[chunk->count++] = (Agent){
         .running = running,
         .least_priority = is_committed ? (int64_t)running->priority + 1 : INT64_MIN,

@@ -33,7 +33,6 @@ typedef struct {
     int32_t row;
     float rank;    /* in the queue: its score, or that of a request it was refused if that is lower */
     float room[2]; /* the places on its best pair's target, and in all */
-    float ceiling, lowest_refused; /* in bidding: the lowest outbid score at higher priorities, and at any */
     int32_t refusals;
     bool is_committed;
 } Ticket;
@@ -96,9 +95,16 @@ static inline float need_of(const Agent *agent, const bh_decision *decision, flo
 
 static inline int32_t place_on(int32_t target) { return target == BH_NONE ? BH_WORLD : target; }
 
+/* A run that has outlived its target counts in the total alone. */
+enum { LOST_PLACE = -1 };
+static inline int32_t place_of_run(const bh_decision *decision, int32_t target) {
+    return target == BH_NONE && decision->has_targets ? LOST_PLACE : place_on(target);
+}
+
 /* BH_NONE if it has none. */
 static inline int32_t place_held(const Agent *agent, const bh_tally *places) {
-    if (agent->running && agent->running->places == places) return place_on(agent->running_target);
+    if (agent->running && agent->running->places == places)
+        return place_of_run(agent->running, agent->running_target);
     return (int32_t)field_integer(places->held, agent->slot);
 }
 
@@ -137,7 +143,7 @@ void bh_think(Chunk *chunk, bool again);
 void bh_conclude(const Tick *tick, bh_ballot *ballot, const Agent *agent, const Ticket *ticket);
 
 /* tallies.c */
-void bh_count_run(const bh_tally *tally, int32_t agent, int32_t target);
+void bh_count_run(const bh_tally *tally, int32_t agent, int32_t place);
 
 /* requests.c */
 Requests bh_no_requests(void *memory, int32_t seats);
@@ -145,6 +151,8 @@ Requests bh_no_requests(void *memory, int32_t seats);
 void bh_file_requests(Chunk *chunk);
 /* The number of the first request in the queue. */
 int32_t bh_pop_request(Requests *requests);
+/* Gives the first request in the queue a lower rank. */
+void bh_send_back(Requests *requests, float rank);
 /* For the first `count` of `refused`. Returns how many of them ask again. */
 int32_t bh_choose_again(Chunk *chunk, int32_t count);
 void bh_grant(const Chunk *chunk, const Request *request);
@@ -153,9 +161,8 @@ void bh_grant(const Chunk *chunk, const Request *request);
 void bh_serve_queue(Chunk *chunk);
 
 /* bidding.c */
-/* Whether a request for this pair of the decision in hand would stand. If so, the agent's ticket gets its
- * rank. */
-bool bh_outbids(Chunk *chunk, const Agent *agent, int32_t target, float score);
+/* Whether a request for this pair of the decision in hand would stand. */
+bool bh_outbids(const Chunk *chunk, const Agent *agent, int32_t target, float score);
 /* Empties the queue. A bid that stands may still be outbid by a later chunk. */
 void bh_take_bids(Chunk *chunk);
 void bh_close_bidding(Chunk *chunk);

@@ -35,7 +35,7 @@ static bool beats_best(const Chunk *chunk, const Agent *agent, int32_t target, f
     return ids[target] < ids[best->target];
 }
 
-static void offer(Chunk *chunk, Agent *agent, int32_t target, float raw_score) {
+static void offer(const Chunk *chunk, Agent *agent, int32_t target, float raw_score) {
     const bh_decision *decision = chunk->decision;
     float score = final_score(decision, raw_score, is_running(agent, decision, target));
     if (!(score > decision->min_score) || !beats_best(chunk, agent, target, score)) return;
@@ -118,7 +118,8 @@ static void score_passing(Scan *scan, const Pairs *pairs, const bh_word *passes)
         if (!(score >= needs[owner].f)) continue;
         Agent *agent = &chunk->agents[scan->frame->agents[owner]];
         offer(chunk, agent, scan->index->slots[member_of(pairs, *lane)], score);
-        if (!scan->plan->nearest) needs[owner].f = need_of(agent, chunk->decision, needs[owner].f);
+        if (chunk->decision->running.result_count)
+            needs[owner].f = need_of(agent, chunk->decision, needs[owner].f);
     }
 }
 
@@ -190,7 +191,7 @@ static void offer_targets(Chunk *chunk, const bh_scan *plan) {
 
 void bh_offer_decision(Chunk *chunk) {
     const bh_decision *decision = chunk->decision;
-    for (int32_t i = 0; i < 2; i++) bh_apply_gate(chunk, &decision->gates[i]);
+    for (int32_t i = 0; i < BH_GATES; i++) bh_apply_gate(chunk, &decision->gates[i]);
     if (decision->scan < 0) bh_offer_one_each(chunk, &decision->main);
     else offer_targets(chunk, &chunk->tick->machine->program->scans[decision->scan]);
 }

@@ -15,14 +15,17 @@ void bh_serve_queue(Chunk *chunk) {
     Requests *requests = &chunk->requests;
     while (requests->queued && chunk->tick->machine->pairs_left >= 0) {
         int32_t refused = 0;
-        /* A next-best pair keeps its agent's turn at best, so those refused in a row can choose together. */
+        /* Those refused in a row choose again together. Each then has its turn once more, to find whether one
+           before it has taken that place too, and only then waits by its new score. */
         while (requests->queued && !has_place(&requests->all[requests->queue[0].request]))
             requests->refused[refused++] = bh_pop_request(requests);
         if (refused) {
             bh_forget_places(chunk->tick, 4 * refused);
             bh_choose_again(chunk, refused);
-        } else {
-            bh_grant(chunk, &requests->all[bh_pop_request(requests)]);
+            continue;
         }
+        const Request *first = &requests->all[requests->queue[0].request];
+        if (first->agent.best.score < first->ticket.rank) bh_send_back(requests, first->agent.best.score);
+        else bh_grant(chunk, &requests->all[bh_pop_request(requests)]);
     }
 }

@@ -67,6 +67,12 @@ int32_t bh_pop_request(Requests *requests) {
     return request;
 }
 
+void bh_send_back(Requests *requests, float rank) {
+    Entry first = requests->queue[0];
+    first.rank = requests->all[first.request].ticket.rank = rank;
+    sink(requests, 0, first);
+}
+
 /* `numbers` are the agents' earlier requests, whose memory is used again; or NULL. */
 static void file_requests(Chunk *chunk, const int32_t *numbers) {
     const bh_machine *machine = chunk->tick->machine;
@@ -82,7 +88,7 @@ static void file_requests(Chunk *chunk, const int32_t *numbers) {
             continue;
         }
         const int32_t number = numbers ? numbers[i] : requests->count++;
-        if (agent->best.score < ticket->rank) ticket->rank = agent->best.score;
+        if (!numbers || chunk->is_bidding) ticket->rank = agent->best.score;
         requests->all[number] = (Request){.agent = *agent, .ticket = *ticket, .ballot = chunk->ballot};
         /* A second bid is made at once, so that the next to be refused knows of it. */
         const float rank = numbers && chunk->is_bidding ? INFINITY : ticket->rank;
@@ -123,6 +129,6 @@ int32_t bh_choose_again(Chunk *chunk, int32_t count) {
 
 void bh_grant(const Chunk *chunk, const Request *request) {
     const Agent *agent = &request->agent;
-    bh_count_run(agent->best.decision->places, agent->slot, agent->best.target);
+    bh_count_run(agent->best.decision->places, agent->slot, place_on(agent->best.target));
     bh_conclude(chunk->tick, request->ballot, agent, &request->ticket);
 }

@@ -40,7 +40,7 @@ class Delivery:
             if len(agents):
                 self._scene.machine.spend(_COST * len(agents))
                 self._scene.schedule.hasten(agents)
-                self._remember(event, agents[0] if len(agents) == 1 else agents)
+                self._remember(event, source, agents[0] if len(agents) == 1 else agents)
                 if event.name in self._reacted_to:
                     self._tell_reactions(event.name, agents, source)
 
@@ -98,7 +98,7 @@ class Delivery:
             found: Slots = agents[first:end][np.sqrt(x + y + z) <= np.float32(radius)]
         return found
 
-    def _remember(self, event: Event, agents: Slots | int) -> None:
+    def _remember(self, event: Event, source: int, agents: Slots | int) -> None:
         name, world = event.name, self._world
         if name not in self._scene.library.events_read and name not in self._names_kept:
             if len(self._names_kept) >= MOST_UNREAD_NAMES:
@@ -106,7 +106,7 @@ class Delivery:
             self._names_kept.add(name)
         world.memory(Memory("event_snapshot", name)).put_integer(agents, self._scene.tick)
         world.memory(Memory("event_time", name)).put_real(agents, world.time)
-        world.memory(Memory("event_source", name)).put_integer(agents, event.source)
+        world.memory(Memory("event_source", name)).put_integer(agents, source)
         world.memory(Memory("event_value", name)).put_real(agents, event.value)
         world.memory(Memory("event_position", name)).put_vector(agents, event.position or (0, 0, 0))
 

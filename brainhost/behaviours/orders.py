@@ -36,8 +36,11 @@ class Orders:
             )
         elif order.target and not target.slot:
             self._refuse(order, "target", f"its target, {order.target}, is not in the world")
-        elif option.decision.targets and not order.target:
+        elif (targets := option.decision.targets) and not order.target:
             self._refuse(order, f"{kind} {order.decision}", "that decision needs a target")
+        elif targets and (found := scene.world.kind_name(target.slot)) not in targets.kinds:
+            why = f"its target, {order.target}, is of kind '{found}', not {' or '.join(targets.kinds)}"
+            self._refuse(order, f"{kind} {order.decision} kind", why)
         else:
             return option
         return None

@@ -57,13 +57,14 @@ def _new_numbers(old_plan: Plan, old: Brain, plan: Plan, new: Brain) -> Slots:
 
 
 def _holds_the_same(old: Field, new: Field | None) -> bool:
-    return new is not None and new.type == old.type and old.members.items() <= new.members.items()
+    keeps_names = new is not None and old.members.items() <= new.members.items()
+    return new is not None and new.type == old.type and keeps_names and set(old.kinds) <= set(new.kinds)
 
 
 def _forget_retyped(scene: Scene, agents: Slots, old: Brain, new: Brain | None) -> None:
     for name, declared in old.variables.items():
         if not _holds_the_same(declared, new.variables.get(name) if new else None):
-            scene.world.memory(memory.variable(name)).forget(agents)
+            scene.world.memory(memory.variable(name, declared.type)).forget(agents)
 
 
 def _carry(mind: Mind, brain: Brain, option: Option | None, scene: Scene, minds: Minds) -> None:

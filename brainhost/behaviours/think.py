@@ -167,7 +167,7 @@ class Think:
         ledger = self.scene.ledger
         ledger.last_run = run = ledger.last_run + 1
         self.effects += 1
-        self.rows.append((run, self.mind.id, label, score, target.id, args))
+        self.rows.append((run, self.mind.id, label, score, target.id if target.slot else 0, args))
         note(self.slot, STARTED, self.time)
         return run
 

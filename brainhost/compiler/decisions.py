@@ -68,15 +68,16 @@ def _may_win(decision: Decision, is_known: Callable[[Term], bool]) -> Term:
 
 
 def _gates(decision: Decision, conditions: list[Term], *, scans_targets: bool) -> list[Term]:
-    """What is asked of the agent: first without `count` and its kin, then with them."""
+    """What is asked of the agent: first what is cheap, then `count` and its kin, then Python inputs."""
     own = [condition for condition in conditions if not condition.uses & Uses.TARGET]
-    cheap, costly = [c for c in own if not c.scans], [c for c in own if c.scans]
-    if scans_targets or costly or score_of(decision).scans:
+    cheap, costly = [c for c in own if not c.scans], [c for c in own if c.scans and not c.calls]
+    calling = [condition for condition in own if condition.calls]
+    if scans_targets or costly or calling or score_of(decision).scans:
         cheap.append(_may_win(decision, lambda part: not part.uses & Uses.TARGET and not part.scans))
     if scans_targets:
-        may_win = _may_win(decision, lambda part: not part.uses & Uses.TARGET and not (costly and part.calls))
-        costly += [may_win] if may_win.scans else []
-    return [terms.all_of(cheap), terms.all_of(costly)]
+        may_win = _may_win(decision, lambda part: not part.uses & Uses.TARGET)
+        (calling if may_win.calls else costly).extend([may_win] if may_win.scans else [])
+    return list(map(terms.all_of, (cheap, costly, calling)))
 
 
 def _calls_python(decision: Decision) -> bool:
@@ -86,6 +87,14 @@ def _calls_python(decision: Decision) -> bool:
 def _is_scanned_whole(decision: Decision) -> bool:
     """Its running pair cannot be scored alone: the other targets count, or Python would get it unfiltered."""
     return bool(decision.targets and decision.targets.nearest) or _calls_python(decision)
+
+
+def _python_last(condition: Term) -> Term:
+    """The same truth, in which a Python input does not get the pairs that fail the other parts."""
+    parts = terms.conjuncts([condition])
+    plain = terms.all_of(part for part in parts if not part.calls)
+    passing = terms.select(plain, TARGET, terms.NONE)
+    return terms.all_of([plain, *(terms.substitute(part, TARGET, passing) for part in parts if part.calls)])
 
 
 def _search(
@@ -107,7 +116,7 @@ def _search(
     if targets.nearest:
         # A full target is still one of the nearest.
         score = terms.select(places.on_target(decision, HELD), score, terms.NAN)
-        return Search(scan, TARGET, keep, (per_pair,), (score,), targets.nearest)
+        return Search(scan, TARGET, keep, (_python_last(per_pair),), (score,), targets.nearest)
     has_room = places.on_target(decision, HELD) if _is_scanned_whole(decision) else places.is_free(decision)
     leaves_out_full = places.was_free(decision) if not _is_scanned_whole(decision) else terms.TRUE
     keep = terms.all_of([keep, leaves_out_full])
@@ -143,7 +152,6 @@ def _compile(decision: Decision, agent_kinds: tuple[str, ...], assembler: Assemb
         if not _is_scanned_whole(decision):
             is_valid = terms.all_of([_is_target(targets), *conditions])
             running = assembler.agent_stage([terms.select(is_valid, score, terms.NAN), TARGET])
-    cheap, costly = (_LEFT_OUT if gate is terms.TRUE else assembler.agent_stage([gate]) for gate in gates)
     return kernel.Decision(
         name=decision.name,
         priority=decision.priority,
@@ -152,10 +160,11 @@ def _compile(decision: Decision, agent_kinds: tuple[str, ...], assembler: Assemb
         band=decision.band,
         commit=decision.commit,
         is_uninterruptible=decision.is_uninterruptible,
+        has_targets=targets is not None,
         limits_total=bool(limit and limit.per_target is terms.INFINITY),
         set_name=decision.set_name,
         scan=scan,
-        gates=(cheap, costly),
+        gates=tuple(_LEFT_OUT if gate is terms.TRUE else assembler.agent_stage([gate]) for gate in gates),
         main=main,
         running=running,
         room=assembler.agent_stage([limit.per_target, limit.total]) if limit else _LEFT_OUT,

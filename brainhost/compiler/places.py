@@ -27,16 +27,21 @@ def may_bid(choosers: Collection[Utility]) -> set[Utility]:
     first: dict[str, Limit] = {}
     queued = {
         limit.group
-        for node, own in limits.items()
+        for own in limits.values()
         for limit in own
-        if first.setdefault(limit.group, limit) != limit or node.pool > 1 or not _is_plain(limit)
+        if first.setdefault(limit.group, limit) != limit or not _is_plain(limit)
     }
+    queued.update(limit.group for node in choosers if not _goes_by_score(node) for limit in limits[node])
     # A chooser's requests are all served one way, and so are a group's.
     bidding = set(choosers)
     while mixed := {node for node in bidding if any(limit.group in queued for limit in limits[node])}:
         bidding -= mixed
         queued.update(limit.group for node in mixed for limit in limits[node])
     return bidding
+
+
+def _goes_by_score(node: Utility) -> bool:
+    return node.pool == 1 and len({each.priority for each in node.decisions if each.limit}) == 1
 
 
 def _is_plain(limit: Limit) -> bool:

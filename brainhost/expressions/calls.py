@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from brainhost.expressions import terms
 from brainhost.expressions.aggregates import AGGREGATES, NEEDS_OF, Scan, aggregate
 from brainhost.expressions.functions import FUNCTIONS, angle_between
-from brainhost.expressions.history import HISTORY, History
+from brainhost.expressions.history import BARE_HISTORY, HISTORY, History
 from brainhost.expressions.operators import vector_of
 from brainhost.expressions.scope import OutOfScope, sound
 from brainhost.expressions.terms import Point, Term, term
@@ -76,8 +76,8 @@ class Calls:
         if name not in CALLED_NAMES and name not in walk.declarations.relations:
             if name in NOT_YET:
                 raise Misuse(not_yet(name))
-            if name in walk.declarations.inputs or name in walk.declarations.python_inputs:
-                raise Misuse(f"'{name}' is an input, and takes no arguments: write it without (...)")
+            if name in (*walk.declarations.inputs, *walk.declarations.python_inputs, *BARE_HISTORY, "time"):
+                raise Misuse(f"'{name}' takes no arguments: write it without (...)")
             known = [*CALLED_NAMES, *walk.declarations.relations]
             hint = f"; write {_INSTEAD[name]}" if name in _INSTEAD else suggest(name, known)
             raise Misuse(f"there is no function '{name}'{hint}")

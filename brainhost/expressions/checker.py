@@ -243,7 +243,8 @@ class Walk:
             name, [*self._agent_names(), *RESERVED, *_BARE_CALLS, *BARE_HISTORY, "time"], or_list=False
         )
         kind = self.scope.agent.kinds[0]
-        return f"unknown name '{name}'{hint or f'; declare it in kind {kind!r}, or under inputs'}"
+        advice = f"; declare it in kind {kind!r}, or under inputs; a Python input needs --plugin"
+        return f"unknown name '{name}'{hint or advice}"
 
     def _own(self, name: str) -> Value:
         if name in self.scope.brain.variables:
@@ -270,11 +271,14 @@ class Walk:
     def _expand(self, name: str) -> Value:
         checker, expression = self.checker, self.declarations.inputs[name]
         size_before, site_reads_before = checker.expanded_size, checker.site_reads
-        anywhere, here = (name, replace(self.scope, site=Site("*"))), (name, self.scope)
+        scope = replace(self.scope, site=replace(self.scope.site, part=name))
+        anywhere, here = (name, replace(scope, site=Site("*"))), (name, scope)
         key = anywhere if anywhere in checker.expanded else here
         checker.site_reads += key is here and key in checker.expanded
         if expression and key not in checker.expanded:
-            inner = replace(self, expression=expression, inputs_entered=(*self.inputs_entered, name))
+            inner = replace(
+                self, expression=expression, scope=scope, inputs_entered=(*self.inputs_entered, name)
+            )
             try:
                 checker.expanded[key] = (inner.visit(expression.root), checker.expanded_size - size_before)
             except AlreadyReported:

@@ -76,7 +76,7 @@ class History:
             return Number(memory.since(Memory("event_time", name)))
         kept = Memory(function, name)
         if function == "event_source":
-            return self.walk.declarations.anyone(term("entity", AGENT, detail=kept))
+            return self.walk.declarations.anyone(memory.reference(kept))
         if function == "event_position":
             return Vector(terms.vector_field(AGENT, kept))
         return Number(term("number", AGENT, terms.ZERO, detail=kept))
@@ -100,6 +100,8 @@ class History:
         if args:
             raise Misuse("random() takes no arguments; for a range write lerp(low, high, random())")
         walk, scope = self.walk, self.walk.scope
-        purpose = scope.brain.unique(f"{walk.site().path} {''.join(walk.expression.text.split())}")
+        purpose = scope.brain.unique(
+            f"{walk.site().path} {scope.site.part} {''.join(walk.expression.text.split())}"
+        )
         about = scope.other or scope.target
         return Number(memory.draw(purpose, about.term if about else terms.NONE), (terms.ZERO, terms.ONE))

@@ -21,8 +21,16 @@ DRAWS = Memory("draws")
 SNAPSHOT_COUNT = term("enum", terms.WORLD, detail=SNAPSHOTS)
 
 
-def variable(name: str) -> Memory:
-    return Memory("variable", name)
+# These hold slots, which are cleared on removal: an id may come back, as another entity.
+REFERENCES = ("entity_variable:", "event_source:")
+
+
+def variable(name: str, field_type: str) -> Memory:
+    return Memory(f"{field_type}_variable", name)
+
+
+def reference(memory: Memory) -> Term:
+    return term("enum", AGENT, detail=memory)
 
 
 def since(memory: Memory) -> Term:

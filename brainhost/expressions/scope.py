@@ -123,6 +123,7 @@ class Site:
     """Where in its brain an expression stands."""
 
     path: str = ""  # the names of the definitions around it
+    part: str = ""  # a consideration's name
     decision: str | None = None
     clock: str | None = None  # the path of the decision or machine that `elapsed` is about
 
@@ -138,7 +139,11 @@ class Scope:
     no_target: str = "there is none here; give the decision 'targets'"
 
     def variable(self, name: str) -> Value:
-        return _read(terms.AGENT, name, {"vars": sound(self.brain.variables[name])}, memory.variable(name))
+        declared = sound(self.brain.variables[name])
+        store = memory.variable(name, declared.type)
+        if declared.type == "entity":
+            return Entity(memory.reference(store), declared.kinds, may_be_none=True, is_any=declared.is_any)
+        return _read(terms.AGENT, name, {"vars": declared}, store)
 
 
 class OutOfScope(Misuse):

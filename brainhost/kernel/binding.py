@@ -102,6 +102,7 @@ class Binding:
             "high": decision.band[1],
             "commit": decision.commit,
             "is_uninterruptible": decision.is_uninterruptible,
+            "has_targets": decision.has_targets,
             "limits_total": decision.limits_total,
             "set": -1 if decision.set_name is None else list(chooser.sets).index(decision.set_name),
             "scan": decision.scan,

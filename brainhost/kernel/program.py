@@ -96,10 +96,11 @@ class Decision:
     band: tuple[float, float]
     commit: float
     is_uninterruptible: bool
+    has_targets: bool
     limits_total: bool
     set_name: str | None
     scan: int
-    gates: tuple[Stage, Stage]
+    gates: tuple[Stage, ...]
     main: Stage
     running: Stage
     room: Stage

@@ -159,6 +159,10 @@ class FieldStore:
         """`put_real`, but faster for many."""
         lib.bh_field_stamp(self.struct, pointer(slots, "int32_t"), len(slots), time)
 
+    def clear_references(self, kind_numbers: NDArray[np.int32]) -> None:
+        """For a field of slots: sets those that hold no entity to none."""
+        self._scalars *= kind_numbers.take(self._scalars) != 0
+
     def vector_at(self, slot: int) -> list[float]:
         return list(self._vectors[slot].tolist()) if self._holds[slot] == lib.BH_HOLDS_VECTOR else [0.0] * 3
 

@@ -1,6 +1,7 @@
 """Reads considerations, and the lists of points that stand in their place."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 from brainhost.expressions import terms
@@ -40,6 +41,8 @@ def read_consideration(item: Node, combine: str, scope: Scope, context: Context)
         place = item.place if name else keys.entries["weight"].key.place
         message = f"a consideration's weight means nothing to '{combine}'; use {', '.join(_TAKE_WEIGHTS)}"
         context.diagnostics.error(place, message)
+    if name := keys.get("name", reading.text, name):
+        scope = replace(scope, site=replace(scope.site, part=name))
     invert = keys.get("invert", reading.boolean, False)
     curve = keys.get("curve", lambda curve: _read_curve(curve, context), LINEAR)
     output = keys.get("output", reading.pair, (0.0, 1.0))
@@ -54,7 +57,7 @@ def read_consideration(item: Node, combine: str, scope: Scope, context: Context)
         raise Mistake(
             source.place, "this input needs a range, as in 'range: [0, 100]': the values that give 0 and 1"
         )
-    name = keys.get("name", reading.text, name) or " ".join(reading.text(source).split())
+    name = name or " ".join(reading.text(source).split())
     return Consideration(name, number, span, invert, curve, output, weight)
 
 

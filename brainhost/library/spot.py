@@ -53,7 +53,7 @@ class Spot:
 
     def at(self, *, path: str | None = None, decision: str | None = None, clock: str | None = None) -> "Spot":
         outer = self.scope.site
-        site = Site(path or outer.path, decision or outer.decision, clock or outer.clock)
+        site = Site(path or outer.path, "", decision or outer.decision, clock or outer.clock)
         return replace(self, scope=replace(self.scope, site=site))
 
     def aimed_at(self, target: Entity) -> "Spot":

@@ -54,6 +54,9 @@ class _Gathering:
             raise Mistake(item.place, f"set '{name}' is in this list twice")
         keys = spot.keys(entry.value, SET)
         scope = spot.at(path=f"{spot.scope.site.path} set {name}").scope
+        scope = replace(
+            scope, no_target="a set's 'when' is about the agent; move this to the decision's 'when'"
+        )
         self.sets.append(
             DecisionSet(name, keys.get("when", lambda when: context.conditions(when, scope), ()))
         )

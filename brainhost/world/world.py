@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from brainhost.expressions.memory import REFERENCES
 from brainhost.kernel.program import Symbol
 from brainhost.kernel.storage import (
     NO_SLOTS,
@@ -86,6 +87,9 @@ class World:
     def forget(self, departed: Slots) -> None:
         """Once their runs have been stopped, which is the last thing noted of them."""
         forget_in_all(self.memories.values(), departed)
+        for name, store in self.memories.items():
+            if name.startswith(REFERENCES):
+                store.clear_references(self.kind_numbers)
 
     def relation(self, name: str) -> IntMap:
         if name not in self.relations:

@@ -33,7 +33,7 @@ def random_limit(rng, has_targets, scale):
 
 def random_decision(rng, target_kinds, scale):
     has_targets = rng.random() < 0.7
-    decision = some(
+    return some(
         rng,
         targets=(has_targets, [random_targets(rng, target_kinds)]),
         weight=(1, WEIGHTS + PAIR_WEIGHTS * 2 * has_targets),
@@ -46,10 +46,6 @@ def random_decision(rng, target_kinds, scale):
         uninterruptible=(0.1, [True]),
         limit=(0.6, [random_limit(rng, has_targets, scale)]),
     )
-    # Steers clear of the fault that `test_a_holder_has_momentum` expects. Delete this once that passes.
-    if "limit" in decision and decision.get("targets", {}).keys() & {"kinds", "nearest"} != {"kinds"}:
-        decision["momentum"] = 1
-    return decision
 
 
 def random_library(rng, target_kinds=KINDS, scale=1):

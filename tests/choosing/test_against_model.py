@@ -60,6 +60,6 @@ def test_thousands_of_agents():
         "d2": {"targets": {"ref": "home"}, "weight": "b", "limit": {"per_target": 1}, "commit": 0.25},
     }
     decisions["d0"]["when"] = 'has("bow")'
-    brains = {"ant": {"momentum": 1, "decisions": decisions}}
+    brains = {"ant": {"momentum": 1.25, "decisions": decisions}}
     library = {"kinds": dict.fromkeys(KINDS, FIELDS), "sets": {}, "brains": brains}
     assert play_both(random.Random(1), library, 2400, 56, ticks=2).refusals > 1000

@@ -179,7 +179,6 @@ def test_moving_a_decision_changes_no_draw():
     assert np.array_equal(draws_of({"x": x, "y": y}), draws_of({"y": y, "x": {"points": "random( )"}}))
 
 
-@pytest.mark.xfail(strict=True, reason="draws with the same text are numbered in the order written")
 def test_moving_a_consideration_changes_no_draw():
     items = [{"name": "luck", "input": "random()"}, {"name": "mood", "input": "random()", "invert": True}]
     assert np.array_equal(*(draws_of({"x": {"considerations": each}}) for each in (items, items[::-1])))

@@ -82,7 +82,6 @@ def test_the_source_can_be_a_target_until_it_is_removed():
     assert player.step(removed=[7]) == {}
 
 
-@pytest.mark.xfail(strict=True, reason="the source is kept as a bare id")
 def test_a_new_entity_under_the_id_of_the_source_is_not_the_source():
     player = player_with({"avenge": {"targets": {"ref": 'event_source("hit")'}}})
     player.step(WORLD, events=[{"name": "hit", "to": 1, "source": 7}])

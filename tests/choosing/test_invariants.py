@@ -50,8 +50,7 @@ def test_no_limit_is_exceeded(seed):
                 (run.agent, places[n]) for n, run in record.live.items() if groups.get(run.name) == group
             }
             assert len({agent for agent, _ in taken}) <= limit.get("total", math.inf)
-            # For the place on no target, see `test_a_run_that_lost_its_target_holds_no_other_place`.
-            crowds = Counter(place for _, place in taken if place[0])
+            crowds = Counter(place for _, place in taken)
             assert max(crowds.values(), default=0) <= limit.get("per_target", math.inf)
 
 

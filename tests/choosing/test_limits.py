@@ -7,18 +7,15 @@ from tests.choosing.stories import Record
 from tests.playing import tables_of
 
 ONE = {"total": 1}
-LOSES_MOMENTUM = pytest.mark.xfail(
-    strict=True, reason="under a limit, a running pair that is not scored alone is skipped by its bare score"
-)
 
 
 @pytest.mark.parametrize(
     "targets",
     [
         pytest.param({"targets": "bed"}, id="kinds"),
-        pytest.param({}, id="none", marks=LOSES_MOMENTUM),
-        pytest.param({"targets": {"ref": "home"}}, id="ref", marks=LOSES_MOMENTUM),
-        pytest.param({"targets": {"kinds": "bed", "nearest": 1}}, id="nearest", marks=LOSES_MOMENTUM),
+        pytest.param({}, id="none"),
+        pytest.param({"targets": {"ref": "home"}}, id="ref"),
+        pytest.param({"targets": {"kinds": "bed", "nearest": 1}}, id="nearest"),
     ],
 )
 def test_a_holder_has_momentum(targets):
@@ -59,14 +56,10 @@ def test_agents_that_get_nothing_do_not_change_who_gets_a_place():
     assert seated() == seated(bystanders=20)
 
 
-@pytest.mark.xfail(
-    strict=True, reason="the queue skips a next-best pair whose place is gone; bidding does not"
-)
 def test_a_decision_that_nobody_wants_does_not_change_who_gets_a_place():
     assert seated() == seated(other={"when": "a < 0", "limit": {"total": 2, "group": "throne"}})
 
 
-@pytest.mark.xfail(strict=True, reason="a run whose target is gone is counted on the place for no target")
 @pytest.mark.parametrize("is_taken", [True, False])
 def test_a_run_that_lost_its_target_holds_no_other_place(is_taken):
     shared = {"per_target": 1, "group": "hands"}

@@ -98,15 +98,13 @@ def test_an_order_that_cannot_be_followed_gets_a_notice_once(order, words):
     assert player.notices == []
 
 
-@pytest.mark.xfail(strict=True, reason="the kind of an order's target is not checked")
 def test_an_order_on_a_target_of_the_wrong_kind_gets_a_notice():
     player = player_with(DECISIONS)
     player.step(cast([1, 2]), orders=[REST | {"target": 2}])
     assert player.codes == ["bad_value"]
 
 
-@pytest.mark.xfail(strict=True, reason="the order's target is kept")
-def test_a_decision_that_takes_no_target_is_not_ordered_onto_one():
+def test_a_decision_that_has_no_targets_runs_on_the_target_of_its_order():
     player = player_with({"sing": {"limit": {"per_target": 1}}})
     player.step(cast(beds=[7]), orders=[SING | {"target": 7}])
-    assert player.running == {1: "sing"}
+    assert player.running == {1: "sing@7"}

@@ -104,9 +104,6 @@ def test_noise():
     assert player.explain(1)["work"]["note"] == f"noise multiplies it by {player.scores[1]:.3f}"
 
 
-@pytest.mark.xfail(
-    strict=True, reason="it is cut with the rest, and comes back as a seventeenth row that scores 0"
-)
 def test_a_held_pair_is_shown_though_sixteen_others_score_higher():
     player = player_with({"rest": {"targets": "bed", "weight": "target.a", "commit": 9}})
     player.step(cast(beds=[7], a=1))

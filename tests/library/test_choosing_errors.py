@@ -70,14 +70,12 @@ def test_a_total_cannot_depend_on_the_target():
     assert_refused(decision("targets: inn", "limit: {total: §target.price}"), "use 'per_target'")
 
 
-@pytest.mark.xfail(strict=True, reason="it is called an unknown function, and for 'dt' the hint is 'dot'")
 @pytest.mark.parametrize("name", ["dt", "elapsed"])
 def test_a_name_that_takes_no_brackets_is_known_all_the_same(name):
     (error,) = errors_of(decision(f"when: {name}() > 1"))
     assert "there is no function" not in error.message
 
 
-@pytest.mark.xfail(strict=True, reason="the advice is to give the decision 'targets', which it has")
 def test_the_condition_of_a_set_cannot_be_about_the_target():
     bow = "{when: target.a > 0, decisions: {shoot: {targets: npc}}}"
     (error,) = errors_of(f"sets:\n  bow: {bow}\n{BRAIN}    use: [bow]\n")

@@ -9,7 +9,6 @@ import pytest
 import brainhost
 
 KINDS = "kinds: {npc: {position: vector, x: number}, orc: {position: vector, x: number}}\n"
-TOO_EARLY = pytest.mark.xfail(strict=True, reason="the compiler does not put the call in `when` last here")
 
 
 def brain(body, more=""):
@@ -114,11 +113,10 @@ def test_an_agent_comes_once_in_a_think_in_batches_of_at_most_256(play):
         ("targets: orc, when: x > 0, weight: spy", []),
         ("targets: {ref: nearest(orc)}, when: target.x > 1, weight: spy", []),
         ("targets: {ref: nearest(orc), within: 0.5}, weight: spy", []),
-        pytest.param("targets: {ref: nearest(orc)}, when: spy > 0 and target.x > 1", [], marks=TOO_EARLY),
+        pytest.param("targets: {ref: nearest(orc)}, when: spy > 0 and target.x > 1", []),
         pytest.param(
             "targets: {kinds: orc, nearest: 2}, when: spy > 0 and target.x > x + 2",
             [13, 14, 15, 16],
-            marks=TOO_EARLY,
         ),
     ],
 )

@@ -85,7 +85,6 @@ def test_code_runs_only_when_the_command_names_it(command):
     assert Path("ran").exists()
 
 
-@pytest.mark.xfail(strict=True, reason="Walk._why_unknown does not mention plugins")
 def test_a_forgotten_plugin_is_suggested():
     assert "--plugin" in brainhost("check", ".").output
 

@@ -27,25 +27,29 @@ class Standing:
 
 def explain_choice(scene: Scene, agent: int, standing: Standing, *, is_paused: bool) -> list[Pair]:
     """Best first."""
-    pairs = [
-        pair
-        for option in scene.plan.choosers[standing.node].options.values()
-        for pair in Scoring(
-            scene, agent, standing.current, option, standing.target if option is standing.running else None
-        ).pairs()
-    ]
-    is_held = _apply_hold(pairs, standing, scene.world.time)
+    hold, pairs = _hold_of(standing, scene.world.time), []
+    for option in scene.plan.choosers[standing.node].options.values():
+        running_target = standing.target if option is standing.running else None
+        pairs += Scoring(scene, agent, standing.current, option, running_target, hold is not None).pairs()
+    if hold and standing.running:
+        if not any(pair.is_running for pair in pairs):
+            pairs.append(Pair(standing.running.decision, standing.target_id, 0.0, None, True))
+        _apply_hold(pairs, *hold)
     valid = [pair for pair in pairs if not pair.reason]
     leader = max(valid, key=lambda pair: (pair.decision.priority, pair.score), default=None)
     for pair in valid:
         if is_paused:
-            pair.reason = "the agent is paused"
+            pair.reason = "the agent is paused" + _of_waiting_order(standing)
         elif leader and pair.decision.priority < leader.decision.priority:
             pair.reason = f"a lower priority than '{leader.decision.name}'"
     pairs.sort(key=lambda pair: (-pair.score, not pair.is_running))
-    if standing.node.pool > 1 and not (is_held and leader and leader.is_running):
+    if standing.node.pool > 1 and not (hold and leader and leader.is_running):
         _apply_pick([pair for pair in pairs if not pair.reason], standing.node.pool)
     return sorted(pairs, key=lambda pair: pair.reason is not None)
+
+
+def _of_waiting_order(standing: Standing) -> str:
+    return f", and the order to '{standing.waiting_order}' waits" if standing.waiting_order else ""
 
 
 def _hold_of(standing: Standing, now: float) -> tuple[str, float] | None:
@@ -60,9 +64,7 @@ def _hold_of(standing: Standing, now: float) -> tuple[str, float] | None:
             if decision.is_uninterruptible
             else f"'{name}' runs an uninterruptible node"
         )
-        return what + (
-            f", and the order to '{standing.waiting_order}' waits" if standing.waiting_order else ""
-        ), math.inf
+        return what + _of_waiting_order(standing), math.inf
     if standing.is_ordered:
         return f"the game ordered '{name}'", math.inf
     if left > DUE_WITHIN:
@@ -71,19 +73,13 @@ def _hold_of(standing: Standing, now: float) -> tuple[str, float] | None:
     return None
 
 
-def _apply_hold(pairs: list[Pair], standing: Standing, now: float) -> bool:
-    if not standing.running or not (hold := _hold_of(standing, now)):
-        return False
-    words, up_to = hold
-    if not any(pair.is_running for pair in pairs):
-        pairs.append(Pair(standing.running.decision, standing.target_id, 0.0, None, True))
+def _apply_hold(pairs: list[Pair], words: str, up_to: float) -> None:
     for pair in pairs:
         if pair.is_running:
             pair.notes.append(f"{words}, though {pair.reason}" if pair.reason else words)
             pair.reason = None
         elif not pair.reason and pair.decision.priority <= up_to:
             pair.reason = words
-    return True
 
 
 def _apply_pick(valid: list[Pair], size: int) -> None:

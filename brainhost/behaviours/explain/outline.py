@@ -146,11 +146,13 @@ def variables_of(scene: Scene, mind: Mind) -> Row:
     world, slots = scene.world, np.array([mind.slot], np.int32)
     found: Row = {}
     for name, declared in mind.brain.variables.items():
-        store = world.memory(memory.variable(name))
+        store = world.memory(memory.variable(name, declared.type))
         if declared.type == "vector":
             found[name] = list(map(portable, store.vector_at(mind.slot)))
             continue
-        value = store.read(declared.type, slots, world.slots, declared.default)[0].item()
+        value = store.read(
+            "enum" if declared.type == "entity" else declared.type, slots, world.slots, declared.default
+        )[0].item()
         match declared.type:
             case "number":
                 found[name] = portable(value)

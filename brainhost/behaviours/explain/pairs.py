@@ -51,6 +51,7 @@ class Scoring:
     current: int
     option: Option
     running_target: int | None  # if this decision runs
+    is_held: bool
 
     def pairs(self) -> list[Pair]:
         scene, decision, probe = self.scene, self.option.decision, self.option.probe
@@ -77,6 +78,8 @@ class Scoring:
         shown = np.where(is_scored & ~np.isnan(scores), scores, 0)
         # Targets are in id order, and the sort is stable.
         ranked = np.lexsort((~is_running, -shown, ~is_scored, ~is_valid))[:PAIRS_SHOWN].tolist()
+        if self.is_held and running_row >= 0 and running_row not in ranked:
+            ranked[-1] = running_row
         parts: Sequence[Points | Consideration] = decision.points or decision.considerations
         pairs = []
         for row in ranked:

@@ -148,15 +148,13 @@ def _assign(node: Assign, think: Think, target: Target) -> int:
     world, slot, first = think.scene.world, think.slot, 0
     _, _, floats, integers = think.values(node.values, target)
     for name, declared in node.variables.items():
-        store = world.memory(memory.variable(name))
+        store = world.memory(memory.variable(name, declared.type))
         if declared.type == "number":
             store.put_real(slot, floats[first])
         elif declared.type == "vector":
             store.put_vector(slot, floats[first : first + 3].tolist())
         else:
-            store.put_integer(
-                slot, world.ids[integers[first]] if declared.type == "entity" else integers[first]
-            )
+            store.put_integer(slot, integers[first])
         first += 3 if declared.type == "vector" else 1
     return DONE
 
