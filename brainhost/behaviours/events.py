@@ -117,4 +117,5 @@ class Delivery:
             self._scene.machine.spend(_COST_OF_A_REACTION * len(slots))
             for slot in slots:
                 self._minds.of(slot, self._brains[kind])
-                self._minds.heard.setdefault(slot, []).append((name, self._scene.target(source)))
+                # Once a tick, so that echoes cannot multiply.
+                self._minds.heard.setdefault(slot, {}).setdefault(name, self._scene.target(source))

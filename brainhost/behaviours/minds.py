@@ -28,7 +28,9 @@ class Minds:
     def __init__(self, scene: Scene, roots: Roots) -> None:
         self._scene, self._roots = scene, roots
         self.by_slot: dict[int, Mind] = {}
-        self.heard: dict[int, list[tuple[str, Target]]] = {}  # this tick's events that have a reaction
+        self.heard: dict[
+            int, dict[str, Target]
+        ] = {}  # this tick's events that have a reaction, and their sources
         self._finished: dict[int, list[int]] = {DONE: [], FAILED: []}  # root decisions, by result
         self.stirred: set[int] = set()  # those in whose nodes a result may be waiting
         self._asleep: list[int] = []
@@ -125,7 +127,9 @@ class Minds:
         mind = think.mind
         mind.reactions = reactions = mind.reactions or {}
         running = [(name, source, True) for name, (_, source) in reactions.items()]
-        for name, source, goes_on in running + [(*event, False) for event in self.heard.pop(mind.slot, ())]:
+        for name, source, goes_on in running + [
+            (*event, False) for event in self.heard.pop(mind.slot, {}).items()
+        ]:
             if (name in reactions) != goes_on:
                 continue
             active = reactions[name][0] if goes_on else begin(mind.brain.reactions[name])

@@ -40,7 +40,14 @@ def shape_of(node: Node) -> Hashable:
         return tuple(map(shape_of, node.items))
     if isinstance(node, Map):
         return frozenset((name, shape_of(entry.value)) for name, entry in node.entries.items())
-    return "".join(node.text.split()) if node.text.startswith("=") else repr(node.value)
+    if node.text.startswith("="):
+        return squeezed(node.text)
+    return int(node.text) if not node.style and _WHOLE.fullmatch(node.text) else repr(node.value)
+
+
+def squeezed(expression: str) -> str:
+    """Less the spaces outside its quotes."""
+    return re.sub(r"""("[^"]*"|'[^']*')|\s+""", lambda found: found[1] or "", expression)
 
 
 def read_args(node: Node, spot: Spot) -> Args | None:
@@ -104,7 +111,7 @@ def read_assign(node: Node, spot: Spot) -> Assign:
         raise AlreadyReported
     label = "set " + ", ".join(f"{name}: {written(entry.value)}" for name, entry in entries.items())
     changes_any = terms.not_(terms.all_of(map(terms.same, new, old)))
-    shape = "set", frozenset((name, written(entry.value).replace(" ", "")) for name, entry in entries.items())
+    shape = "set", frozenset((name, squeezed(written(entry.value))) for name, entry in entries.items())
     return Assign(
         label=label, own_shape=shape, variables=variables, values=tuple(new), changes_any=changes_any
     )
@@ -137,6 +144,8 @@ def _read_value(node: Node, declared: Field, spot: Spot) -> tuple[Term, ...]:
             return (check(lambda value: _as_one_of(value, declared.kinds)),)
         case "enum" if isinstance(node, Scalar) and node.text in declared.members:
             return (terms.bits(declared.members[node.text]),)
+        case "enum" if isinstance(node, Scalar) and _is_unknown_word(node.text, spot):
+            raise Mistake(node.place, f"this enum has no '{node.text}'{suggest(node.text, declared.members)}")
         case "enum":
             return (check(lambda value: as_member(value, declared.members)),)
     value = check(as_number)
@@ -144,6 +153,11 @@ def _read_value(node: Node, declared: Field, spot: Spot) -> tuple[Term, ...]:
         message = "'time' grows coarse in a 32-bit variable as a game goes on; use since(...) or 'elapsed'"
         spot.context.diagnostics.warn(node.place, message)
     return (value,)
+
+
+def _is_unknown_word(text: str, spot: Spot) -> bool:
+    known = spot.context.declarations.readable_names
+    return text.isidentifier() and text not in known and text not in spot.scope.brain.variables
 
 
 def _as_one_of(value: Value, kinds: tuple[str, ...]) -> Term:

@@ -7,7 +7,7 @@ from brainhost.expressions import memory, terms
 from brainhost.expressions.terms import Term
 from brainhost.expressions.values import AlreadyReported, as_entity
 from brainhost.library import behaviours, reading
-from brainhost.library.arguments import read_args, read_assign, shape_of
+from brainhost.library.arguments import read_args, read_assign, shape_of, squeezed
 from brainhost.library.behaviours import Args, Behaviour
 from brainhost.library.diagnostics import Mistake
 from brainhost.library.forms import (
@@ -26,6 +26,15 @@ from brainhost.library.spot import Spot, written
 from brainhost.library.states import read_machine
 from brainhost.library.utility import read_utility
 from brainhost.spelling import suggest
+
+_NO_GUARDS = (
+    behaviours.Series,
+    behaviours.Recast,
+    behaviours.Pin,
+    behaviours.Timeout,
+    behaviours.Loop,
+    behaviours.Lock,
+)
 
 
 def read_behaviour(node: Node, spot: Spot) -> Behaviour:
@@ -122,7 +131,7 @@ def _series(name: str, node: Node, spot: Spot) -> Behaviour:
     if not name.startswith("reactive"):
         return behaviours.Series(label=name, own_shape=name, children=children, is_sequence=is_sequence)
     for item, child in zip(items[:-1], children, strict=False):
-        while isinstance(child, behaviours.Series | behaviours.Recast | behaviours.Pin):
+        while isinstance(child, _NO_GUARDS):
             child = child.children[0]
         if isinstance(child, behaviours.Task):
             message = f"once '{child.name}' has ended, the next think starts it again and stops what follows"
@@ -147,7 +156,7 @@ def _squeezed(keys: Keys, key: str) -> Hashable:
     node = keys.entries[key].value if key in keys else None
     if not isinstance(node, Scalar):
         return None
-    return node.value if isinstance(node.value, float) else "".join(node.text.split())
+    return node.value if isinstance(node.value, float) else squeezed(node.text)
 
 
 def _emit(name: str, keys: Keys, spot: Spot) -> Behaviour:
@@ -216,7 +225,9 @@ def _lottery(name: str, keys: Keys, spot: Spot) -> Behaviour:
     weights: list[Term] = []
     bodies: list[Node] = []
     for item in _listed(keys.require(name)):
-        is_lot = isinstance(item, Map) and ("weight" in item.entries or list(item.entries) == ["do"])
+        is_lot = isinstance(item, Map) and (
+            "weight" in item.entries or ("do" in item.entries and not item.entries.keys() & NODES.keys())
+        )
         lot = spot.keys(item, RANDOM_ITEM) if is_lot else None
         weights.append(lot.get("weight", spot.number, terms.ONE) if lot else terms.ONE)
         bodies.append(lot.require("do") if lot else item)

@@ -87,7 +87,7 @@ class Story:
             tables=[self.table(kind, [e for e in changed if self.kinds[e] == kind]) for kind in KINDS],
             done=done,
             failed=self.few(sorted({*leaves} - {*done}), 0.1),
-            orders=[self.order(agent) for agent in self.few(self.agents * 2, 0.02 * self.has_orders)],
+            orders=list(filter(None, map(self.order, self.few(self.agents * 2, 0.02 * self.has_orders)))),
             events=[
                 {"name": "hit", "to": agent} for agent in self.few(self.agents, min(0.1, 5 / len(self.ids)))
             ]
@@ -113,6 +113,5 @@ class Story:
         if "targets" not in decision:
             return order
         kinds = decision["targets"].get("kinds", KINDS)
-        return order | {
-            "target": self.rng.choice([e for e, k in self.kinds.items() if k in kinds] or [agent])
-        }
+        targets = [entity for entity, kind in self.kinds.items() if kind in kinds]
+        return order | {"target": self.rng.choice(targets)} if targets else None

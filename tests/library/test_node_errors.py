@@ -55,18 +55,10 @@ ACTION = "actions: {shoot: {gives: {down: true}}}\n"
         ("{set: {§n: 1}}", "only the game sets"),
         ("{set: {count: §=1}}", "leave out the ="),
         ("{set: {count: §position}}", "vector"),
-        pytest.param(
-            "{set: {mood: §cros}}",
-            "did you mean 'cross'?",
-            marks=pytest.mark.xfail(strict=True, reason="the enum's names are not offered"),
-        ),
+        ("{set: {mood: §cros}}", "did you mean 'cross'?"),
         ("{set: {held: §self}}", "holds a box"),
         ("{random: [§{weight: 2}]}", "'do'"),
-        pytest.param(
-            "{random: [{§wieght: 2, do: x}]}",
-            "did you mean 'weight'?",
-            marks=pytest.mark.xfail(strict=True, reason="it offers 'wait'"),
-        ),
+        ("{random: [{§wieght: 2, do: x}]}", "did you mean 'weight'?"),
         ("{lock: §[], do: x}", "this list is empty"),
         ("§$spell", "not in a tree"),
         ("{tree: §csat}", "did you mean 'cast'?"),
@@ -150,11 +142,7 @@ def test_recursion_through_a_parameter(body):
         (FACTS + GOAL + "actions: {x: {gives: {down: true}}, §y: {gives: {armed: true}}}", "never used"),
         ("do: {reactive_sequence: [§x, y]}", "once 'x' has ended"),
         ("do: {reactive_selector: [§{invert: [x, z]}, y]}", "once 'x' has ended"),
-        pytest.param(
-            "do: {reactive_sequence: [§{timeout: 5, do: x}, y]}",
-            "once 'x' has ended",
-            marks=pytest.mark.xfail(strict=True, reason="a timeout, a lock or a retry is taken for a guard"),
-        ),
+        ("do: {reactive_sequence: [§{timeout: 5, do: x}, y]}", "once 'x' has ended"),
         ("vars: {v: number}\ndo: {set: {v: §time + 5}}", "'time' grows coarse"),
     ],
 )

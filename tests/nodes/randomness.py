@@ -5,7 +5,6 @@ A run's name spells out where it stands, so a reply shows which run is inside wh
 so an edit changes one part and leaves the rest as it was.
 """
 
-import re
 from collections import Counter
 from random import Random
 
@@ -73,14 +72,12 @@ class Author:
         random = self._random(path + " instant")
         writes = [{"flag": "not flag"}, {"flag": "a"}, {"tally": "(tally + 1) % 4"}, {"held": "nearest(box)"}]
         heard = random.choice([{"radius": 2}, {"to": "nearest(npc)"}, {"to": "self"}])
-        # Reactions do not echo, or the events could double at each tick.
-        names = {"hit": ["call"], "call": ["unheeded"]}.get(re.split("[-.]", path)[0], EVENTS)
         return random.choice(
             [
                 *[{"check": self._condition(path)}] * 3,
                 *[{"set": random.choice(writes)}] * 2,
                 {"emit": path, "args": {"tally": "=tally"}},
-                {"emit": random.choice(names), **heard},
+                {"emit": random.choice(EVENTS), **heard},
             ]
         )
 

@@ -1,7 +1,5 @@
 """Reactions, their locks, and emits that become events."""
 
-import pytest
-
 from tests.nodes.player import Npc
 
 LOCKS = """
@@ -71,7 +69,6 @@ def test_agents_that_answer_each_other_cannot_hang_a_tick():
     assert [npc(event="ping"), npc(), npc()] == ["!ping", "!ping@1", "!ping@1"]
 
 
-@pytest.mark.xfail(strict=True, reason="a reaction that ends at once runs again for each event of the tick")
 def test_an_alarm_that_is_passed_on_does_not_double_at_each_tick():
     npc = Npc("do: {wait: 99}\nreact: {alarm: {emit: alarm, radius: 5}}")
     npc(event="alarm", others={2: {}, 3: {}})

@@ -145,7 +145,6 @@ def test_a_root_that_becomes_another_kind_of_node_starts_afresh():
         assert npc() == changes
 
 
-@pytest.mark.xfail(strict=True, reason="a shape drops the spaces in texts, and rounds whole numbers")
 @pytest.mark.parametrize(("old", "new"), [('="a part"', '="apart"'), (2**53, 2**53 + 1)])
 def test_any_edit_to_the_value_of_an_arg_is_a_change(old, new):
     npc = Npc(f"do: {{task: say, args: {{line: {old}}}}}")

@@ -78,7 +78,6 @@ def test_a_limit_counts_agents_though_one_runs_the_group_twice():
     assert npc.running(2).startswith("d@7")
 
 
-@pytest.mark.xfail(strict=True, reason="a nested decision starts with the id of the removed target")
 def test_no_run_starts_with_the_id_of_a_removed_target():
     npc = Npc(HAUL % "[lift, {decisions: {rest: {do: {wait: 9}}}}]")
     npc(boxes=[7])

@@ -73,7 +73,6 @@ def test_a_guard_looks_once_a_parallel_has_stopped_it():
     assert [npc(), npc(a=True), npc(b=True)] == ["+slam +x", "", "-x -slam"]
 
 
-@pytest.mark.xfail(strict=True, reason="stopping it does not make those above look")
 def test_an_ancestor_looks_before_the_next_node_when_a_guard_has_ended_its_parallel():
     ended = "{succeed: {parallel: [{uninterruptible: slam}, {while: not b, do: x}]}}"
     npc = Npc(f"do: {{selector: [{{while: not a, do: [{ended}, y]}}, other]}}")

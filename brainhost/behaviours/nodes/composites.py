@@ -115,6 +115,7 @@ class SideBySide(Active[Parallel], of=Parallel):
         if not is_done and len(self.children) - self.children.count(FAILED) >= self.node.needs:
             return RUNNING
         self.stop(think, target)
+        self.children = [None if isinstance(child, Active) else child for child in self.children]
         return DONE if is_done else FAILED
 
     def rise(self, think: Think, target: Target) -> int:
@@ -124,6 +125,7 @@ class SideBySide(Active[Parallel], of=Parallel):
         return self._settle(think, target)
 
     def advance(self, think: Think, target: Target) -> Steps:
+        was_pinned = self.is_pinned()
         for index, child in enumerate(self.children):
             if isinstance(child, int):
                 continue
@@ -131,7 +133,9 @@ class SideBySide(Active[Parallel], of=Parallel):
             if (status := (yield from child.advance(think, target))) != RUNNING:
                 self.children[index] = status
                 if (status := self._settle(think, target)) != RUNNING:
-                    return status
+                    # The nodes above did not look on the way down. The next `rise` settles it again.
+                    think.looks_again |= was_pinned
+                    return RUNNING if was_pinned else status
         return RUNNING
 
     def is_pinned(self) -> bool:
