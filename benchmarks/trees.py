@@ -10,12 +10,12 @@ from typing import Any
 
 import numpy as np
 import py_trees
-from in_process import WARM_UP, Timed
+from in_process import Timed
 from py_trees.common import Status
 from py_trees.composites import Selector, Sequence
 
-AGENTS, TICKS = 10_000, WARM_UP + 200
-RIVAL_AGENTS = 500  # its cost is the same for each agent, and all 10,000 would take two seconds a tick
+AGENTS = 10_000
+ROUNDS, TICKS_IN_A_ROUND = 12, 25  # py_trees gets one tick in each round, as that takes it a second
 HIGHEST = {"health": 100, "ammo": 30, "danger": 1, "noise": 1, "hunger": 100}
 LIBRARY = (Path(__file__).parent / "guard.yaml").read_text()
 
@@ -91,23 +91,28 @@ def rival_tree(crowd: Crowd, row: int) -> Selector:
 
 
 def race() -> None:
-    crowd, host = Crowd(), Timed(LIBRARY)
-    rivals = [rival_tree(crowd, row) for row in range(RIVAL_AGENTS)]
-    gc.freeze()  # as a host does with what it has imported
+    """py_trees plays beside a second game, which says what tasks end, and which it has to agree with."""
+    crowd, host, rival_crowd, referee = Crowd(), Timed(LIBRARY), Crowd(), Timed(LIBRARY)
+    rivals = [rival_tree(rival_crowd, row) for row in range(AGENTS)]
+    gc.freeze()  # so that neither pays for collections to walk its rival's objects
     rival_times = []
-    for _ in range(TICKS):
-        crowd.tick(host, 0.02)
+    for _ in range(ROUNDS):
+        rival_crowd.tick(referee, 0.02)
         start = time.thread_time()
         for tree in rivals:
             tree.tick_once()
             if tree.status != Status.RUNNING:  # a root that ends starts again
                 tree.tick_once()
         rival_times.append(time.thread_time() - start)
-    agreement = np.mean([tree.tip().name == task for tree, task in zip(rivals, crowd.tasks, strict=False)])
+        for _ in range(TICKS_IN_A_ROUND):
+            crowd.tick(host, 0.02)
+    agreement = np.mean(
+        [tree.tip().name == task for tree, task in zip(rivals, rival_crowd.tasks, strict=True)]
+    )
     if agreement < 0.99:
         raise SystemExit(f"only {agreement:.1%} of the running tasks agree, so the times cannot be compared")
     tick, worst = np.median(host.steady), np.percentile(host.steady, 99)
-    ours, theirs = AGENTS / tick * 1e3, RIVAL_AGENTS / np.median(rival_times[WARM_UP:])
+    ours, theirs = AGENTS / tick * 1e3, AGENTS / np.median(rival_times[1:])
     print(f"| Agent-ticks a second | {ours:,.0f}; py_trees {theirs:,.0f} | {ours / theirs:.0f}x | 200x |")
     print(f"| A tick in which 2% of tasks end | {tick:.2f} ms; p99 {worst:.2f} ms | | |")
     for share_done, what in ((0, "no task ends"), (1, f"all {AGENTS:,} wake")):

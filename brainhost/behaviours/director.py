@@ -59,8 +59,8 @@ class Director:
         self.look_at_world()
         stirred = self._take_news(snapshot, departed)
         scene.bars.lift()
-        if stirred:
-            minds.stirred.update(stirred)
+        minds.stirred.update(stirred)
+        if stirred and any(brain.choice for brain in scene.library.brains):
             minds.rise_early(self._under_a_choice(stirred))
         called_back = scene.planning.open_tick()
         stirred += [*minds.heard, *called_back]

@@ -6,7 +6,7 @@ from operator import attrgetter
 import numpy as np
 
 from brainhost.behaviours.bars import DUE_WITHIN, EVERY_TARGET
-from brainhost.behaviours.nodes.active import DONE, FAILED, RUNNING, AnyActive, Steps, begin
+from brainhost.behaviours.nodes.active import DONE, FAILED, RUNNING, AnyActive, Pass, begin
 from brainhost.behaviours.roots import PINNED, Roots
 from brainhost.behaviours.scene import NO_TARGET, Scene, Target
 from brainhost.behaviours.schedule import NEVER
@@ -28,9 +28,7 @@ class Minds:
     def __init__(self, scene: Scene, roots: Roots) -> None:
         self._scene, self._roots = scene, roots
         self.by_slot: dict[int, Mind] = {}
-        self.heard: dict[
-            int, dict[str, Target]
-        ] = {}  # this tick's events that have a reaction, and their sources
+        self.heard: dict[int, dict[str, Target]] = {}  # this tick's events that have a reaction
         self._finished: dict[int, list[int]] = {DONE: [], FAILED: []}  # root decisions, by result
         self.stirred: set[int] = set()  # those in whose nodes a result may be waiting
         self._asleep: list[int] = []
@@ -45,14 +43,14 @@ class Minds:
         """Returns the agents whose runs these are."""
         errands, agents = self._scene.errands, []
         for runs, result in ((failed, FAILED), (done, DONE)) if errands else ():
-            for run in errands.keys() & runs.tolist():
-                errands[run].result = result
-                agents.append(errands[run].slot)
+            for errand in filter(None, map(errands.get, runs.tolist())):
+                errand.result = result
+                agents.append(errand.slot)
         return agents
 
     def alarmed(self) -> list[int]:
         due = self._scene.schedule.alarms <= self._scene.world.time + DUE_WITHIN
-        return list(np.flatnonzero(due).tolist())
+        return list(due.nonzero()[0].tolist())
 
     def in_id_order(self, slots: Iterable[int]) -> list[Mind]:
         return sorted(filter(None, map(self.by_slot.get, set(slots))), key=attrgetter("id"))
@@ -71,10 +69,10 @@ class Minds:
             status = mind.main.rise(think, mind.target)
             if mind.brain.choice:
                 self._after_main(mind, status)
-        for name, (active, source) in list(mind.reactions.items()) if mind.reactions else ():
-            think.reaction = name
-            if mind.reactions and name in mind.reactions and active.rise(think, source) != RUNNING:
-                del mind.reactions[name]
+        if reactions := mind.reactions:
+            for think.reaction, (active, source) in list(reactions.items()):
+                if think.reaction in reactions and active.rise(think, source) != RUNNING:
+                    del reactions[think.reaction]
             think.reaction = None
 
     def _after_main(self, mind: Mind, status: int) -> None:
@@ -95,7 +93,7 @@ class Minds:
                 self._roots.finish(np.array(agents, np.int32), result, hastens=hastens)
                 agents.clear()
 
-    def think(self, mind: Mind) -> Steps:
+    def think(self, mind: Mind) -> Pass:
         think, brain = Think(self._scene, mind), mind.brain
         mind.stuck = ()
         if brain.choice:
@@ -121,15 +119,13 @@ class Minds:
         if mind.reactions or mind.slot in self.heard:
             yield from self._react(think)
         self.fall_asleep(think)
-        return DONE
 
-    def _react(self, think: Think) -> Steps:
+    def _react(self, think: Think) -> Pass:
         mind = think.mind
         mind.reactions = reactions = mind.reactions or {}
         running = [(name, source, True) for name, (_, source) in reactions.items()]
-        for name, source, goes_on in running + [
-            (*event, False) for event in self.heard.pop(mind.slot, {}).items()
-        ]:
+        heard = [(name, source, False) for name, source in self.heard.pop(mind.slot, {}).items()]
+        for name, source, goes_on in running + heard:
             if (name in reactions) != goes_on:
                 continue
             active = reactions[name][0] if goes_on else begin(mind.brain.reactions[name])
@@ -143,11 +139,10 @@ class Minds:
             if status != RUNNING:
                 del reactions[name]
         mind.reactions = reactions or None
-        return DONE
 
     def fall_asleep(self, think: Think) -> None:
         mind, waiting = think.mind, self._scene.planning.waiting
-        think.file_rows()
+        self._scene.ledger.starts += think.rows
         think.file_watches()
         self._asleep.append(mind.slot)
         if think.alarm != NEVER or think.stale_from != NEVER or not mind.main:

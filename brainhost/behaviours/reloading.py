@@ -96,7 +96,7 @@ def _note_runs_again(scene: Scene, roots: Roots, minds: Minds) -> None:
         for active, target in actives_of(mind):
             think.hold(target)
             if run := active.live_run(scene, target):
-                run.note(mind.slot, STARTED, run.began)
+                run.note.write(mind.slot, STARTED, run.began)
             if isinstance(active, Choosing):
                 think.seat(active, target)
         if mind.main and mind.brain.choice and mind.main.is_pinned():

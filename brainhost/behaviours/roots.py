@@ -59,7 +59,7 @@ class Roots:
 
     def report(self, done: Ids, failed: Ids) -> None:
         for runs, result in ((done, DONE), (failed, FAILED)):
-            if len(runs):
+            if len(runs) and len(self._kernel.agents_by_run):
                 agents = distinct(self._kernel.agents_by_run.get(runs))
                 self.finish(agents[(agents != 0) & ~self.has_body[self.decisions[agents]]], result)
 

@@ -1,11 +1,12 @@
 """Choices, made in rounds: each agent runs until it needs one, and then all are scored together."""
 
 from collections import defaultdict
+from contextlib import suppress
 
 import numpy as np
 
 from brainhost.behaviours.minds import Minds
-from brainhost.behaviours.nodes.active import Change, Steps, begin
+from brainhost.behaviours.nodes.active import Change, Pass, Request, begin
 from brainhost.behaviours.orders import Orders
 from brainhost.behaviours.roots import ORDERED, Roots
 from brainhost.behaviours.scene import Scene
@@ -23,13 +24,15 @@ class Rounds:
 
     def __init__(self, scene: Scene, roots: Roots, minds: Minds, orders: Orders) -> None:
         self._scene, self._roots, self._minds, self._orders = scene, roots, minds, orders
-        self._at_root: dict[Mind, Steps] = {}
-        self._below: defaultdict[Utility, list[tuple[Mind, Steps, Seat]]] = defaultdict(list)
+        self._at_root: dict[Mind, Pass] = {}
+        self._below: defaultdict[Utility, list[tuple[Mind, Pass, Seat]]] = defaultdict(list)
 
     def play(self, choosing: dict[Brain, Slots], woken: list[Mind]) -> None:
         """`choosing` has the thinkers of the brains whose root is a choice."""
         for mind in woken:
-            self._resume(mind, self._minds.think(mind), None)
+            for request in (steps := self._minds.think(mind)):  # most end with none, and so raise nothing
+                self._park(mind, steps, request)
+                break
         while choosing or self._below:
             self._play_round(choosing)
             self._minds.finish_decisions(hastens=False)
@@ -38,11 +41,11 @@ class Rounds:
                 by_brain[mind.brain].append(mind.slot)
             choosing = {brain: np.array(slots, np.int32) for brain, slots in by_brain.items()}
 
-    def _resume(self, mind: Mind, steps: Steps, change: Change) -> None:
-        try:
-            request = steps.send(change)
-        except StopIteration:
-            return
+    def _resume(self, mind: Mind, steps: Pass, change: Change) -> None:
+        with suppress(StopIteration):
+            self._park(mind, steps, steps.send(change))
+
+    def _park(self, mind: Mind, steps: Pass, request: Request) -> None:
         if request:
             self._below[request[0]].append((mind, steps, request[1]))
         else:

@@ -1,6 +1,5 @@
 """What the agents of one game share."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from typing import TYPE_CHECKING
@@ -13,7 +12,7 @@ from brainhost.behaviours.schedule import Schedule
 from brainhost.behaviours.watches import Watches
 from brainhost.compiler.plan import Plan
 from brainhost.compiler.records import record_named
-from brainhost.kernel.machine import Asker, Machine
+from brainhost.kernel.machine import Asker, Machine, Noter
 from brainhost.library.behaviours import Question
 from brainhost.library.checked import Library
 from brainhost.world.notices import Notices
@@ -22,8 +21,6 @@ from brainhost.world.world import World
 
 if TYPE_CHECKING:
     from brainhost.behaviours.nodes.leaves import Errand
-
-Noter = Callable[[int, int, float], None]
 
 
 @dataclass(slots=True, eq=False)

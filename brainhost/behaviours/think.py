@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING
 
 from brainhost.behaviours.bars import DUE_WITHIN
 from brainhost.behaviours.ledger import Args, Start
-from brainhost.behaviours.scene import NO_TARGET, Noter, Scene, Target
+from brainhost.behaviours.scene import NO_TARGET, Scene, Target
 from brainhost.behaviours.schedule import AT_ONCE, NEVER
 from brainhost.expressions.terms import BITS_PER_WORD, Term
-from brainhost.kernel.machine import Asker
+from brainhost.kernel.machine import Asker, Noter
 from brainhost.kernel.rows import STARTED
 from brainhost.library.behaviours import Chooser, Guards, Seconds, Transition, Utility
 from brainhost.library.checked import Brain
@@ -45,12 +45,10 @@ class Mind:
 
 
 class Think:
-    # Most passes leave these as they are, and one is made for every agent that wakes.
-    effects = 0
-    alarm = stale_from = NEVER
-    reaction: str | None = None  # the one whose nodes are running
-    seated: "tuple[tuple[Choosing, Target], ...]" = ()
-    looks_again = was_locked_out = is_leaving = awaits_search = False
+    __slots__ = (
+        *("scene", "mind", "slot", "tick", "time", "rows", "asked", "watched", "seated", "effects", "alarm"),
+        *("stale_from", "reaction", "looks_again", "was_locked_out", "is_leaving", "awaits_search"),
+    )
 
     def __init__(self, scene: Scene, mind: Mind) -> None:
         self.scene, self.mind, self.slot = scene, mind, mind.slot
@@ -58,6 +56,11 @@ class Think:
         self.rows: list[Start] = []
         self.asked: list[Answer] = []
         self.watched: list[Answer] = []
+        self.seated: tuple[tuple[Choosing, Target], ...] = ()
+        self.effects = 0
+        self.alarm = self.stale_from = NEVER
+        self.reaction: str | None = None  # the one whose nodes are running
+        self.looks_again = self.was_locked_out = self.is_leaving = self.awaits_search = False
 
     # Questions
 
@@ -168,13 +171,14 @@ class Think:
         ledger.last_run = run = ledger.last_run + 1
         self.effects += 1
         self.rows.append((run, self.mind.id, label, score, target.id if target.slot else 0, args))
-        note(self.slot, STARTED, self.time)
+        if note.minds_starts:
+            note.write(self.slot, STARTED, self.time)
         return run
 
     def end(self, run: int, note: Noter, turn: int) -> None:
         self.effects += 1
         self.scene.ledger.stops.append((run, self.mind.id))
-        note(self.slot, turn, self.time)
+        note.write(self.slot, turn, self.time)
 
     def file_rows(self) -> None:
         self.scene.ledger.starts += self.rows

@@ -3,6 +3,7 @@
 import weakref
 from collections.abc import Callable, Hashable, Sequence
 from contextlib import ExitStack
+from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -48,6 +49,12 @@ class Asker(NamedTuple):
     words: Any
     floats: "memoryview[float]"  # the last results
     integers: memoryview
+
+
+@dataclass(frozen=True, slots=True)
+class Noter:
+    write: Callable[[int, int, float], None]  # of the agent, what happened to its run, and when
+    minds_starts: bool
 
 
 def _call_python(handle: Any, function: int, agents: Any, targets: Any, count: int, out: Any) -> None:
@@ -203,9 +210,9 @@ class Machine:
     def take_places(self, seats: Rows, rows: Slots) -> None:
         lib.bh_take_places(self.struct, pointer(seats, "bh_seat"), pointer(rows, "int32_t"), len(rows))
 
-    def noter(self, record: Record) -> Callable[[int, int, float], None]:
-        """A function of the agent, what happened to its run, and when."""
-        return partial(lib.bh_note, self._binding.record(record))
+    def noter(self, record: Record) -> Noter:
+        struct = self._binding.record(record)
+        return Noter(partial(lib.bh_note, struct), bool(struct[0].running or struct[0].began))
 
 
 def final_scores(decision: Decision, scores: Floats, running_row: int) -> Floats:

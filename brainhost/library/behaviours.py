@@ -1,8 +1,9 @@
 """The nodes of a checked brain. They are shared by all agents, and hold no state."""
 
 from collections.abc import Hashable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import takewhile
 from typing import Literal, NamedTuple
 
 from brainhost.expressions import terms
@@ -23,6 +24,14 @@ class Behaviour:
     label: str  # for explanations and drawings
     own_shape: Hashable  # what a save must leave as it is, or runs start again
     children: tuple["Behaviour", ...] = ()
+    # Plain fields, since every think reads them:
+    ends_at_once: bool = field(init=False)
+    may_pin: bool = field(init=False)  # something uninterruptible can run under it
+
+    def __post_init__(self) -> None:
+        ends_at_once = isinstance(self, _NEVER_WAITING) and all(child.ends_at_once for child in self.children)
+        object.__setattr__(self, "ends_at_once", ends_at_once)
+        object.__setattr__(self, "may_pin", self._pins() or any(child.may_pin for child in self.children))
 
     @property
     def questions(self) -> Asked:
@@ -32,14 +41,8 @@ class Behaviour:
     def shape(self) -> Hashable:
         return self.own_shape, *(child.shape for child in self.children)
 
-    @cached_property
-    def ends_at_once(self) -> bool:
-        return isinstance(self, _NEVER_WAITING) and all(child.ends_at_once for child in self.children)
-
-    @cached_property
-    def may_pin(self) -> bool:
-        """Whether something uninterruptible can run under it."""
-        return any(child.may_pin for child in self.children)
+    def _pins(self) -> bool:
+        return False
 
     @property
     def precondition(self) -> Term | None:
@@ -48,7 +51,11 @@ class Behaviour:
             case Check() | While():
                 return self.value
             case Series() | ReactiveSeries() if self.is_sequence:
-                return self.children[0].precondition
+                checks = len(list(takewhile(lambda child: isinstance(child, Check), self.children)))
+                leading = [part for child in self.children[: checks + 1] if (part := child.precondition)]
+                # A costly part is left for its turn, as the parts before it may spare it.
+                cheap = takewhile(lambda part: not part.scans, leading[1:])
+                return terms.all_of([leading[0], *cheap]) if leading else None
         return None
 
     def walk(self) -> Iterator["Behaviour"]:
@@ -224,7 +231,8 @@ class Loop(Behaviour):
 class Pin(Behaviour):
     """The `uninterruptible` node."""
 
-    may_pin = True
+    def _pins(self) -> bool:
+        return True
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -267,9 +275,8 @@ class Utility(Chooser):
     def uninterruptible(self) -> frozenset[str]:
         return frozenset(decision.name for decision in self.decisions if decision.is_uninterruptible)
 
-    @cached_property
-    def may_pin(self) -> bool:
-        return bool(self.uninterruptible) or any(child.may_pin for child in self.children)
+    def _pins(self) -> bool:
+        return bool(self.uninterruptible)
 
 
 class Transition(NamedTuple):

@@ -7,9 +7,10 @@ that returns DONE or FAILED has already ended all that it started.
 from collections.abc import Callable, Generator, Iterator
 from typing import Any, Generic, NamedTuple, TypeVar
 
-from brainhost.behaviours.scene import Noter, Scene, Target
+from brainhost.behaviours.scene import Scene, Target
 from brainhost.behaviours.think import Think
 from brainhost.behaviours.watches import Seat
+from brainhost.kernel.machine import Noter
 from brainhost.kernel.rows import DONE, FAILED, STARTED
 from brainhost.library.behaviours import Behaviour, Utility
 
@@ -22,6 +23,7 @@ N = TypeVar("N", bound=Behaviour)
 Request = tuple[Utility, Seat] | None
 Change = tuple[int, int, int, float] | None  # a CHANGE's parts, or None if the running pair stays
 Steps = Generator[Request, Change, int]
+Pass = Generator[Request, Change, None]  # a whole think
 
 
 class LiveRun(NamedTuple):
