@@ -4,7 +4,7 @@ python3 dev.py demo [NAME]    the live demo
 python3 dev.py test [ARGS]    the tests, on several workers; ARGS go to pytest, and `-n 0` means no workers
 python3 dev.py lint           ruff, mypy, import-linter, gdlint, and the C with warnings as errors
 python3 dev.py package        builds a wheel and an sdist, and runs each outside the checkout
-python3 dev.py bench [ARGS]   the round trip, beside hand-written C
+python3 dev.py bench [NAME]   a benchmark: round_trip (the default), choosing or trees; options follow NAME
 python3 dev.py setup          only makes `.venv`, so that the others can then run side by side
 """
 
@@ -82,15 +82,16 @@ def main() -> None:
     if sys.version_info < (3, 11):  # noqa: UP036
         sys.exit(f"brainhost needs Python 3.11 or later, and this is {sys.version.split()[0]}")
     command, *arguments = sys.argv[1:] or [""]
+    benchmark = arguments.pop(0) if command == "bench" and arguments else "round_trip"
     programs = {
         "demo": ["-m", "brainhost", "demo"],
         "test": ["-m", "pytest", "--numprocesses=auto", "--dist=worksteal"],
         "package": ["-m", "pytest", "tests/installing.py"],
-        "bench": ["benchmarks/round_trip.py"],
+        "bench": [f"benchmarks/{benchmark}.py"],
     }
     if command not in (*programs, "lint", "setup"):
         sys.exit(__doc__)
-    if command in ("demo", "bench"):
+    if command == "demo":
         set_up("")
     else:
         favour_short_processes()

@@ -17,7 +17,10 @@ from py_trees.composites import Selector, Sequence
 AGENTS = 10_000
 ROUNDS, TICKS_IN_A_ROUND = 12, 25  # py_trees gets one tick in each round, as that takes it a second
 HIGHEST = {"health": 100, "ammo": 30, "danger": 1, "noise": 1, "hunger": 100}
-LIBRARY = (Path(__file__).parent / "guard.yaml").read_text()
+PLAIN = (Path(__file__).parent / "guard.yaml").read_text()
+# One node that no routine can hold, and that changes nothing.
+LIBRARIES = PLAIN, PLAIN.replace("heal]", "{cooldown: 0, do: heal}]")
+NO_AGENTS = "kinds: {statue: {}}\nbrains: {statue: {do: stand}}"
 
 
 class Crowd:
@@ -90,9 +93,10 @@ def rival_tree(crowd: Crowd, row: int) -> Selector:
     return Selector("root", False, branches)
 
 
-def race() -> None:
-    """py_trees plays beside a second game, which says what tasks end, and which it has to agree with."""
-    crowd, host, rival_crowd, referee = Crowd(), Timed(LIBRARY), Crowd(), Timed(LIBRARY)
+def race() -> list[list[str]]:
+    """py_trees plays beside a game of its own, which says what tasks end, and which it has to agree with."""
+    games = [(Crowd(), Timed(library)) for library in LIBRARIES]
+    rival_crowd, referee = Crowd(), Timed(LIBRARIES[0])
     rivals = [rival_tree(rival_crowd, row) for row in range(AGENTS)]
     gc.freeze()  # so that neither pays for collections to walk its rival's objects
     rival_times = []
@@ -104,36 +108,52 @@ def race() -> None:
             if tree.status != Status.RUNNING:  # a root that ends starts again
                 tree.tick_once()
         rival_times.append(time.thread_time() - start)
-        for _ in range(TICKS_IN_A_ROUND):
-            crowd.tick(host, 0.02)
-    agreement = np.mean(
-        [tree.tip().name == task for tree, task in zip(rivals, rival_crowd.tasks, strict=True)]
-    )
-    if agreement < 0.99:
-        raise SystemExit(f"only {agreement:.1%} of the running tasks agree, so the times cannot be compared")
+        for crowd, host in games:
+            for _ in range(TICKS_IN_A_ROUND):
+                crowd.tick(host, 0.02)
+    pairs = zip(rivals, rival_crowd.tasks, strict=True)
+    if any(tree.tip().name != task for tree, task in pairs) or (games[0][0].tasks != games[1][0].tasks).any():
+        raise SystemExit("the running tasks differ, so the times cannot be compared")
+    theirs = AGENTS / np.median(rival_times[1:])
+    print(f"py_trees does {theirs:,.0f} agent-ticks a second.\n")
+    return [figures(crowd, host, theirs) for crowd, host in games]
+
+
+def figures(crowd: Crowd, host: Timed, theirs: float) -> list[str]:
     tick, worst = np.median(host.steady), np.percentile(host.steady, 99)
-    ours, theirs = AGENTS / tick * 1e3, AGENTS / np.median(rival_times[1:])
-    print(f"| Agent-ticks a second | {ours:,.0f}; py_trees {theirs:,.0f} | {ours / theirs:.0f}x | 200x |")
-    print(f"| A tick in which 2% of tasks end | {tick:.2f} ms; p99 {worst:.2f} ms | | |")
-    for share_done, what in ((0, "no task ends"), (1, f"all {AGENTS:,} wake")):
-        for _ in range(9):
-            crowd.tick(host, share_done)
-        print(f"| A tick in which {what} | {np.median(host.times[-9:]):.2f} ms | | |")
-    print(f"| The same running task as py_trees | {agreement:.1%} | | |")
+    for _ in range(9):
+        crowd.tick(host, 1)
+    ours, all_wake = AGENTS / tick * 1e3, np.median(host.times[-9:])
+    return [
+        f"{ours:,.0f}",
+        f"{ours / theirs:.0f}x",
+        f"{tick:.1f} ms",
+        f"{worst:.1f} ms",
+        f"{all_wake:.0f} ms",
+    ]
 
 
-def weigh() -> None:
-    """All that the game holds, fields and history too, after every agent has ended several tasks."""
-    crowd, host = Crowd(), Timed(LIBRARY)
+def bytes_held(library: str) -> float:
+    """For each agent, after it has ended several tasks."""
+    crowd, host = Crowd(), Timed(library)
     tracemalloc.start()
     for share_done in (0, 1, 1, 1, *[0.02] * 20):
         crowd.tick(host, share_done)
     del crowd
     gc.collect()
-    print(f"| State for each agent | {tracemalloc.get_traced_memory()[0] / AGENTS:.0f} bytes | | 1,024 |")
+    held = tracemalloc.get_traced_memory()[0]
+    tracemalloc.stop()
+    return held / AGENTS
+
+
+def main() -> None:
+    rows = race()
+    print("| Tree | Agent-ticks a second | To py_trees | Tick | Its p99 | All wake | State of an agent |")
+    print("|---|--:|--:|--:|--:|--:|--:|")
+    of_any_entity = bytes_held(NO_AGENTS)
+    for name, library, row in zip(("A routine", "The same, as objects"), LIBRARIES, rows, strict=True):
+        print(f"| {name} | {' | '.join(row)} | {bytes_held(library) - of_any_entity:.0f} bytes |")
 
 
 if __name__ == "__main__":
-    print(f"| {AGENTS:,} agents | Measured | Ratio | Target |\n|---|--:|--:|--:|")
-    race()
-    weigh()
+    main()

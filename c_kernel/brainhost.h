@@ -396,6 +396,35 @@ void bh_switch_roots(const bh_machine *machine, bh_roots *roots, const bh_change
 /* Notes the start of each run again, after a reload. */
 void bh_note_roots(const bh_machine *machine, const bh_seat *seats, int32_t count);
 
+/* ---- Routines. Their tasks are kept in a bh_roots too: a seat has a step in place of a decision, and in
+   `began` the time when that step's wait ends. A step that is no task has the label -1. ---- */
+
+enum { BH_LOOK = 2 }; /* a cause, beside BH_DONE and BH_FAILED */
+enum { BH_STAYS = 0, BH_ENDS_DONE = -1, BH_ENDS_FAILED = -2 };
+
+typedef struct {
+    bh_stage next[3]; /* by cause: one of the three above, or a step, counted from 1 within the routine */
+    int32_t before_first;
+    double wait; /* infinity if it is no wait */
+    bh_record record;
+} bh_step;
+
+typedef struct {
+    const bh_step *steps; /* of every routine; number 0 stands for none */
+    int32_t step_count, cause;
+    const int32_t *agents;
+    int32_t count;
+    int32_t *answers; /* out */
+    int32_t *scratch; /* for `count` and `step_count` words, and one more */
+} bh_walk;
+
+void bh_walk_routines(bh_machine *machine, bh_roots *runs, const bh_walk *walk);
+/* Each change has an agent, the step to put it at, or 0, and the routine's target. */
+void bh_enter_routines(const bh_machine *machine, bh_roots *runs, const bh_step *steps,
+                       const bh_change *changes, int32_t count);
+/* Notes the start of each task again, after a reload. */
+void bh_note_tasks(const bh_roots *runs, const bh_step *steps, int32_t count);
+
 /* ---- Planning ---- */
 
 /* Facts are bits. Those in `mask` have the values in `values`. */

@@ -33,7 +33,6 @@ typedef struct {
     int32_t row;
     float rank;    /* in the queue: its score, or that of a request it was refused if that is lower */
     float room[2]; /* the places on its best pair's target, and in all */
-    int32_t refusals;
     bool is_committed;
 } Ticket;
 

@@ -204,6 +204,13 @@ static inline void put_integer(const bh_field *field, int32_t slot, int64_t valu
 /* A deadline this near is due. */
 static inline bool is_due(const bh_world *world, double deadline) { return deadline <= world->time + 1e-5; }
 
+/* roots.c */
+void bh_end_run(const bh_machine *machine, bh_roots *roots, int32_t agent, const bh_record *record,
+                int32_t turn);
+/* For what the agent's seat holds. */
+void bh_start_run(const bh_machine *machine, bh_roots *roots, int32_t agent, const bh_record *record,
+                  float score);
+
 /* call.c */
 Value bh_call(Tick *tick, Frame *frame, const bh_instruction *instruction, bh_word *out);
 

@@ -28,16 +28,23 @@ void bh_pool_best(Chunk *chunk, const bh_decision *decision, int32_t *pool_sizes
     }
 }
 
-static Choice drawn_from(const Agent *agent, const Choice *pool, int32_t size, double draw) {
-    double total = 0;
-    for (const Choice *choice = pool; choice < pool + size; choice++) {
+/* A race in which each runner's time is exponential, with its score as the rate. An agent that is refused a
+   place runs the same race again, so it is no less likely to stay with its decision, and the others keep
+   their odds. */
+static Choice drawn_from(const Agent *agent, const Choice *pool, int32_t size, bh_word draw) {
+    for (const Choice *choice = pool; choice < pool + size; choice++)
         if (is_running(agent, choice->decision, choice->target)) return *choice;
-        total += choice->score > 0 ? choice->score : 0;
+    const Choice *winner = pool;
+    float shortest = INFINITY;
+    for (const Choice *choice = pool; choice < pool + size && choice->score > 0; choice++) {
+        const uint64_t bits = scramble(scramble((uint32_t)draw.i) + (uint64_t)choice->decision->name);
+        bh_word chance[BH_WIDEST] = {{.f = (float)(int32_t)((bits >> 40) + 1) / (1 << 24)}},
+                logarithm[BH_WIDEST];
+        bh_simd->compute(&(bh_instruction){.op = BH_OP_LOG}, &(Value){chance, 0}, NULL, 1, logarithm);
+        const float time = -logarithm[0].f / choice->score;
+        if (time < shortest) shortest = time, winner = choice;
     }
-    double left = draw * total;
-    for (const Choice *choice = pool; choice < pool + size && choice->score > 0; choice++)
-        if ((left -= choice->score) < 0) return *choice;
-    return pool[0];
+    return *winner;
 }
 
 void bh_pick(Chunk *chunk, const int32_t *pool_sizes) {
@@ -50,9 +57,7 @@ void bh_pick(Chunk *chunk, const int32_t *pool_sizes) {
     const Value draws = operand_of(chunk->tick, frame, draw->results[0]);
     for (int32_t i = 0; i < chunk->count; i++) {
         Agent *agent = &chunk->agents[i];
-        /* The number that led to a refusal would favour some of what is left, so its later digits are used.
-         */
-        const double fresh = fmod(lane_of(draws, i).f * (1 + 4098.0 * chunk->tickets[i].refusals), 1);
-        if (pool_sizes[i]) agent->best = drawn_from(agent, pool_of(chunk, i), pool_sizes[i], fresh);
+        if (pool_sizes[i])
+            agent->best = drawn_from(agent, pool_of(chunk, i), pool_sizes[i], lane_of(draws, i));
     }
 }

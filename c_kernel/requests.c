@@ -117,8 +117,7 @@ int32_t bh_choose_again(Chunk *chunk, int32_t count) {
             *agent = request->agent;
             agent->best = request->ticket.fallback;
             agent->target_in_hand = agent->running_target;
-            chunk->tickets[chunk->count] = request->ticket;
-            chunk->tickets[chunk->count++].refusals++;
+            chunk->tickets[chunk->count++] = request->ticket;
         }
         bh_think(chunk, true);
         file_requests(chunk, refused);

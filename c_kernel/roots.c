@@ -1,35 +1,45 @@
 /* Ends and starts the runs of root choices, and writes their rows of the reply. */
 #include "internal.h"
 
-static void end_run(const bh_machine *machine, bh_roots *roots, int32_t agent, int32_t turn) {
-    bh_seat *seat = &roots->seats[agent];
-    if (!seat->decision) return;
-    bh_note(&machine->program->decisions[seat->decision].record, agent, turn, machine->world->time);
+void bh_end_run(const bh_machine *machine, bh_roots *roots, int32_t agent, const bh_record *record,
+                int32_t turn) {
+    bh_note(record, agent, turn, machine->world->time);
     roots->stops[roots->stop_count++] = (bh_stop){roots->runs[agent], machine->world->ids[agent]};
     bh_map_put(roots->agents_by_run, &roots->runs[agent], 1, &(int32_t){0});
     roots->runs[agent] = 0;
+}
+
+void bh_start_run(const bh_machine *machine, bh_roots *roots, int32_t agent, const bh_record *record,
+                  float score) {
+    const bh_seat *seat = &roots->seats[agent];
+    const int64_t run = roots->runs[agent] = ++roots->last_run, *ids = machine->world->ids;
+    roots->starts[roots->start_count++] =
+        (bh_start){run, ids[agent], roots->labels[seat->decision], score, ids[seat->target]};
+    bh_map_put(roots->agents_by_run, &run, 1, &agent);
+    bh_note(record, agent, BH_STARTED, machine->world->time);
+}
+
+static void vacate(const bh_machine *machine, bh_roots *roots, int32_t agent, int32_t turn) {
+    bh_seat *seat = &roots->seats[agent];
+    if (seat->decision)
+        bh_end_run(machine, roots, agent, &machine->program->decisions[seat->decision].record, turn);
     *seat = (bh_seat){.agent = agent};
 }
 
 void bh_end_roots(const bh_machine *machine, bh_roots *roots, const int32_t *agents, int32_t count,
                   bh_turn turn) {
-    for (int32_t i = 0; i < count; i++) end_run(machine, roots, agents[i], (int32_t)turn);
+    for (int32_t i = 0; i < count; i++) vacate(machine, roots, agents[i], (int32_t)turn);
 }
 
 void bh_switch_roots(const bh_machine *machine, bh_roots *roots, const bh_change *changes, int32_t count) {
-    const bh_world *world = machine->world;
     for (const bh_change *change = changes; change < changes + count; change++) {
         const int32_t agent = change->row, number = change->decision;
         /* A move to another target starts no cooldown. */
-        end_run(machine, roots, agent, roots->seats[agent].decision == number ? BH_DROPPED : BH_STOPPED);
+        vacate(machine, roots, agent, roots->seats[agent].decision == number ? BH_DROPPED : BH_STOPPED);
         if (!number) continue;
-        const int64_t run = roots->runs[agent] = ++roots->last_run;
-        roots->seats[agent] =
-            (bh_seat){.agent = agent, .decision = number, .target = change->target, .began = world->time};
-        roots->starts[roots->start_count++] = (bh_start){run, world->ids[agent], roots->labels[number],
-                                                         change->score, world->ids[change->target]};
-        bh_map_put(roots->agents_by_run, &run, 1, &agent);
-        bh_note(&machine->program->decisions[number].record, agent, BH_STARTED, world->time);
+        roots->seats[agent] = (bh_seat){
+            .agent = agent, .decision = number, .target = change->target, .began = machine->world->time};
+        bh_start_run(machine, roots, agent, &machine->program->decisions[number].record, change->score);
     }
 }
 

@@ -1,9 +1,9 @@
 """The order of a tick.
 
-An agent whose root is a choice among decisions keeps that run in columns (roots.py). Whatever else it runs is
-a tree of small objects (nodes/), and those run only when the agent is woken: by a report, a deadline, an
-event that it reacts to, the loss of a target, or a change in an answer that its last think rested on
-(think.py). The kernel looks for such changes in bulk (watches.py).
+An agent whose root is a choice among decisions keeps that run in columns (roots.py), and so does one in a
+plain tree (routines.py). Whatever else it runs is a tree of small objects (nodes/), and those run only when
+the agent is woken: by a report, a deadline, an event that it reacts to, the loss of a target, or a change
+in an answer that its last think rested on (think.py). The kernel looks for such changes in bulk (watches.py).
 """
 
 import numpy as np
@@ -15,6 +15,7 @@ from brainhost.behaviours.orders import Orders
 from brainhost.behaviours.reloading import reload
 from brainhost.behaviours.roots import Roots
 from brainhost.behaviours.rounds import Rounds
+from brainhost.behaviours.routines import Routines
 from brainhost.behaviours.scene import Scene
 from brainhost.behaviours.think import Mind
 from brainhost.compiler.plan import Plan
@@ -33,7 +34,9 @@ class Director:
         scene.bind(library, plan)
         self.roots = Roots(scene)
         self.roots.bind()
-        self.minds, self.orders = Minds(scene, self.roots), Orders(scene, self.roots)
+        self.routines = Routines(scene, self.roots)
+        self.routines.bind()
+        self.minds, self.orders = Minds(scene, self.roots, self.routines), Orders(scene, self.roots)
         self._most_pairs = most_pairs
         self._unread_events: set[str] = set()
 
@@ -41,6 +44,7 @@ class Director:
         """Readies the kernel, and counts who has which place. Those counts only rise until the next look."""
         scene = self.scene
         self.roots.fit()
+        self.routines.fit()
         scene.schedule.fit(scene.world.capacity)
         scene.machine.begin(self._most_pairs)
         if scene.machine.has_tallies:
@@ -50,7 +54,7 @@ class Director:
 
     def reload(self, library: Library, plan: Plan) -> None:
         self.look_at_world()
-        reload(self.scene, self.roots, self.minds, library, plan, self._most_pairs)
+        reload(self.scene, self.roots, self.routines, self.minds, library, plan, self._most_pairs)
 
     def tick(self, snapshot: Snapshot, departed: Slots) -> None:
         scene, minds = self.scene, self.minds
@@ -59,17 +63,22 @@ class Director:
         self.look_at_world()
         stirred = self._take_news(snapshot, departed)
         scene.bars.lift()
+        if scene.plan.routines:
+            self.routines.rise(snapshot.done, snapshot.failed, has_losses=len(departed) > 0)
         minds.stirred.update(stirred)
-        if stirred and any(brain.choice for brain in scene.library.brains):
-            minds.rise_early(self._under_a_choice(stirred))
+        if stirred and scene.library.has_nodes:
+            minds.rise_early(self._led_in_columns(stirred))
         called_back = scene.planning.open_tick()
         stirred += [*minds.heard, *called_back]
         if stirred:
             scene.schedule.hasten(stirred)
         thinkers = {brain: self._thinkers(brain) for brain in scene.library.brains}
+        for brain, agents in thinkers.items():
+            if brain.root.is_routine:
+                self.routines.play(brain.root, agents)
         woken = self._woken(thinkers, stirred, called_back) if scene.library.has_nodes else []
         choosing = {brain: agents for brain, agents in thinkers.items() if brain.choice and len(agents)}
-        Rounds(scene, self.roots, minds, self.orders).play(choosing, woken)
+        Rounds(scene, self.roots, self.routines, minds, self.orders).play(choosing, woken)
         minds.close_tick()
         for agents in thinkers.values():
             scene.world.memory(memory.THOUGHT).stamp(agents, scene.world.time)
@@ -96,10 +105,12 @@ class Director:
             Delivery(scene, minds, self._unread_events).deliver(events)
         return stirred + minds.alarmed() if minds.by_slot else []
 
-    def _under_a_choice(self, agents: list[int]) -> list[int]:
+    def _led_in_columns(self, agents: list[int]) -> list[int]:
         world, slots = self.scene.world, np.array(agents)
         kinds = [
-            world.kind(kind).number for kind, brain in self.scene.library.brain_of.items() if brain.choice
+            world.kind(kind).number
+            for kind, brain in self.scene.library.brain_of.items()
+            if brain.is_led_in_columns
         ]
         is_of_kinds = (world.kind_numbers[slots, None] == kinds).any(axis=1)
         return list(slots[is_of_kinds].tolist())
@@ -123,7 +134,7 @@ class Director:
         is_dozing = is_thinking & (schedule.stale_from > scene.world.time + DUE_WITHIN)
         is_dozing[stirred] = False
         for brain, agents in thinkers.items():
-            if not brain.choice:
+            if not brain.is_led_in_columns:
                 for slot in agents.compress(~schedule.is_busy.take(agents)).tolist():
                     is_dozing[minds.of(slot, brain).slot] = False
         scene.watches.wake(scene.machine, scene.plan, scene.bars.rows(), schedule.stamps, is_dozing)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from difflib import get_close_matches
 from functools import cached_property
 
 import numpy as np
@@ -104,11 +105,17 @@ class Delivery:
             if len(self._names_kept) >= MOST_UNREAD_NAMES:
                 return
             self._names_kept.add(name)
+            self._warn_if_misspelt(name)
         world.memory(Memory("event_snapshot", name)).put_integer(agents, self._scene.tick)
         world.memory(Memory("event_time", name)).put_real(agents, world.time)
         world.memory(Memory("event_source", name)).put_integer(agents, source)
         world.memory(Memory("event_value", name)).put_real(agents, event.value)
         world.memory(Memory("event_position", name)).put_vector(agents, event.position or (0, 0, 0))
+
+    def _warn_if_misspelt(self, name: str) -> None:
+        for meant in get_close_matches(name, sorted(self._scene.library.events_read), n=1, cutoff=0.8):
+            message = f"no brain reads the event '{name}'; did you mean '{meant}'?"
+            self._scene.notices.warn_once("unknown_event", None, name, message)
 
     def _tell_reactions(self, name: str, agents: Slots, source: int) -> None:
         kinds: Iterable[int] = (kind for kind, brain in self._brains.items() if name in brain.reactions)

@@ -1,5 +1,6 @@
 """The runs that began and ended since the last reply."""
 
+from collections.abc import Mapping
 from operator import itemgetter
 from typing import Any, NamedTuple
 
@@ -40,9 +41,12 @@ class Ledger:
             self._labels.append(Label(name, role, is_leaf))
         return number
 
-    def start_many(self, starts: Rows) -> None:
-        """Their runs are numbered on from `last_run`."""
+    def start_many(self, starts: Rows, args: Mapping[int, Args] | None = None) -> None:
+        """Their runs are numbered on from `last_run`. `args` are by row."""
         self._gather()
+        if args:
+            before = sum(map(len, self._started))
+            self._args.update((before + row, each) for row, each in args.items())
         self._started.append(starts)
         self.last_run += len(starts)
 

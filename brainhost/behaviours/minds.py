@@ -5,9 +5,10 @@ from operator import attrgetter
 
 import numpy as np
 
-from brainhost.behaviours.bars import DUE_WITHIN, EVERY_TARGET
+from brainhost.behaviours.bars import DUE_WITHIN
 from brainhost.behaviours.nodes.active import DONE, FAILED, RUNNING, AnyActive, Pass, begin
 from brainhost.behaviours.roots import PINNED, Roots
+from brainhost.behaviours.routines import Routines
 from brainhost.behaviours.scene import NO_TARGET, Scene, Target
 from brainhost.behaviours.schedule import NEVER
 from brainhost.behaviours.think import Mind, Think
@@ -25,8 +26,8 @@ def actives_of(mind: Mind) -> Iterator[tuple[AnyActive, Target]]:
 
 
 class Minds:
-    def __init__(self, scene: Scene, roots: Roots) -> None:
-        self._scene, self._roots = scene, roots
+    def __init__(self, scene: Scene, roots: Roots, routines: Routines) -> None:
+        self._scene, self._roots, self._routines = scene, roots, routines
         self.by_slot: dict[int, Mind] = {}
         self.heard: dict[int, dict[str, Target]] = {}  # this tick's events that have a reaction
         self._finished: dict[int, list[int]] = {DONE: [], FAILED: []}  # root decisions, by result
@@ -81,9 +82,6 @@ class Minds:
         if status != RUNNING:
             mind.main, mind.target = None, NO_TARGET
             self._finished[status].append(slot)
-            if roots.runs[slot] > self._scene.ledger.last_listed:
-                name = self._scene.plan.options[roots.decisions[slot]].decision.name
-                self._scene.bars.add(slot, name, EVERY_TARGET, 0)
         elif mind.main and mind.main.node.may_pin:
             roots.holds[slot] = roots.holds[slot] & ~PINNED | PINNED * mind.main.is_pinned()
 
@@ -98,7 +96,7 @@ class Minds:
         mind.stuck = ()
         if brain.choice:
             yield None
-        elif not mind.main:
+        elif not mind.main and not brain.root.is_routine:
             mind.main = begin(brain.looped_root)
         elif mind.slot in self.stirred:
             self._rise(think)
@@ -190,5 +188,6 @@ class Minds:
             self._scene.planning.waiting.pop(mind.slot, None)
             if are_leaving:
                 del self.by_slot[mind.slot]
+        self._routines.stop(agents)
         self._roots.end(agents, turn)
         schedule.clear(agents)

@@ -68,5 +68,5 @@ class Orders:
                 continue
             order, target = self.waiting.pop(agent)
             if option := self._option(order, agent, target):
-                changes.append((agent, option.number, target.slot, 0.0))
+                changes.append((agent, option.number, target.slot if option.decision.targets else 0, 0.0))
         return np.array(changes, CHANGE)

@@ -5,6 +5,7 @@ import numpy as np
 from brainhost.behaviours.minds import Minds, actives_of
 from brainhost.behaviours.nodes.choosing import Choosing
 from brainhost.behaviours.roots import PINNED, Roots
+from brainhost.behaviours.routines import Routines
 from brainhost.behaviours.scene import Scene
 from brainhost.behaviours.think import Mind, Think
 from brainhost.compiler.plan import Option, Plan
@@ -12,13 +13,22 @@ from brainhost.expressions import memory
 from brainhost.expressions.values import Field
 from brainhost.kernel.rows import DROPPED, STARTED
 from brainhost.kernel.storage import Slots
+from brainhost.library.behaviours import Behaviour
 from brainhost.library.checked import Brain, Library
 
 # Kept only while a library reads them, so they are worked out afresh from the runs.
 _DERIVED = ("running:", "began:")
 
 
-def reload(scene: Scene, roots: Roots, minds: Minds, library: Library, plan: Plan, most_pairs: int) -> None:
+def reload(
+    scene: Scene,
+    roots: Roots,
+    routines: Routines,
+    minds: Minds,
+    library: Library,
+    plan: Plan,
+    most_pairs: int,
+) -> None:
     renumbered = np.zeros(len(roots.decisions), np.int32)
     for kind, old in scene.library.brain_of.items():
         agents, new = scene.world.members((kind,)), library.brain_of.get(kind)
@@ -26,6 +36,7 @@ def reload(scene: Scene, roots: Roots, minds: Minds, library: Library, plan: Pla
             minds.stop(agents, DROPPED)
         if new and old.choice and new.choice:
             renumbered[agents] = _new_numbers(scene.plan, old, plan, new)[roots.decisions[agents]]
+        routines.carry(agents, _same_tops(old, new) if new else (), plan)
         _forget_retyped(scene, agents, old, new)
     for mind in minds.in_id_order(minds.by_slot):
         if new := library.brain_of.get(scene.world.kind_name(mind.slot)):
@@ -39,7 +50,16 @@ def reload(scene: Scene, roots: Roots, minds: Minds, library: Library, plan: Pla
     scene.bind(library, plan)
     scene.machine.begin(most_pairs)
     roots.bind()
-    _note_runs_again(scene, roots, minds)
+    routines.bind()
+    _note_runs_again(scene, roots, routines, minds)
+
+
+def _same_tops(old: Brain, new: Brain) -> list[tuple[Behaviour, Behaviour]]:
+    tops = [(old.root, new.root)]
+    if old.choice and new.choice:
+        bodies = new.choice.bodies
+        tops = [(body, bodies[name]) for name, body in old.choice.bodies.items() if name in bodies]
+    return [(before, after) for before, after in tops if before.shape == after.shape]
 
 
 def _shape_of(option: Option) -> object:
@@ -85,11 +105,12 @@ def _carry(mind: Mind, brain: Brain, option: Option | None, scene: Scene, minds:
     mind.brain, mind.stuck = brain, ()
 
 
-def _note_runs_again(scene: Scene, roots: Roots, minds: Minds) -> None:
+def _note_runs_again(scene: Scene, roots: Roots, routines: Routines, minds: Minds) -> None:
     for name, store in scene.world.memories.items():
         if name.startswith(_DERIVED):
             store.forget()
     roots.note_again()
+    routines.note_again()
     scene.schedule.clear(slice(None))
     for mind in minds.by_slot.values():
         think = Think(scene, mind)

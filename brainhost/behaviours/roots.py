@@ -2,10 +2,11 @@
 
 import numpy as np
 
+from brainhost.behaviours.bars import EVERY_TARGET
 from brainhost.behaviours.scene import Scene
 from brainhost.kernel.roots import RootRuns
 from brainhost.kernel.rows import DONE, FAILED, Rows
-from brainhost.kernel.storage import Ids, Slots, distinct
+from brainhost.kernel.storage import NO_IDS, Ids, Slots, distinct, grown
 
 # Why a seat is held.
 ORDERED, PINNED = 1, 2
@@ -14,12 +15,14 @@ ORDERED, PINNED = 1, 2
 class Roots:
     def __init__(self, scene: Scene) -> None:
         self._scene, self._kernel = scene, RootRuns()
+        self.lost_targets: Ids = NO_IDS  # the id of each agent's target, if that was removed
         self.fit()
 
     def fit(self) -> None:
         """Keeps up with the world's growth. All these columns are by slot."""
         if (capacity := self._scene.world.capacity) > len(self._kernel.runs):
             self._kernel.grow(capacity)
+            self.lost_targets = grown(self.lost_targets, capacity)
             self.seats, self.runs = self._kernel.seats, self._kernel.runs
             self.decisions, self.targets, self.holds = (
                 self.seats[k] for k in ("decision", "target", "is_held")
@@ -31,13 +34,16 @@ class Roots:
         labels = np.zeros(len(options) + 1, np.int32)
         self._names = np.zeros(len(options) + 1, np.int32)
         self._failed_rests = np.zeros(len(options) + 1)
-        self.has_body = np.zeros(len(options) + 1, bool)
+        self.has_body, self.has_nodes = np.zeros((2, len(options) + 1), bool)
+        self.first_steps = np.zeros(len(options) + 1, np.int32)  # where its `do` is a routine
         for number, option in options:
             decision = option.decision
             labels[number] = scene.ledger.label(decision.name, "decision", option.body is None)
             self._names[number] = scene.bars.number_of(decision.name)
             self._failed_rests[number] = decision.cooldown.failed
-            self.has_body[number] = option.body is not None
+            if body := option.body:
+                self.has_body[number], self.has_nodes[number] = True, body not in scene.plan.routines
+                self.first_steps[number] = scene.plan.routines.get(body, 0)
         self._kernel.use_labels(labels)
 
     def running(self) -> Slots:
@@ -48,6 +54,12 @@ class Roots:
 
     def finish(self, agents: Slots, result: int, *, hastens: bool = True) -> None:
         """Ends runs that are done or have failed. Their agents think at once, unless they are thinking."""
+        if not hastens and len(brief := agents[self.runs[agents] > self._scene.ledger.last_listed]):
+            # One that ends in the tick in which it began is left out of the next choice.
+            nowhere = np.full(len(brief), EVERY_TARGET, np.int32)
+            self._scene.bars.add_many(
+                brief, self._names[self.decisions[brief]], nowhere, np.zeros(len(brief))
+            )
         if result == FAILED and len(barred := agents[self._failed_rests[self.decisions[agents]] > 0]):
             decisions = self.decisions[barred]
             self._scene.bars.add_many(
@@ -70,7 +82,7 @@ class Roots:
             np.int32
         )
         self.finish(agents[~self.has_body[self.decisions[agents]]], FAILED)
-        targets[agents] = 0
+        self.lost_targets[agents], targets[agents] = self._scene.world.ids[targets[agents]], 0
 
     def switch(self, changes: Rows) -> None:
         ledger = self._scene.ledger

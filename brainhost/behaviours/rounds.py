@@ -9,6 +9,7 @@ from brainhost.behaviours.minds import Minds
 from brainhost.behaviours.nodes.active import Change, Pass, Request, begin
 from brainhost.behaviours.orders import Orders
 from brainhost.behaviours.roots import ORDERED, Roots
+from brainhost.behaviours.routines import Routines
 from brainhost.behaviours.scene import Scene
 from brainhost.behaviours.think import Mind
 from brainhost.behaviours.watches import Seat
@@ -22,7 +23,8 @@ from brainhost.library.checked import Brain
 class Rounds:
     """For one tick."""
 
-    def __init__(self, scene: Scene, roots: Roots, minds: Minds, orders: Orders) -> None:
+    def __init__(self, scene: Scene, roots: Roots, routines: Routines, minds: Minds, orders: Orders) -> None:
+        self._routines = routines
         self._scene, self._roots, self._minds, self._orders = scene, roots, minds, orders
         self._at_root: dict[Mind, Pass] = {}
         self._below: defaultdict[Utility, list[tuple[Mind, Pass, Seat]]] = defaultdict(list)
@@ -34,12 +36,11 @@ class Rounds:
                 self._park(mind, steps, request)
                 break
         while choosing or self._below:
-            self._play_round(choosing)
+            again = self._play_round(choosing)
             self._minds.finish_decisions(hastens=False)
-            by_brain = defaultdict(list)
             for mind in self._at_root:
-                by_brain[mind.brain].append(mind.slot)
-            choosing = {brain: np.array(slots, np.int32) for brain, slots in by_brain.items()}
+                again[mind.brain].append(mind.slot)
+            choosing = {brain: np.fromiter(dict.fromkeys(slots), np.int32) for brain, slots in again.items()}
 
     def _resume(self, mind: Mind, steps: Pass, change: Change) -> None:
         with suppress(StopIteration):
@@ -51,7 +52,8 @@ class Rounds:
         else:
             self._at_root[mind] = steps
 
-    def _play_round(self, choosing: dict[Brain, Slots]) -> None:
+    def _play_round(self, choosing: dict[Brain, Slots]) -> defaultdict[Brain, list[int]]:
+        """Returns the agents whose routines have ended their decisions."""
         scene, choosers = self._scene, self._scene.plan.choosers
         if self._orders.waiting and choosing:
             self._follow_orders(np.concatenate(list(choosing.values())))
@@ -67,13 +69,21 @@ class Rounds:
         changes = scene.machine.choose(ballots, scene.bars.rows())
         if choosing:
             self._switch(changes[0] if len(choosing) == 1 else np.concatenate(changes[: len(choosing)]))
-        at_root, self._at_root = self._at_root, {}
+        again: defaultdict[Brain, list[int]] = defaultdict(list)
+        for brain, agents in choosing.items() if scene.plan.routines else ():
+            if ended := self._routines.look(agents):
+                again[brain] = ended
+        at_root, self._at_root, unsettled = self._at_root, {}, set[int]().union(*again.values())
         for asking, found in zip(below.values(), changes[len(choosing) :], strict=True):
             by_row = {change[0]: change for change in found.tolist()}
             for row, (mind, steps, _) in enumerate(asking):
                 self._resume(mind, steps, by_row.get(row))
         for mind, steps in at_root.items():
-            self._resume(mind, steps, None)
+            if mind.slot in unsettled:
+                self._at_root[mind] = steps
+            else:
+                self._resume(mind, steps, None)
+        return again
 
     def _follow_orders(self, choosing: Slots) -> None:
         self._switch(changes := self._orders.due(choosing))
@@ -82,24 +92,26 @@ class Rounds:
         self._scene.machine.take_places(self._roots.seats, agents)
 
     def _switch(self, changes: Rows) -> None:
-        """Only agents with a `do`, old or new, or with a reaction, leave the columns."""
+        """Only agents that have nodes to stop or start, or a reaction, leave the columns."""
         if not len(changes):
             return
         scene, roots, minds = self._scene, self._roots, self._minds
         changes = changes.take(scene.world.ids.take(changes["row"]).argsort(kind="stable"))
         agents, with_nodes = changes["row"], []
         if scene.library.has_nodes:
-            has_nodes = roots.has_body[changes["decision"]] | roots.has_body[roots.decisions[agents]]
+            has_nodes = roots.has_nodes[changes["decision"]] | roots.has_nodes[roots.decisions[agents]]
             with_nodes = changes[has_nodes | scene.schedule.is_busy[agents]].tolist()
         for slot, *_ in with_nodes:
             if mind := minds.by_slot.get(slot):
                 minds.stop_main(mind)
+        if scene.plan.routines:
+            self._routines.follow(changes)
         roots.switch(changes)
         for slot, number, target, _ in with_nodes:
             mind = minds.by_slot.get(slot) or minds.of(
                 slot, scene.library.brain_of[scene.world.kind_name(slot)]
             )
-            if number and (body := scene.plan.options[number].body):
+            if roots.has_nodes[number] and (body := scene.plan.options[number].body):
                 mind.main, mind.target = begin(body), scene.target(target)
             if mind not in self._at_root:
                 self._resume(mind, minds.think(mind), None)

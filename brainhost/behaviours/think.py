@@ -164,6 +164,11 @@ class Think:
             if choosing.run:
                 watches.new_seats[choosing.node].append(choosing.seat(self, target))
 
+    def note_stuck(self, chooser: Chooser, target: Target) -> None:
+        """For explanations. A reaction is soon over, and would linger there."""
+        if self.reaction is None:
+            self.mind.stuck += ((chooser, target),)
+
     # Runs
 
     def start(self, label: int, note: Noter, target: Target, score: float = 0.0, args: Args = None) -> int:

@@ -108,10 +108,11 @@ class Assembler:
         self._member_stages: dict[Term, Stage] = {}
 
     def copy(self) -> "Assembler":
-        """To add to, while games still run this one's program. It starts with no choosers."""
+        """To add to, while games still run this one's program. It starts with no choosers or steps."""
         twin = Assembler()
         twin.program = Program(**{name: copy(part) for name, part in vars(self.program).items()})
         twin.program.choosers.clear()
+        twin.program.steps.clear()
         twin._numbers, twin._member_stages = dict(self._numbers), dict(self._member_stages)
         return twin
 

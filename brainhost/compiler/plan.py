@@ -7,10 +7,12 @@ from weakref import WeakKeyDictionary
 from brainhost.compiler import places
 from brainhost.compiler.assembler import Assembler
 from brainhost.compiler.decisions import Probe, probe_of
+from brainhost.compiler.records import record_named
+from brainhost.compiler.routines import Step, routines_of
 from brainhost.expressions.terms import Term
 from brainhost.kernel import program as kernel
 from brainhost.kernel.program import Program, Stage
-from brainhost.library.behaviours import Behaviour, Question, Utility
+from brainhost.library.behaviours import Behaviour, Question, Task, Utility
 from brainhost.library.checked import Brain, Library
 from brainhost.library.definitions import Decision
 
@@ -38,6 +40,8 @@ class Plan:
     probes: dict[tuple[Decision, tuple[str, ...]], Probe] = field(default_factory=dict)
     stages: dict[Question, Stage] = field(default_factory=dict)
     choosers: dict[Utility, ChooserPlan] = field(default_factory=dict)
+    routines: dict[Behaviour, int] = field(default_factory=dict)  # the number of each one's first step
+    steps: dict[int, Step] = field(default_factory=dict)  # by number, from 1
     options: dict[int, Option] = field(default_factory=dict)  # by number, from 1
 
     @property
@@ -46,12 +50,29 @@ class Plan:
 
     def add_brain(self, brain: Brain, bidding: set[Utility]) -> None:
         for question in _questions(brain):
-            if question not in self.stages:
-                roots = question if isinstance(question, tuple) else [question]
-                self.stages[question] = self.assembler.agent_stage(roots)
+            self._stage(question)
+        for top, steps in routines_of(brain).items():
+            self.routines[top] = first = len(self.steps) + 1
+            self.steps.update(enumerate(steps, first))
+            self.program.steps += [
+                kernel.Step(
+                    tuple(map(self._stage, step.next)),
+                    first - 1,
+                    step.wait,
+                    record_named(step.task.name) if step.task else None,
+                )
+                for step in steps
+            ]
         for node in brain.behaviours():
             if isinstance(node, Utility):
                 self._add_chooser(node, brain.kinds, may_bid=node in bidding)
+
+    def _stage(self, question: Question) -> Stage:
+        if question not in self.stages:
+            self.stages[question] = self.assembler.agent_stage(
+                question if isinstance(question, tuple) else [question]
+            )
+        return self.stages[question]
 
     def _probe(self, decision: Decision, kinds: tuple[str, ...]) -> Probe:
         key = decision, kinds
@@ -94,11 +115,15 @@ def plan_of(library: Library, earlier: Library | None = None) -> Plan:
 
 def _start_from(earlier: Plan | None, library: Library) -> Plan:
     size = sum(len(brain.decisions) + len(set(_questions(brain))) for brain in library.brains)
-    if not earlier or len(earlier.probes) + len(earlier.stages) > 2 * size:
+    if not earlier or len(earlier.probes) + len(earlier.stages) > 2 * (size + 3 * len(earlier.steps)):
         return Plan(Assembler())
     return Plan(earlier.assembler.copy(), dict(earlier.probes), dict(earlier.stages))
 
 
 def _questions(brain: Brain) -> Iterator[Question]:
+    in_routines = {
+        node for top in brain.tops if top.is_routine for node in top.walk() if not isinstance(node, Task)
+    }
     for node in brain.behaviours():
-        yield from (asked for asked in node.questions if asked and isinstance(asked, Term | tuple))
+        if node not in in_routines:
+            yield from (asked for asked in node.questions if asked and isinstance(asked, Term | tuple))

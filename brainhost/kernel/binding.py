@@ -1,5 +1,6 @@
 """A program as C structs, with its names bound to one world's fields."""
 
+import math
 from collections.abc import Callable, Iterable
 from typing import Any, Protocol
 
@@ -7,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from brainhost.kernel.native import ffi, lib
-from brainhost.kernel.program import Chooser, Decision, Program, Record, Scan, Stage, Symbol, Tally
+from brainhost.kernel.program import Chooser, Decision, Program, Record, Scan, Stage, Step, Symbol, Tally
 from brainhost.kernel.storage import FieldStore, Ids, IntMap, Slots
 
 
@@ -49,6 +50,7 @@ class Binding:
             for chooser in program.choosers
             for order, decision in chooser.decisions
         ]
+        self.steps = self.array("bh_step", [{"wait": math.inf}, *map(self._step, program.steps)])
         self.program = self.array("bh_program", [self._program_parts(program, [{}, *structs])])
 
     def array(self, element: str, items: Iterable[Any]) -> Any:
@@ -114,6 +116,10 @@ class Binding:
             "claims": self._tally(decision.claims if decision.claims.counts in self._read else None),
             "record": self.record(decision.record)[0],
         }
+
+    def _step(self, step: Step) -> tuple[Any, ...]:
+        record = self.record(step.record)[0] if step.record else ()
+        return list(map(self.stage, step.next)), step.before_first, step.wait, record
 
     def _chooser(self, chooser: Chooser) -> Any:
         sets = [(each.tag_field, each.tag_bit, self.stage(each.gate)) for each in chooser.sets.values()]

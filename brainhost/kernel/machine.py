@@ -84,6 +84,7 @@ class Machine:
         ]
         self._constants = np.repeat(np.array(constants, np.int32), lib.BH_WIDEST)
         self.struct = struct = ffi.new("bh_machine *")
+        self.steps = binding.steps
         struct.program = binding.program
         struct.world = self._world_struct = ffi.new("bh_world *")
         struct.constants = pointer(self._constants, "bh_word")

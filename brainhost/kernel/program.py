@@ -125,6 +125,13 @@ class Chooser:
     may_bid: bool
 
 
+class Step(NamedTuple):
+    next: tuple[Stage, ...]
+    before_first: int
+    wait: float
+    record: Record | None
+
+
 @dataclass
 class Program:
     constants: list[int | Symbol] = field(default_factory=lambda: [0])  # unused arguments read the first
@@ -137,4 +144,5 @@ class Program:
     memos: list[bool] = field(default_factory=list)  # whether each is per agent
     calls: list[tuple[Hashable, int]] = field(default_factory=list)  # each function, and its memo
     choosers: list[Chooser] = field(default_factory=list)
+    steps: list[Step] = field(default_factory=list)  # from number 1
     register_count: int = INPUTS

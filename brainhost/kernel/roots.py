@@ -1,4 +1,4 @@
-"""The runs of root choices, in the kernel's hands."""
+"""Runs that are kept in columns, and that the kernel starts and ends: of root choices, and of routines."""
 
 from collections.abc import Callable
 from typing import Any
@@ -11,7 +11,7 @@ from brainhost.kernel.rows import SEAT, START, STOP, Rows
 from brainhost.kernel.storage import NO_IDS, NO_SLOTS, IntMap, Slots, grown, pointer
 
 
-class RootRuns:
+class _Runs:
     def __init__(self) -> None:
         self.seats: Rows = np.zeros(0, SEAT)  # by slot
         self.runs = NO_IDS
@@ -36,6 +36,8 @@ class RootRuns:
         write(struct)
         return stops[: struct.stop_count], starts[: struct.start_count]
 
+
+class RootRuns(_Runs):
     def end(self, machine: Machine, agents: Slots, turn: int) -> Rows:
         """Returns a STOP for each of them that had a run."""
         listed = pointer(agents, "int32_t"), len(agents)
@@ -54,3 +56,28 @@ class RootRuns:
 
     def note_again(self, machine: Machine) -> None:
         lib.bh_note_roots(machine.struct, self._struct.seats, len(self.seats))
+
+
+class RoutineRuns(_Runs):
+    def enter(self, machine: Machine, changes: Rows) -> Rows:
+        """Puts agents at a routine's first step, or at none. Returns the STOPs."""
+        listed = machine.steps, pointer(changes, "bh_change"), len(changes)
+        return self._rows_from(
+            len(changes), 0, lambda runs: lib.bh_enter_routines(machine.struct, runs, *listed)
+        )[0]
+
+    def walk(self, machine: Machine, agents: Slots, cause: int, last_run: int) -> tuple[Rows, Rows, Slots]:
+        """Returns the STOPs, the STARTs, and each agent's answer."""
+        count, step_count = len(agents), len(machine.steps)
+        words = np.empty(2 * count + step_count + 1, np.int32)
+        answers = pointer(words, "int32_t")
+        walk = [
+            (machine.steps, step_count, cause, pointer(agents, "int32_t"), count, answers, answers + count)
+        ]
+        self.agents_by_run.reserve(count)
+        self._struct.last_run = last_run
+        rows = self._rows_from(count, count, lambda runs: lib.bh_walk_routines(machine.struct, runs, walk))
+        return *rows, words[:count]
+
+    def note_again(self, machine: Machine) -> None:
+        lib.bh_note_tasks(self._struct, machine.steps, len(self.seats))

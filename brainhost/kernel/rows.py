@@ -27,3 +27,8 @@ FAILED: int = lib.BH_FAILED
 STOPPED: int = lib.BH_STOPPED
 DROPPED: int = lib.BH_DROPPED
 STARTED: int = lib.BH_STARTED
+
+# In a routine: a cause beside DONE and FAILED, and the answers that are no step.
+LOOK: int = lib.BH_LOOK
+STAYS: int = lib.BH_STAYS
+ENDS: dict[int, int] = {DONE: lib.BH_ENDS_DONE, FAILED: lib.BH_ENDS_FAILED}

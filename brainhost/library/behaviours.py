@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import takewhile
+from itertools import islice, takewhile
 from typing import Literal, NamedTuple
 
 from brainhost.expressions import terms
@@ -16,6 +16,7 @@ Question = Term | tuple[Term, ...]
 Asked = tuple[Question | float | None, ...]  # of which only the terms count
 Seconds = float | Term  # a plain number keeps its 64 bits
 
+_LARGEST_ROUTINE = 64  # nodes; compiling one costs its size squared
 _LONGEST_ROW = 16  # of guards; compiling one costs its length squared
 
 
@@ -57,6 +58,15 @@ class Behaviour:
                 cheap = takewhile(lambda part: not part.scans, leading[1:])
                 return terms.all_of([leading[0], *cheap]) if leading else None
         return None
+
+    @cached_property
+    def is_routine(self) -> bool:
+        """Whether the leaf that runs is all of an agent's state in it. This goes by its shape alone."""
+        nodes = list(islice(self.walk(), _LARGEST_ROUTINE + 1))
+        return len(nodes) <= _LARGEST_ROUTINE and all(
+            isinstance(node, _IN_ROUTINES) or (isinstance(node, Wait) and not isinstance(node.seconds, Term))
+            for node in nodes
+        )
 
     def walk(self) -> Iterator["Behaviour"]:
         waiting = [self]
@@ -401,6 +411,7 @@ class Planner(Chooser):
         return *self.sensed, self.priorities, self.costs, *ranks, *(action.target for action in self.actions)
 
 
+_IN_ROUTINES = (Task, Check, While, Series, ReactiveSeries, Recast)
 _NEVER_WAITING = (
     Emit,
     Check,

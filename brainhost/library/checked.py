@@ -1,6 +1,6 @@
 """A checked library, and its brains."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -24,6 +24,15 @@ class Brain:
     def choice(self) -> Utility | None:
         """The root, if that is a choice among decisions."""
         return self.root if isinstance(self.root, Utility) else None
+
+    @property
+    def is_led_in_columns(self) -> bool:
+        return self.choice is not None or self.root.is_routine
+
+    @property
+    def tops(self) -> Iterable[Behaviour]:
+        """The root, or under a root choice each `do`."""
+        return self.choice.bodies.values() if self.choice else [self.root]
 
     @cached_property
     def looped_root(self) -> Behaviour:
@@ -60,8 +69,8 @@ class Library:
 
     @cached_property
     def has_nodes(self) -> bool:
-        """Whether any brain is more than one choice among decisions with no `do`."""
-        return any(brain.reactions or not brain.choice or brain.choice.bodies for brain in self.brains)
+        """Whether any agent may have to leave the columns."""
+        return any(brain.reactions or not all(top.is_routine for top in brain.tops) for brain in self.brains)
 
     def __repr__(self) -> str:
         return f"<Library of {', '.join(brain.name for brain in self.brains)}>"

@@ -42,7 +42,10 @@ def why_blocked(planner: Planner, wanted: Facts, reach: Reach) -> str:
         action = givers[0]
         if not (missing := reach.missing(action.needs)):
             return "; ".join(
-                [*links, f"{text} takes '{action.name}', whose when, cost or cooldown rules it out"]
+                [
+                    *links,
+                    f"{text} takes '{action.name}', which its when, its cost or a recent end rules out",
+                ]
             )
         links.append(f"{text} takes '{action.name}'")
         wanted = Facts(missing, action.needs.values & missing)

@@ -182,3 +182,9 @@ def test_moving_a_decision_changes_no_draw():
 def test_moving_a_consideration_changes_no_draw():
     items = [{"name": "luck", "input": "random()"}, {"name": "mood", "input": "random()", "invert": True}]
     assert np.array_equal(*(draws_of({"x": {"considerations": each}}) for each in (items, items[::-1])))
+
+
+def test_a_refused_place_does_not_make_a_pick_less_likely():
+    decisions = {"sleep": {"targets": "bed", "limit": {"per_target": 1}}, "idle": {"weight": 0.05}}
+    running = player_with(decisions, pick="weighted").step(cast(range(1, 201), range(301, 501)))
+    assert 2 <= list(running.values()).count("idle") <= 20

@@ -114,3 +114,10 @@ def test_a_bad_value_gets_a_notice_once(event, words, running):
     assert player.codes[0] == "bad_value" and words in player.notices[0]["message"]
     player.step(events=[{"name": "hit", **event}])
     assert player.notices == []
+
+
+@pytest.mark.parametrize(("name", "codes"), [("firealarm", ["unknown_event"]), ("splash", [])])
+def test_an_unread_event_gets_a_notice_if_it_looks_misspelt(name, codes):
+    player = player_with({"flee": {"when": 'event("fire_alarm")'}})
+    player.step(cast(), events=[{"name": name}])
+    assert player.codes == codes

@@ -104,7 +104,7 @@ def test_an_order_on_a_target_of_the_wrong_kind_gets_a_notice():
     assert player.codes == ["bad_value"]
 
 
-def test_a_decision_that_has_no_targets_runs_on_the_target_of_its_order():
+def test_a_decision_that_takes_no_target_is_not_ordered_onto_one():
     player = player_with({"sing": {"limit": {"per_target": 1}}})
     player.step(cast(beds=[7]), orders=[SING | {"target": 7}])
-    assert player.running == {1: "sing@7"}
+    assert player.running == {1: "sing"}

@@ -13,6 +13,7 @@ Where the two differ by contract:
 
 from random import Random
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from py_trees import composites, decorators
@@ -20,6 +21,8 @@ from py_trees.behaviour import Behaviour
 from py_trees.common import ParallelPolicy, Status
 
 from tests.nodes.player import Player, examples
+
+pytestmark = pytest.mark.usefixtures("either_way")
 
 CONDITIONS = ["a", "b", "c"]
 SERIES = ["sequence", "selector", "reactive_sequence", "reactive_selector"]

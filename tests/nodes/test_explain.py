@@ -1,6 +1,10 @@
 """The parts of an explanation that are about nodes."""
 
+import pytest
+
 from tests.nodes.player import Npc
+
+pytestmark = pytest.mark.usefixtures("either_way")
 
 
 def outline(npc):
@@ -99,4 +103,4 @@ def test_goals_have_their_plan_or_what_blocks_them():
     npc(done="x")
     assert npc.explain()["goals"][0] == {"goal": "chosen", "priority": 1, "plan": ["y"], "cost": 3}
     npc(failed="y")
-    assert "'y', whose when, cost or cooldown rules it out" in str(npc.explain()["goals"])
+    assert "'y', which its when, its cost or a recent end rules out" in str(npc.explain()["goals"])

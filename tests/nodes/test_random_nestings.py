@@ -77,6 +77,7 @@ def leftovers(player):
     scene, watches = director.scene, director.scene.watches
     kept = {
         "minds": director.minds.by_slot,
+        "tasks": director.routines.seats["decision"].any(),
         "orders": director.orders.waiting,
         "errands": scene.errands,
         "events": scene.emitted,

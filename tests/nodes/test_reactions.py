@@ -1,6 +1,10 @@
 """Reactions, their locks, and emits that become events."""
 
+import pytest
+
 from tests.nodes.player import Npc
+
+pytestmark = pytest.mark.usefixtures("either_way")
 
 LOCKS = """
 do: {reactive_selector: [[{check: a}, {lock: head, do: aim}], walk]}

@@ -4,6 +4,8 @@ import pytest
 
 from tests.nodes.player import Npc
 
+pytestmark = pytest.mark.usefixtures("either_way")
+
 BRAIN = """
 vars: {count: number}
 decisions:

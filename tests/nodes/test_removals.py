@@ -4,6 +4,8 @@ import pytest
 
 from tests.nodes.player import Npc
 
+pytestmark = pytest.mark.usefixtures("either_way")
+
 HAUL = "decisions: {haul: {targets: box, commit: until_done, do: %s}}"
 
 

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from brainhost.behaviours.minds import Minds
-from tests.nodes.player import Npc, Player, examples
+from tests.nodes.player import Npc, Player, examples, without_routines
 from tests.nodes.randomness import RandomGame
 
 
@@ -72,7 +72,11 @@ QUIET_BRAINS = {
 
 @pytest.mark.parametrize("brain", QUIET_BRAINS.values(), ids=QUIET_BRAINS)
 def test_a_quiet_agent_is_not_woken_until_it_matters(brain):
-    npc = Npc(brain)
+    with without_routines():
+        check_that_it_sleeps(Npc(brain))
+
+
+def check_that_it_sleeps(npc):
     for _ in range(3):
         npc()
     with patch.object(Minds, "think", autospec=True, side_effect=Minds.think) as think:

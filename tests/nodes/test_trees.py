@@ -6,6 +6,8 @@ import pytest
 
 from tests.nodes.player import Npc
 
+pytestmark = pytest.mark.usefixtures("either_way")
+
 
 def judged(node, rest=""):
     """A brain that shows how the node ended, by the task that it then runs."""

@@ -1,5 +1,6 @@
 """Why an agent does what it does. Explaining changes nothing."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -8,10 +9,13 @@ from brainhost.behaviours.director import Director
 from brainhost.behaviours.explain.choices import Standing, explain_choice
 from brainhost.behaviours.explain.outline import explain_mind, variables_of
 from brainhost.behaviours.minds import actives_of
+from brainhost.behaviours.nodes.active import AnyActive, Parent, begin
 from brainhost.behaviours.nodes.choosing import Choosing
+from brainhost.behaviours.nodes.leaves import Waiting
 from brainhost.behaviours.roots import ORDERED, PINNED
+from brainhost.behaviours.scene import Target
 from brainhost.behaviours.think import Mind
-from brainhost.library.behaviours import Utility
+from brainhost.library.behaviours import Behaviour, Utility
 from brainhost.library.checked import Brain
 
 
@@ -20,10 +24,34 @@ def explanation_of(director: Director, slot: int, brain: Brain) -> dict[str, Any
     director.look_at_world()
     scene.calls.is_silent = True
     try:
-        return _explain(director, director.minds.by_slot.get(slot) or Mind(slot, 0, brain))
+        return _explain(director, _mind_of(director, slot, brain))
     finally:
         scene.calls.is_silent = False
         scene.calls.raise_interruption()
+
+
+def _mind_of(director: Director, slot: int, brain: Brain) -> Mind:
+    """With its routine, if it is in one, as the nodes that would be running."""
+    scene, seat = director.scene, director.routines.seats[slot]
+    mind = director.minds.by_slot.get(slot) or Mind(slot, 0, brain)
+    if not (step := scene.plan.steps.get(seat["decision"])):
+        return mind
+    option = scene.plan.options.get(director.roots.decisions[slot])
+    main = _running_at(option.body, step.path, seat["began"]) if option and option.body else None
+    if not brain.choice:
+        main = _running_at(brain.looped_root, (0, *step.path) if step.is_leaf else (), seat["began"])
+    is_lost = option and option.decision.targets and not seat["target"]
+    target_id = director.roots.lost_targets[slot] if is_lost else scene.world.ids[seat["target"]]
+    return replace(mind, main=main, target=Target(int(seat["target"]), int(target_id)))
+
+
+def _running_at(node: Behaviour, path: tuple[int, ...], deadline: float) -> AnyActive:
+    active = begin(node)
+    if isinstance(active, Waiting):
+        active.deadline = float(deadline)
+    elif isinstance(active, Parent) and path:
+        active.index, active.child = path[0], _running_at(node.children[path[0]], path[1:], deadline)
+    return active
 
 
 def _explain(director: Director, mind: Mind) -> dict[str, Any]:

@@ -5,12 +5,13 @@ from typing import Any
 
 import numpy as np
 
+from brainhost.behaviours.arguments import portable
 from brainhost.behaviours.minds import actives_of
 from brainhost.behaviours.nodes.active import DONE, FAILED, RUNNING, Active, AnyActive
 from brainhost.behaviours.nodes.choosing import Choosing
 from brainhost.behaviours.nodes.composites import Reacting, Resuming, SideBySide
 from brainhost.behaviours.nodes.goals import NO_GOAL, Pursuing, costs_of, outlook_of
-from brainhost.behaviours.nodes.leaves import Errand, Waiting, portable
+from brainhost.behaviours.nodes.leaves import Errand, Waiting
 from brainhost.behaviours.nodes.states import InState
 from brainhost.behaviours.nodes.wrappers import Looping, Timing
 from brainhost.behaviours.planning import reach_of, usable_costs

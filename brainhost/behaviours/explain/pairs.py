@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from brainhost.behaviours.arguments import portable
 from brainhost.behaviours.bars import DUE_WITHIN
-from brainhost.behaviours.nodes.leaves import portable
 from brainhost.behaviours.scene import Scene
 from brainhost.compiler.plan import Option
 from brainhost.expressions import terms

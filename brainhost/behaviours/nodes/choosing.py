@@ -75,7 +75,7 @@ class Choosing(Parent[Utility], of=Utility):
                     )
         if not self.child:
             think.asked.append((self.node, target.slot, 0))
-            think.mind.stuck += ((self.node, target),)
+            think.note_stuck(self.node, target)
             return FAILED
         status = yield from self.child.advance(think, self.target)
         if status == RUNNING:

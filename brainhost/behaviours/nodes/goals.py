@@ -132,7 +132,7 @@ class Pursuing(Parent[Planner], of=Planner):
                 self.steps = plan
                 break
         else:
-            think.mind.stuck += ((node, target),)
+            think.note_stuck(node, target)
             return self._end_goal(think, FAILED)
         think.watch_bits(node.outranking[self.goal], target)
         return RUNNING

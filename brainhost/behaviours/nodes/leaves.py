@@ -1,16 +1,12 @@
 """Tasks, waits, and the leaves that end at once."""
 
-import math
-
-from brainhost.behaviours.ledger import Args
+from brainhost.behaviours.arguments import filled
 from brainhost.behaviours.nodes.active import AT_ONCE, DONE, FAILED, RUNNING, Active, LiveRun, Steps
 from brainhost.behaviours.scene import Scene, Target
 from brainhost.behaviours.think import Think
 from brainhost.expressions import memory
-from brainhost.kernel.machine import Asker
 from brainhost.kernel.rows import STOPPED
-from brainhost.library import behaviours
-from brainhost.library.behaviours import Assign, Behaviour, Blank, Check, Emit, Task, Wait
+from brainhost.library.behaviours import Assign, Behaviour, Check, Emit, Task, Wait
 from brainhost.world.snapshot import Event
 
 
@@ -55,7 +51,9 @@ class Tasking(Errand, of=Task):
             return FAILED
         node, scene = self.node, think.scene
         label, note = scene.task(node.name)
-        self.run = think.start(label, note, target, 0.0, node.args and _filled(node.args, think, target))
+        self.run = think.start(
+            label, note, target, 0.0, node.args and filled(node.args, scene, think.slot, target.slot)
+        )
         self.slot, scene.errands[self.run] = think.slot, self
         return RUNNING
 
@@ -87,47 +85,16 @@ class Waiting(Active[Wait], of=Wait):
         return RUNNING
 
 
-def portable(value: float) -> float:
-    """A NaN's bits differ between CPUs, and a reply's bytes must not."""
-    return math.nan if math.isnan(value) else float(value)
-
-
-def _filled(args: behaviours.Args, think: Think, target: Target) -> Args:
-    answers = think.values(args.values, target) if args.values else None
-
-    def fill(part: object) -> object:
-        if isinstance(part, Blank):
-            assert answers
-            return _value_of(part, answers, think.scene)
-        if isinstance(part, dict):
-            return {name: fill(each) for name, each in part.items()}
-        return list(map(fill, part)) if isinstance(part, list) else part
-
-    return {name: fill(part) for name, part in args.template.items()}
-
-
-def _value_of(blank: Blank, answers: Asker, scene: Scene) -> object:
-    whole = answers.integers[blank.first]
-    match blank.type:
-        case "number":
-            return portable(answers.floats[blank.first])
-        case "vector":
-            return list(map(portable, answers.floats[blank.first : blank.first + 3]))
-        case "bool":
-            return whole != 0
-        case "entity":
-            return int(scene.world.ids[whole])
-        case "text":
-            return blank.texts[whole]
-    return whole
-
-
 def _check(node: Check, think: Think, target: Target) -> int:
     return DONE if think.ask(node.value, target) else FAILED
 
 
 def _emit(node: Emit, think: Think, target: Target) -> int:
-    scene, agent, args = think.scene, think.mind.id, node.args and _filled(node.args, think, target)
+    scene, agent, args = (
+        think.scene,
+        think.mind.id,
+        node.args and filled(node.args, think.scene, think.slot, target.slot),
+    )
     think.effects += 1
     label = scene.ledger.label(node.name, "emit", False)
     think.rows.append((0, agent, label, 0.0, target.id if target.slot else 0, args))

@@ -1,0 +1,45 @@
+"""The args of a task or an emit, with their expressions worked out."""
+
+import math
+
+from brainhost.behaviours.ledger import Args
+from brainhost.behaviours.scene import Scene
+from brainhost.kernel.machine import Asker
+from brainhost.library import behaviours
+from brainhost.library.behaviours import Blank
+
+
+def portable(value: float) -> float:
+    """A NaN's bits differ between CPUs, and a reply's bytes must not."""
+    return math.nan if math.isnan(value) else float(value)
+
+
+def filled(args: behaviours.Args, scene: Scene, agent: int, target: int) -> Args:
+    if answers := scene.asker(args.values) if args.values else None:
+        answers.ask(agent, target, answers.words)
+
+    def fill(part: object) -> object:
+        if isinstance(part, Blank):
+            assert answers
+            return _value_of(part, answers, scene)
+        if isinstance(part, dict):
+            return {name: fill(each) for name, each in part.items()}
+        return list(map(fill, part)) if isinstance(part, list) else part
+
+    return {name: fill(part) for name, part in args.template.items()}
+
+
+def _value_of(blank: Blank, answers: Asker, scene: Scene) -> object:
+    whole = answers.integers[blank.first]
+    match blank.type:
+        case "number":
+            return portable(answers.floats[blank.first])
+        case "vector":
+            return list(map(portable, answers.floats[blank.first : blank.first + 3]))
+        case "bool":
+            return whole != 0
+        case "entity":
+            return int(scene.world.ids[whole])
+        case "text":
+            return blank.texts[whole]
+    return whole

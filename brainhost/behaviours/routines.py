@@ -1,0 +1,126 @@
+"""The agents in routines: plain trees, at a root or as a root decision's `do`, which run in columns."""
+
+import math
+from collections.abc import Iterable
+
+import numpy as np
+
+from brainhost.behaviours.arguments import filled
+from brainhost.behaviours.bars import DUE_WITHIN
+from brainhost.behaviours.roots import Roots
+from brainhost.behaviours.scene import Scene
+from brainhost.compiler.plan import Plan
+from brainhost.kernel.roots import RoutineRuns
+from brainhost.kernel.rows import CHANGE, DONE, ENDS, FAILED, LOOK, Rows
+from brainhost.kernel.storage import NO_SLOTS, Ids, Slots, distinct
+from brainhost.library.behaviours import Behaviour
+
+
+class Routines:
+    def __init__(self, scene: Scene, roots: Roots) -> None:
+        self._scene, self._roots, self._kernel = scene, roots, RoutineRuns()
+        self.fit()
+
+    def fit(self) -> None:
+        """Keeps up with the world's growth. All these columns are by slot."""
+        known, capacity = len(self._kernel.runs), self._scene.world.capacity
+        if capacity > known:
+            self._kernel.grow(capacity)
+            self.seats = self._kernel.seats
+            self._steps, self._targets, self._deadlines = (
+                self.seats[k] for k in ("decision", "target", "began")
+            )
+            self._deadlines[known:] = math.inf
+
+    def bind(self) -> None:
+        """Makes a column of what each step of the scene's plan needs here."""
+        steps, label = self._scene.plan.steps.values(), self._scene.ledger.label
+        labels = [label(step.task.name, "task", True) if step.task else -1 for step in steps]
+        self._kernel.use_labels(np.array([-1, *labels], np.int32))
+        self._has_args = np.array([False, *(bool(step.task and step.task.args) for step in steps)])
+        self._is_passed_through = np.array([False, *(step.is_passed_through for step in steps)])
+        self._has_waits = any(step.wait < math.inf for step in steps)
+
+    def _walk(self, agents: Slots, cause: int, *, hastens: bool) -> list[int]:
+        """Returns the agents whose decisions have ended."""
+        scene, ledger = self._scene, self._scene.ledger
+        stops, starts, answers = self._kernel.walk(scene.machine, agents, cause, ledger.last_run)
+        ledger.stop_many(stops)
+        ledger.start_many(starts, self._args_of(starts) if len(starts) and self._has_args.any() else None)
+        ended = []
+        for result, answer in ENDS.items() if answers.min(initial=0) < 0 else ():
+            self._roots.finish(finished := agents[answers == answer], result, hastens=hastens)
+            ended += finished.tolist()
+        if self._is_passed_through.any() and len(on := agents[self._is_passed_through[self._steps[agents]]]):
+            ended += self._walk(on, LOOK, hastens=hastens)
+        return ended
+
+    def _args_of(self, starts: Rows) -> dict[int, dict[str, object] | None]:
+        scene, agents = self._scene, self._kernel.agents_by_run.get(np.ascontiguousarray(starts["run"]))
+        rows, found = np.flatnonzero(self._has_args[self._steps[agents]]), {}
+        for row, (agent, _, step, target, *_) in zip(
+            rows.tolist(), self.seats[agents[rows]].tolist(), strict=True
+        ):
+            task = scene.plan.steps[step].task
+            assert task and task.args
+            found[row] = filled(task.args, scene, agent, target)
+        return found
+
+    def rise(self, done: Ids, failed: Ids, *, has_losses: bool) -> None:
+        """A think's first step, for those with a report, a due wait, or a task whose target is gone."""
+        scene, kernel, lost = self._scene, self._kernel, NO_SLOTS
+        if has_losses:
+            is_lost = (self._targets != 0) & (scene.world.kind_numbers[self._targets] == 0)
+            lost = np.flatnonzero(is_lost).astype(np.int32)
+            self._targets[lost] = 0
+            scene.schedule.hasten(lost)
+        due = (
+            np.flatnonzero(self._deadlines <= scene.world.time + DUE_WITHIN) if self._has_waits else NO_SLOTS
+        )
+        self._rise(np.concatenate([kernel.agents_by_run.get(done), due], dtype=np.int32), DONE)
+        if len(failed) or len(lost):
+            on_lost = lost[kernel.runs[lost] != 0]
+            self._rise(np.concatenate([kernel.agents_by_run.get(failed), on_lost], dtype=np.int32), FAILED)
+
+    def _rise(self, agents: Slots, result: int) -> None:
+        if len(agents := distinct(agents[agents != 0])):
+            self._scene.schedule.hasten(agents)
+            self._walk(agents, result, hastens=True)
+
+    def look(self, agents: Slots) -> list[int]:
+        """The second step, under a root choice. Returns the agents whose decisions have ended."""
+        return self._walk(agents, LOOK, hastens=False)
+
+    def play(self, root: Behaviour, agents: Slots) -> None:
+        """The second step, at a root."""
+        if len(new := agents.compress(self._steps.take(agents) == 0)):
+            self._put(new, self._scene.plan.routines[root])
+        self._walk(agents, LOOK, hastens=False)
+
+    def follow(self, changes: Rows) -> None:
+        """Leaves the `do` of each root decision that is replaced, and readies that of the new one."""
+        self._put(changes["row"], self._roots.first_steps[changes["decision"]], changes["target"])
+
+    def stop(self, agents: Slots) -> None:
+        if self._scene.plan.routines:
+            self._put(agents, 0)
+
+    def _put(self, agents: Slots, steps: Slots | int, targets: Slots | int = 0) -> None:
+        changes = np.zeros(len(agents), CHANGE)
+        changes["row"], changes["decision"], changes["target"] = agents, steps, targets
+        self._scene.ledger.stop_many(self._kernel.enter(self._scene.machine, changes))
+
+    def carry(self, agents: Slots, same: Iterable[tuple[Behaviour, Behaviour]], plan: Plan) -> None:
+        """Renumbers these agents' steps for a new plan, in which trees of one shape have the same steps."""
+        old = self._scene.plan
+        ends = dict(zip(old.routines, [*old.routines.values(), len(old.steps) + 1][1:], strict=True))
+        numbers = np.zeros(len(old.steps) + 1, np.int32)
+        for before, after in same:
+            if first := old.routines.get(before):
+                numbers[first : ends[before]] = plan.routines[after] + np.arange(ends[before] - first)
+        steps = numbers[self._steps[agents]]
+        self.stop(agents[steps == 0])
+        self._steps[agents] = steps
+
+    def note_again(self) -> None:
+        self._kernel.note_again(self._scene.machine)
