@@ -89,6 +89,8 @@ class _Reader:
         hint = suggest(name, [field for kind in kinds for field in self._fields_of(kind)])
         if name == "tags":
             hint = '; tags are read one at a time, as in agent.has("bow")'
+        if any(name in brain.variables for brain in self._library.brains if set(brain.kinds) & set(kinds)):
+            hint = "; it is a variable, and plugins cannot read variables"
         whose = "the world" if is_world else " or ".join(kinds) or "none"
         raise AttributeError(f"the library declares no field '{name}' for {whose}{hint}")
 

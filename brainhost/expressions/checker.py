@@ -236,7 +236,11 @@ class Walk:
             return f"the agent has no field '{name}'; did you mean 'world.{name}'?"
         if name in self.declarations.kinds:
             return f"'{name}' is a kind; for one of them write nearest({name})"
-        for fields in self.declarations.kinds.values():
+        for fields in (
+            *self.declarations.kinds.values(),
+            self.declarations.world,
+            self.scope.brain.variables,
+        ):
             if any(declared and name in declared.members for declared in fields.values()):
                 return f"'{name}' is the name of an enum's value, and takes quotes: \"{name}\""
         hint = suggest(

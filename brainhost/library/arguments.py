@@ -23,7 +23,7 @@ from brainhost.expressions.values import (
     as_number,
     as_vector,
 )
-from brainhost.library import reading
+from brainhost.library import name_slips, reading
 from brainhost.library.behaviours import Args, Assign, Blank
 from brainhost.library.diagnostics import Mistake
 from brainhost.library.document import MOST_NESTING
@@ -60,15 +60,20 @@ def read_args(node: Node, spot: Spot) -> Args | None:
         if isinstance(part, Seq):
             return [read(item, depth + 1) for item in part.items]
         if isinstance(part, Map):
+            name_slips.warn_of_split_args(part, spot.context.diagnostics)
             return {name: read(entry.value, depth + 1) for name, entry in part.entries.items()}
         if part.text.startswith("="):
             expression = replace(part, text=part.text[1:], style=part.style or "=")
             return spot.context.check(expression, spot.scope, lambda value: _blank(value, values))
+        name_slips.warn_of_text_arg(part, spot)
         is_whole = not part.style and _WHOLE.fullmatch(part.text) and -(2**63) <= int(part.text) < 2**63
         return int(part.text) if is_whole else part.value
 
-    template = {name: read(entry.value, 1) for name, entry in reading.entries(node, "a map of args").items()}
-    return Args(template, tuple(values)) if template else None
+    if not reading.entries(node, "a map of args"):
+        return None
+    template = read(node, 0)
+    assert isinstance(template, dict)
+    return Args(template, tuple(values), node)
 
 
 def _terms_of(value: Value) -> tuple[Term, ...]:

@@ -10,6 +10,7 @@ from brainhost.expressions import terms
 from brainhost.expressions.terms import Term
 from brainhost.expressions.values import Field
 from brainhost.library.definitions import Condition, Cooldown, Decision
+from brainhost.library.nodes import Entry, Node
 
 # What a node asks the kernel about one agent: one value, or several at once.
 Question = Term | tuple[Term, ...]
@@ -20,11 +21,17 @@ _LARGEST_ROUTINE = 64  # nodes; compiling one costs its size squared
 _LONGEST_ROW = 16  # of guards; compiling one costs its length squared
 
 
+class TreeUse(NamedTuple):
+    name: str
+    arguments: Mapping[str, Entry]
+
+
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Behaviour:
     label: str  # for explanations and drawings
     own_shape: Hashable  # what a save must leave as it is, or runs start again
     children: tuple["Behaviour", ...] = ()
+    trees: tuple[TreeUse, ...] = ()  # of which it is the top, outermost first; for drawings
     # Plain fields, since every think reads them:
     ends_at_once: bool = field(init=False)
     may_pin: bool = field(init=False)  # something uninterruptible can run under it
@@ -86,6 +93,7 @@ class Blank(NamedTuple):
 class Args(NamedTuple):
     template: dict[str, object]
     values: tuple[Term, ...]
+    written: Node  # for drawings
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -104,6 +112,7 @@ class Emit(Behaviour):
     args: Args | None
     to: Term | None
     radius: Term | None
+    written: Mapping[str, Entry]  # for warnings and drawings
 
     @property
     def questions(self) -> Asked:

@@ -14,6 +14,7 @@ from brainhost.library.context import Context
 from brainhost.library.diagnostics import Mistake
 from brainhost.library.fields import check_name, read_fields
 from brainhost.library.forms import BRAIN
+from brainhost.library.name_slips import warn_of_event_name
 from brainhost.library.nodes import Entry, Node
 from brainhost.library.reading import Keys
 from brainhost.library.spot import Spot
@@ -66,6 +67,7 @@ def _read_reactions(node: Node, spot: Spot) -> dict[str, Behaviour]:
     spot = spot.aimed_at(declarations.anyone(terms.CURRENT))
     for number, (event, entry) in enumerate(reading.entries(node, "a map of events to nodes").items(), 1):
         declarations.names_used.add(("events", event))
+        warn_of_event_name(entry.key, spot.context.diagnostics, is_transition=False)
         with spot.context.diagnostics.catching():
             inner = spot.on_branch("", number).at(path=spot.path_to(f"react {event}"))
             reactions[event] = inner.behaviour(entry.value)

@@ -106,11 +106,16 @@ def _read_limit(node: Node, name: str, scope: Scope, spot: Spot) -> Limit:
     if "per_target" not in keys and "total" not in keys and not keys.has_strays:
         message = "without 'per_target' or 'total' this decision takes places, but is never refused one"
         context.diagnostics.warn(node.place, message)
+    if "per_target" in keys and scope.target is None:
+        message = "this decision has no target; give it 'targets', or count all its agents with 'total'"
+        context.diagnostics.warn(keys.entries["per_target"].key.place, message)
 
     def read_count(count: Node, scope: Scope) -> Term:
         value = context.number(count, scope)
-        if (terms.constant_of(value) or 0) < 0:
+        if (known := terms.constant_of(value) or 0) < 0:
             raise reading.expected("a count of 0 or more", count)
+        if math.isfinite(known) and known % 1:
+            context.diagnostics.warn(count.place, f"a limit counts whole agents, and this is {known:g}")
         return value
 
     whole = replace(spot.scope, no_target="'total' is about all targets together; use 'per_target'")

@@ -74,7 +74,10 @@ class DocumentReader:
             message += f" ({context} that starts on line {opened.line})"
         if "simple key" in context:
             return Mistake(opened, "not valid YAML: this line needs a colon and a space after its key")
-        if "flow" in context and re.search(r"\(.*[,\[]", line):
+        if nested := re.search(r""": +(["'])[^"']*(\(|= *)\1\w""", line):
+            outer = "single" if nested[1] == '"' else "double"
+            message += f"; quotes of one kind cannot nest, so put {outer} quotes outside"
+        elif "flow" in context and re.search(r"\(.*[,\[]", line):
             message += f"; {_NEEDS_QUOTES}"
         elif re.search(r""": +(["'].*["']\s*[^\s,}\]]|[!*&@`%])""", line):
             message += "; an expression that starts with a quote or a sign needs quotes around all of it"

@@ -12,6 +12,9 @@ FIELD = Form("a field", ("range", "default", "enum", "entity"))
 
 _PLAIN = {"number": Field("number"), "bool": Field("bool"), "vector": Field("vector")}
 _OTHER_WORDS = {"float": "number", "int": "number", "integer": "number", "boolean": "bool"}
+_ONLY_NUMBERS = (
+    "only a number has a default: a bool starts false, a vector zero, an enum 0 and an entity none"
+)
 _UNUSABLE = ("and", "or", "not", "if", "else", "in", "is", "True", "False", "None")
 
 
@@ -58,13 +61,21 @@ def _read_field(node: Node, kinds: Collection[str], diagnostics: Diagnostics) ->
     if isinstance(node, Scalar):
         if node.text in _OTHER_WORDS:
             raise Mistake(node.place, f"there is no type '{node.text}'; write '{_OTHER_WORDS[node.text]}'")
+        if isinstance(node.value, bool):
+            raise Mistake(node.place, f"this takes a type, so write 'bool'; {_ONLY_NUMBERS}")
+        if isinstance(node.value, float):
+            message = (
+                f"this takes a type, so write 'number', or {{default: {node.text}}} to start at that value"
+            )
+            raise Mistake(node.place, message)
         if not isinstance(node.value, str) or node.text in FIELD.keys:
             raise reading.expected("number, bool, vector, [low, high], {enum: [...]} or {entity: kind}", node)
         return _PLAIN[reading.one_of(node, "type", _PLAIN)]
     keys = Keys(node, FIELD, diagnostics)
     for alone in ("enum", "entity"):
         if alone in keys and len(keys.entries) > 1 and not keys.has_strays:
-            raise Mistake(node.place, f"'{alone}' stands alone in a field")
+            why = f"; {_ONLY_NUMBERS}" if "default" in keys else ""
+            raise Mistake(node.place, f"'{alone}' stands alone in a field{why}")
     if "enum" in keys:
         return Field("enum", members=_read_members(keys.require("enum")))
     if "entity" in keys:
@@ -72,7 +83,13 @@ def _read_field(node: Node, kinds: Collection[str], diagnostics: Diagnostics) ->
         if [reading.text(name) for name in names] == ["any"]:
             return Field("entity", kinds=tuple(kinds), is_any=True)
         return Field("entity", kinds=tuple(reading.one_of(name, "kind", kinds) for name in names))
-    return Field("number", keys.get("range", _read_range, None), keys.get("default", reading.number, 0.0))
+    return Field("number", keys.get("range", _read_range, None), keys.get("default", _read_default, 0.0))
+
+
+def _read_default(node: Node) -> float:
+    if isinstance(node, Seq) or (isinstance(node, Scalar) and isinstance(node.value, bool)):
+        raise Mistake(node.place, f"{_ONLY_NUMBERS}; write '{'vector' if isinstance(node, Seq) else 'bool'}'")
+    return reading.number(node)
 
 
 def _read_members(node: Node) -> dict[str, int]:

@@ -55,6 +55,7 @@ def read_planner(keys: Keys, spot: Spot) -> Planner:
     )
     if not diagnostics.has_errors:
         _warn_of_hopeless(planner, entries, spot)
+        _warn_of_constant_facts(planner, entries["facts"], spot)
     return planner
 
 
@@ -77,9 +78,18 @@ def _read_facts(node: Node, bits: Bits) -> Facts:
     return Facts(mask, values)
 
 
+def _read_when(keys: Keys, bits: Bits, spot: Spot, instead: str) -> Term:
+    def read(node: Node) -> Term:
+        spot.refuse_words(node, bits, f"'{{}}' is a fact, which expressions cannot read; use {instead}")
+        return spot.truth(node)
+
+    return keys.get("when", read, terms.TRUE)
+
+
 def _read_goal(entry: Entry, bits: Bits, spot: Spot) -> Goal:
     keys = spot.keys(entry.value, GOAL)
-    priority, when = keys.get("priority", spot.number, terms.ZERO), keys.get("when", spot.truth, terms.TRUE)
+    priority = keys.get("priority", spot.number, terms.ZERO)
+    when = _read_when(keys, bits, spot, "its own expression, or an action's 'needs'")
     if terms.constant_of(priority) is None:
         priority = terms.select(
             terms.term("equal", priority, priority), priority, terms.negate(terms.INFINITY)
@@ -98,7 +108,7 @@ def _read_action(entry: Entry, bits: Bits, spot: Spot) -> Action:
         return cost if known is not None else terms.term("max", cost, terms.ZERO)
 
     name, keys = reading.run_name(entry.key), spot.keys(entry.value, ACTION)
-    cost, when = keys.get("cost", read_cost, terms.ONE), keys.get("when", spot.truth, terms.TRUE)
+    cost, when = keys.get("cost", read_cost, terms.ONE), _read_when(keys, bits, spot, "'needs'")
     needs, gives = (
         keys.get(key, lambda node: _read_facts(node, bits), Facts()) for key in ("needs", "gives")
     )
@@ -107,6 +117,17 @@ def _read_action(entry: Entry, bits: Bits, spot: Spot) -> Action:
     plain = Task(label=name, own_shape=("task", name, None), name=name)
     body = keys.get("do", (spot.aimed_at(target) if target else spot).behaviour, plain)
     return Action(name, needs, gives, cost, when, target.term if target else None, cooldown, body)
+
+
+def _warn_of_constant_facts(planner: Planner, entries: Mapping[str, Entry], spot: Spot) -> None:
+    for place, (name, fact) in enumerate(planner.facts.items()):
+        giver = next((action for action in planner.actions if action.gives.mask >> place & 1), None)
+        if giver and fact in (terms.TRUE, terms.FALSE):
+            message = (
+                f"fact '{name}' is always {str(fact is terms.TRUE).lower()}, whatever '{giver.name}' gives"
+            )
+            advice = "for one that starts false and is set by actions, write null"
+            spot.context.diagnostics.warn(entries[name].value.place, f"{message}; {advice}")
 
 
 def _warn_of_hopeless(planner: Planner, entries: Mapping[str, Mapping[str, Entry]], spot: Spot) -> None:

@@ -24,6 +24,7 @@ from brainhost.library.nodes import Entry, Node
 from brainhost.library.plugins import Plugin, inputs_of
 from brainhost.library.reading import Form, Keys
 from brainhost.library.templates import Templates, TooManyNodes
+from brainhost.library.unheard import warn_of_unheard
 from brainhost.library.unused_parts import check_unused_set, check_unused_tree
 
 FORMAT = 1
@@ -84,6 +85,7 @@ def load_sources(sources: list[Source], inputs: Iterable[PythonInput] = ()) -> L
         )
     brains = _read_brains(sections["brains"], context)
     _check_unused(sections, context)
+    warn_of_unheard(brains, context)
     if not sections["brains"] and not diagnostics.has_errors:
         diagnostics.error(Place(sources[0]), "this library has no brain; add one under 'brains'")
     diagnostics.raise_errors()

@@ -2,8 +2,9 @@
 
 import math
 import re
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field
+from difflib import get_close_matches
 from typing import TypeVar
 
 from brainhost.expressions.calls import not_yet
@@ -17,6 +18,8 @@ T = TypeVar("T")
 D = TypeVar("D")
 
 LARGEST_FLOAT = 3.4e38
+
+_NO_COLON = re.compile(r"\s*[,}]")
 
 
 def described(node: Node) -> str:
@@ -125,6 +128,19 @@ def entries(node: Node, what: str) -> Mapping[str, Entry]:
     return node.entries
 
 
+def split_values(entries: Mapping[str, Entry]) -> Iterator[tuple[Entry, list[str]]]:
+    """YAML reads `{do: walk, fry}` as two keys. Gives each entry so cut short, with its pieces."""
+    groups: list[tuple[Entry, list[str]]] = []
+    for entry in entries.values():
+        if groups and is_null(entry.value) and _NO_COLON.match(entry.key.place.source.text, entry.key.end):
+            groups[-1][1].append(entry.key.text)
+        else:
+            groups.append((entry, []))
+    for entry, rest in groups:
+        if rest and isinstance(entry.value, Scalar) and entry.value.text:
+            yield entry, [entry.value.text, *rest]
+
+
 @dataclass(frozen=True)
 class Form:
     """The keys that a map may have."""
@@ -133,6 +149,19 @@ class Form:
     keys: tuple[str, ...]
     not_yet: tuple[str, ...] = ()  # in format 1, and refused until they work
     misplaced: Mapping[str, str] = field(default_factory=dict)  # keys often put here, and where they go
+    advice: Mapping[str, str] = field(default_factory=dict)  # for other unknown keys; under "" for any
+
+
+def check_level(entry: Entry, form: Form, section: str, outer_keys: Collection[str]) -> None:
+    """A decision may be named `use`, so only an entry that is nothing like this form is refused."""
+    name, node = entry.key.text, entry.value
+    if name not in outer_keys or is_null(node):
+        return
+    if not isinstance(node, Map) or (
+        node.entries and not any(get_close_matches(key, form.keys, cutoff=0.8) for key in node.entries)
+    ):
+        message = f"'{name}' is read as {form.name} here; it belongs one level up, beside '{section}'"
+        raise Mistake(entry.key.place, message)
 
 
 class Keys:
@@ -158,7 +187,13 @@ class Keys:
             return f"YAML split a number at its comma, before '{name}'; decimals take a point"
         if is_null(entry.value) and ":" in name:
             return f"'{name}' needs a space after its colon"
-        return f"{self._form.name} has no key '{name}'{suggest(name, self._form.keys + self._form.not_yet)}"
+        for first, pieces in split_values(self.entries):
+            if first.key.text == "do" and name in pieces[1:]:
+                return f"YAML split this at its comma; write do: [{', '.join(pieces)}]"
+        advice, known = self._form.advice, self._form.keys + self._form.not_yet
+        if name in advice or ("" in advice and not suggest(name, known, or_list=False)):
+            return f"{self._form.name} has no key '{name}'; {advice.get(name) or advice['']}"
+        return f"{self._form.name} has no key '{name}'{suggest(name, known)}"
 
     def __contains__(self, key: str) -> bool:
         return key in self.entries

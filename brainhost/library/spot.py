@@ -1,9 +1,13 @@
 """Where in a brain a node is being read."""
 
-from collections.abc import Callable
+import ast
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 
 from brainhost.expressions import terms
+from brainhost.expressions.calls import CALLED_NAMES
+from brainhost.expressions.checker import RESERVED
+from brainhost.expressions.history import BARE_HISTORY
 from brainhost.expressions.scope import Scope, Site
 from brainhost.expressions.terms import Term
 from brainhost.expressions.values import Entity
@@ -11,10 +15,12 @@ from brainhost.library import reading
 from brainhost.library.behaviours import Behaviour, Seconds
 from brainhost.library.context import Context
 from brainhost.library.diagnostics import Mistake, Place
-from brainhost.library.nodes import Node, Scalar
+from brainhost.library.nodes import Node, Scalar, Seq
 from brainhost.library.reading import Form, Keys
 
 MOST_DEPTH = 48
+
+_BUILT_IN = {*CALLED_NAMES, *RESERVED, *BARE_HISTORY, "time"}
 
 
 @dataclass(frozen=True)
@@ -26,6 +32,7 @@ class Spot:
     branch: tuple[tuple[str, int], ...] = ()
     depth: int = 0
     sets_entered: tuple[str, ...] = ()
+    outer_states: frozenset[str] = frozenset()  # of the machines around it
     is_root: bool = False
 
     def behaviour(self, node: Node) -> Behaviour:
@@ -44,7 +51,26 @@ class Spot:
     def truth(self, node: Node) -> Term:
         return self.context.truth(node, self.scope)
 
+    def refuse_words(self, node: Node, words: Collection[str], advice: str) -> None:
+        """Says more than "unknown name" of these in an expression. `advice` has {} for the word."""
+        if not isinstance(node, Scalar) or not any(word in node.text for word in words):
+            return
+        expression = self.context.parse(node)
+        known = _BUILT_IN, self.context.declarations.readable_names, self.scope.brain.variables
+        parts: list[ast.AST] = [expression.root]
+        for part in parts:
+            if isinstance(part, ast.Name):
+                offset, word = expression.offset_of(part), expression.name_in(part)
+                if word in words and not any(word in names for names in known):
+                    raise Mistake(node.place_of(offset), advice.replace("{}", word))
+            elif not isinstance(part, ast.Call):  # which may name a run that is yet to be read
+                parts += ast.iter_child_nodes(part)
+
     def seconds(self, node: Node) -> Seconds:
+        if isinstance(node, Seq):
+            message = "expected seconds, but found a list; for 1 to 3 at random write 1 + 2 * random()"
+            raise Mistake(node.place, message)
+        self.refuse_words(node, ["forever"], "for seconds without end write .inf")
         is_plain = isinstance(node, Scalar) and isinstance(node.value, float) and node.value < float("inf")
         return reading.not_negative(node) if is_plain else self.number(node)
 

@@ -11,7 +11,8 @@ from brainhost.expressions.values import AlreadyReported
 from brainhost.library import reading
 from brainhost.library.behaviours import Behaviour, Machine, State, Transition
 from brainhost.library.diagnostics import Mistake
-from brainhost.library.forms import STATE, TRANSITION
+from brainhost.library.forms import BRAIN, STATE, TRANSITION
+from brainhost.library.name_slips import warn_of_event_name
 from brainhost.library.nodes import Entry, Node, is_null
 from brainhost.library.reading import Keys
 from brainhost.library.spot import Spot, written
@@ -32,12 +33,14 @@ def read_machine(keys: Keys, spot: Spot, read_body: ReadBody, *, shares_transiti
     clock = spot.path_to(" states")
     spot = replace(spot.at(clock=clock), depth=spot.depth + 1, is_root=False)
     spot.check_depth(keys.place)
+    spot = replace(spot, outer_states=spot.outer_states.union(entries))
     initial = keys.get("initial", lambda node: reading.one_of(node, "state", entries), next(iter(entries)))
     shared = _read_transitions(keys, entries, spot) if shares_transitions else ()
     states = {}
     for name, entry in entries.items():
         with diagnostics.catching():
             spot.context.templates.count(1, len(shared))
+            reading.check_level(entry, STATE, "states", {*BRAIN.keys, *STATE.keys})
             if reading.run_name(entry.key) in RESULTS:
                 raise Mistake(
                     entry.key.place, f"'to: {name}' ends the machine, so a state needs another name"
@@ -96,11 +99,24 @@ def _read_transition(keys: Keys, states: Collection[str], spot: Spot) -> Transit
         wanted = seconds if isinstance(seconds, Term) else terms.number(seconds)
         return term("less_equal", wanted, terms.add(elapsed, _DUE_WITHIN))
 
-    holds = [keys.get("when", spot.truth, terms.TRUE), keys.get("after", read_after, terms.TRUE)]
+    def read_when(node: Node) -> Term:
+        spot.refuse_words(
+            node, RESULTS, "'{}' is no condition; for the end of the state's node write 'on: {}'"
+        )
+        return spot.truth(node)
+
+    holds = [keys.get("when", read_when, terms.TRUE), keys.get("after", read_after, terms.TRUE)]
     on = keys.get("on", reading.run_name, None)
     if on is not None and on not in RESULTS:
         spot.context.declarations.names_used.add(("events", on))
+        warn_of_event_name(keys.require("on"), spot.context.diagnostics, is_transition=True)
         holds.append(memory.got_event(on))
+    if (name := reading.text(keys.require("to"))) not in states and name in spot.outer_states:
+        message = (
+            f"'{name}' is an outer state, and 'to' takes a sibling; move this transition to the outer state, "
+            "or write 'to: done' here and 'on: done' there"
+        )
+        raise Mistake(keys.require("to").place, message)
     to = reading.one_of(keys.require("to"), "state", [*states, *RESULTS])
     if spot.context.diagnostics.has_errors:
         return Transition(to, None, terms.TRUE, "")

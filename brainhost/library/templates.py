@@ -13,7 +13,7 @@ from brainhost.spelling import suggest
 MOST_BEHAVIOURS = 20_000
 MOST_COPIED = 400_000
 
-_PARAMETER = re.compile(r"\$([^\W\d]\w*)")
+PARAMETER = re.compile(r"\$([^\W\d]\w*)")
 
 
 class TooManyNodes(Exception):
@@ -77,9 +77,9 @@ class Templates:
                 return Seq(node.place, [copy(item) for item in node.items])
             if isinstance(node, Map):
                 return Map(node.place, {k: Entry(e.key, copy(e.value)) for k, e in node.entries.items()})
-            if whole := _PARAMETER.fullmatch(node.text):
+            if whole := PARAMETER.fullmatch(node.text):
                 return argument(whole[1])
-            text = _PARAMETER.sub(as_text, node.text)
+            text = PARAMETER.sub(as_text, node.text)
             if text != node.text and len(text) > MOST_CHARACTERS:
                 raise Mistake(use.place, f"with its parameters, a text may have {MOST_CHARACTERS} characters")
             return node if text == node.text else replace(node, text=text)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from brainhost.expressions import memory, terms
 from brainhost.expressions.terms import Term
 from brainhost.expressions.values import AlreadyReported, as_entity
-from brainhost.library import behaviours, reading
+from brainhost.library import behaviours, name_slips, reading, tree_slips
 from brainhost.library.arguments import read_args, read_assign, shape_of, squeezed
 from brainhost.library.behaviours import Args, Behaviour
 from brainhost.library.diagnostics import Mistake
@@ -27,15 +27,6 @@ from brainhost.library.states import read_machine
 from brainhost.library.utility import read_utility
 from brainhost.spelling import suggest
 
-_NO_GUARDS = (
-    behaviours.Series,
-    behaviours.Recast,
-    behaviours.Pin,
-    behaviours.Timeout,
-    behaviours.Loop,
-    behaviours.Lock,
-)
-
 
 def read_behaviour(node: Node, spot: Spot) -> Behaviour:
     spot.context.templates.count(1)
@@ -45,6 +36,7 @@ def read_behaviour(node: Node, spot: Spot) -> Behaviour:
     if isinstance(node, Scalar):
         if not isinstance(node.value, str):
             raise reading.expected("a node: a task's name, a list, or a map such as {wait: 1}", node)
+        name_slips.warn_of_task_name(node, spot.context.diagnostics)
         return _task(node, None, None)
     name = kind_of(node)
     if name in NODES:
@@ -69,6 +61,8 @@ def kind_of(node: Map) -> str:
     if not node.entries:
         raise Mistake(node.place, "this node is empty")
     name = next((key for key in node.entries if key not in ("do", "args", "with", "needs")), None)
+    if list(node.entries) == ["do"]:
+        raise Mistake(node.place, "a node stands here by itself; leave out 'do'")
     if name is None:
         raise Mistake(
             node.place, "this does not say which node it is, as in {task: walk} or {repeat: 3, do: walk}"
@@ -128,14 +122,10 @@ def _listed(node: Node) -> list[Node]:
 def _series(name: str, node: Node, spot: Spot) -> Behaviour:
     items = _listed(node)
     children, is_sequence = _each(items, lambda _: spot), name.endswith("sequence")
+    tree_slips.warn_of_unreached(items, children, spot.context.diagnostics, in_sequence=is_sequence)
     if not name.startswith("reactive"):
         return behaviours.Series(label=name, own_shape=name, children=children, is_sequence=is_sequence)
-    for item, child in zip(items[:-1], children, strict=False):
-        while isinstance(child, _NO_GUARDS):
-            child = child.children[0]
-        if isinstance(child, behaviours.Task):
-            message = f"once '{child.name}' has ended, the next think starts it again and stops what follows"
-            spot.context.diagnostics.warn(item.place, f"{message}; put a check or a cooldown before it")
+    tree_slips.warn_of_unguarded(items, children, spot.context.diagnostics)
     return behaviours.ReactiveSeries(label=name, own_shape=name, children=children, is_sequence=is_sequence)
 
 
@@ -144,6 +134,14 @@ def _task(node: Node, args: Args | None, args_shape: Hashable) -> Behaviour:
     if name.startswith("$"):
         raise Mistake(node.place, f"{name} is a parameter, and this is not in a tree")
     return behaviours.Task(label=name, own_shape=("task", name, args_shape), name=name, args=args)
+
+
+def _task_with_args(name: str, keys: Keys, spot: Spot) -> Behaviour:
+    node = keys.require(name)
+    # Quotes here are the way to insist on an odd name.
+    if isinstance(node, Scalar) and not node.style:
+        name_slips.warn_of_task_name(node, spot.context.diagnostics)
+    return _task(node, *_args(keys, spot))
 
 
 def _args(keys: Keys, spot: Spot) -> tuple[Args | None, Hashable]:
@@ -160,7 +158,13 @@ def _squeezed(keys: Keys, key: str) -> Hashable:
 
 
 def _emit(name: str, keys: Keys, spot: Spot) -> Behaviour:
+    def read_to(node: Node) -> Term:
+        advice = "'to' is one entity; for all who are near write 'radius: 20', or for everyone 'radius: .inf'"
+        spot.refuse_words(node, ["all", "everyone", "everybody"], advice)
+        return spot.context.check(node, spot.scope, as_entity).term
+
     event, (args, args_shape) = reading.run_name(keys.require(name)), _args(keys, spot)
+    name_slips.warn_of_parameter(keys.require(name), spot.context.diagnostics)
     if "to" in keys:
         keys.refuse("radius", "an event goes 'to' one agent, or to all within a 'radius'; not both")
     elif "radius" in keys:
@@ -170,8 +174,9 @@ def _emit(name: str, keys: Keys, spot: Spot) -> Behaviour:
         own_shape=(name, event, args_shape, _squeezed(keys, "to"), _squeezed(keys, "radius")),
         name=event,
         args=args,
-        to=keys.get("to", lambda to: spot.context.check(to, spot.scope, as_entity).term, None),
+        to=keys.get("to", read_to, None),
         radius=keys.get("radius", spot.number, None),
+        written=keys.entries,
     )
 
 
@@ -216,6 +221,7 @@ def _parallel(name: str, keys: Keys, spot: Spot) -> Behaviour:
 
     needs = keys.get("needs", read_needs, len(items))
     children = _each(items, lambda number: spot.on_branch(fork, number))
+    tree_slips.warn_of_lock_clashes(items, children, spot.context.diagnostics)
     label = f"parallel, needs {needs} of {len(items)}"
     return behaviours.Parallel(label=label, own_shape=(name, needs), children=children, needs=needs)
 
@@ -287,13 +293,14 @@ def _tree(name: str, keys: Keys, spot: Spot) -> Behaviour:
     context, use = spot.context, keys.require(name)
     tree = context.named("trees", context.templates.trees, use)
     arguments = reading.entries(keys.require("with"), "a map of parameters") if "with" in keys else {}
-    return spot.read_behaviour(
+    top = spot.read_behaviour(
         context.templates.expanded(tree, use, arguments), replace(spot, depth=spot.depth + 1)
     )
+    return replace(top, trees=(behaviours.TreeUse(tree.key.text, arguments), *top.trees))
 
 
 _READERS: dict[str, Callable[[str, Keys, Spot], Behaviour]] = {
-    "task": lambda name, keys, spot: _task(keys.require(name), *_args(keys, spot)),
+    "task": _task_with_args,
     "emit": _emit,
     "set": lambda name, keys, spot: read_assign(keys.require(name), spot),
     **dict.fromkeys(("check", "while"), _check),

@@ -10,11 +10,12 @@ from brainhost.library.behaviours import Behaviour, DecisionSet, Utility
 from brainhost.library.decisions import Defaults, read_combine, read_decision
 from brainhost.library.definitions import Decision
 from brainhost.library.diagnostics import Mistake
-from brainhost.library.forms import PICK, SET
+from brainhost.library.forms import BRAIN, DECISION, PICK, SET
 from brainhost.library.nodes import Entry, Map, Node, Scalar, Seq
 from brainhost.library.reachability import warn_of_hopeless
 from brainhost.library.reading import Keys
 from brainhost.library.spot import Spot
+from brainhost.library.tree_slips import warn_of_late_checks
 
 _DECISIONS = "a map of names to decisions"
 
@@ -37,6 +38,7 @@ class _Gathering:
                     )
                 self.entries[name] = entry
                 spot.context.templates.count(1)
+                reading.check_level(entry, DECISION, "decisions", (*BRAIN.keys, "when", "enter", "exit"))
                 decision, body = read_decision(entry, self.defaults, spot)
                 if within:
                     decision = replace(decision, set_name=within.name, set_when=within.when)
@@ -96,6 +98,8 @@ def read_utility(keys: Keys, spot: Spot) -> Utility:
         draw=draw,
     )
     warn_of_hopeless(chooser, gathering.entries, diagnostics, takes_orders=spot.is_root)
+    if spot.is_root:
+        warn_of_late_checks(chooser, gathering.entries, diagnostics)
     return chooser
 
 

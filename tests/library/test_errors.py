@@ -39,6 +39,13 @@ def assert_refused(text, words):
     )
 
 
+def assert_warned(text, words):
+    (warning,) = library_of(text.replace("§", "")).warnings
+    before = text[: text.index("§")].split("\n")
+    assert words in warning.message
+    assert (warning.place.line, warning.place.column) == (len(before), len(before[-1]) + 1)
+
+
 @pytest.mark.parametrize(
     ("decision", "words"),
     [

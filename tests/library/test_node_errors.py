@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from brainhost import LibraryError
-from tests.library.test_errors import assert_refused, errors_of
+from tests.library.test_errors import assert_refused, assert_warned, errors_of
 from tests.nodes.player import Npc, Player, examples, npc_library
 from tests.nodes.randomness import Author
 from tests.playing import library_of
@@ -30,7 +30,19 @@ ACTION = "actions: {shoot: {gives: {down: true}}}\n"
         ("[x, §{}]", "empty"),
         ("[x, §3]", "a node"),
         ("§[]", "this list is empty"),
-        ("§{do: x}", "does not say which node"),
+        ("§{do: x}", "leave out 'do'"),
+        ("§{args: {p: 1}}", "does not say which node"),
+        ("{check: a, §do: x}", "use 'while', or a list"),
+        ("{repeat: 2, do: x, §y}", "write do: [x, y]"),
+        ("{wait: §forever}", "write .inf"),
+        ("{wait: §[1, 3]}", "1 + 2 * random()"),
+        ("{emit: hi, to: §all}", "'radius: .inf'"),
+        (
+            "{emit: hi, §value: 2}",
+            "an 'emit' node has no key 'value'; to send it to the game, put it in 'args'",
+        ),
+        ("{set: {mood: §cross if a else mood}}", 'takes quotes: "cross"'),
+        ('{check: "has("§knife")"}', "single quotes outside"),
         ("{selector: §x}", "a list of nodes"),
         ("§{repeat: 3}", "'do'"),
         ("{repeat: §always, do: x}", "a whole number, or forever"),
@@ -82,7 +94,26 @@ def test_a_mistake_in_a_node(node, words):
         ("states: {§done: }", "another name"),
         ("states: {idle: }\ninitial: §idel", "did you mean 'idle'?"),
         ("states: {idle: {transitions: [{to: §idel}]}}", "did you mean 'idle'?"),
-        ("states: {p: {states: {q: {transitions: [{to: §r}]}}}, r: }", "no state 'r'"),
+        ("states: {p: {states: {q: {transitions: [{to: §r}]}}}, r: }", "'to' takes a sibling"),
+        ("states: {p: {transitions: [{when: §done, to: p}]}}", "write 'on: done'"),
+        ("states: {p: , §initial: p}", "one level up, beside 'states'"),
+        ("states: {p: , §transitions: [{to: p}]}", "one level up"),
+        ("states: {p: {§sequence: [x]}}", "under 'do'"),
+        ("decisions: {p: , §pick: {top: 2}}", "one level up, beside 'decisions'"),
+        ("decisions: {p: , §react: {hit: x}}", "one level up"),
+        ("decisions: {p: , §use: [bow]}", "one level up"),
+        ("decisions: {use: {§wieght: 2}}", "did you mean 'weight'?"),
+        ("decisions: {p: {§task: x}}", "under 'do'"),
+        ("decisions: {p: {do: walk, §fry}}", "write do: [walk, fry]"),
+        ("do: x\nreact: {hit: §{do: y}}", "leave out 'do'"),
+        ("do: x\nvars: {f: {default: §true}}", "a bool starts false"),
+        ("do: x\nvars: {f: §true}", "write 'bool'"),
+        ("do: x\nvars: {f: §3}", "{default: 3}"),
+        (FACTS + GOAL + "actions: {shoot: {when: not §armed, gives: {down: true}}}", "is a fact"),
+        (
+            "facts: {down: , x: a}\n" + GOAL + "actions: {shoot: {when: §x, gives: {down: true}}}",
+            "use 'needs'",
+        ),
         ("states: {p: {transitions: [§{when: a}]}}", "'to'"),
         ("states: {p: {transitions: §{when: a, to: p}}}", "a list"),
         ("states: {p: {transitions: [{§wehn: a, to: p}]}}", "did you mean 'when'?"),
@@ -147,11 +178,7 @@ def test_recursion_through_a_parameter(body):
     ],
 )
 def test_a_warning(brain, words):
-    text = npc_library(brain)
-    (warning,) = library_of(text.replace("§", "")).warnings
-    before = text[: text.index("§")].split("\n")
-    assert words in warning.message
-    assert (warning.place.line, warning.place.column) == (len(before), len(before[-1]) + 1)
+    assert_warned(npc_library(brain), words)
 
 
 @pytest.mark.parametrize(
