@@ -15,7 +15,7 @@ class Expectation:
     key: str  # the step's key that states it, such as `running`
     agent: int | None
     value: Any
-    detail: str = ""  # which pair of `explain`, or which of the `args`
+    detail: str = ""  # which pair of `explain`, or which of the `args` or `vars`
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from brainhost.cases.definitions import Expectation, label_of
 from brainhost.cases.player import Player
 from brainhost.errors import RequestError
 from brainhost.library.diagnostics import Mistake, Place
+from brainhost.spelling import suggest
 
 RELATIVE_TOLERANCE = 1e-4
 ABSOLUTE_TOLERANCE = 1e-5
@@ -60,6 +61,9 @@ def mismatch_of(expectation: Expectation, player: Player) -> Mismatch | None:
         found: Any = [run.label for run in runs if run.agent == agent]
         holds = sorted(found) == sorted(expected) if key == "running" else found == expected
         labels = tuple(expected)
+    elif key == "vars":
+        found, labels = _variable(expectation, agent, player), ()
+        holds = _is_value(found, expected)
     else:
         found, absence = _find_value(expectation, agent, player)
         holds, labels = is_close(found, expected), (expectation.detail,)
@@ -68,6 +72,27 @@ def mismatch_of(expectation: Expectation, player: Player) -> Mismatch | None:
         return None
     subject = " ".join(filter(None, [key, expectation.detail, f"of agent {agent}"]))
     return Mismatch(expectation.place, agent, subject, shown(expected), shown(found), labels)
+
+
+def _explanation(expectation: Expectation, agent: int, player: Player) -> dict[str, Any]:
+    try:
+        return player.explain(agent)
+    except RequestError as error:
+        raise Mistake(expectation.place, f"there is no explanation: {error}") from None
+
+
+def _variable(expectation: Expectation, agent: int, player: Player) -> object:
+    name, variables = expectation.detail, _explanation(expectation, agent, player).get("vars", {})
+    if name not in variables:
+        raise Mistake(expectation.place, f"agent {agent} has no variable '{name}'{suggest(name, variables)}")
+    return variables[name]
+
+
+def _is_value(found: object, expected: object) -> bool:
+    """Of a variable, written as `set` would write a field."""
+    if isinstance(found, int):  # an id or a bool, which is exact
+        return found == (0 if expected in (None, "none") else expected)
+    return is_close(found, [*expected, 0] if isinstance(expected, list) and len(expected) == 2 else expected)
 
 
 def _find_value(expectation: Expectation, agent: int, player: Player) -> tuple[object, str]:
@@ -80,10 +105,7 @@ def _find_value(expectation: Expectation, agent: int, player: Player) -> tuple[o
         return args.get(
             expectation.detail
         ), f"no such arg in the runs that began, which have {shown([*args])}"
-    try:
-        pairs = player.explain(agent)["pairs"]
-    except RequestError as error:
-        raise Mistake(expectation.place, f"there is no explanation: {error}") from None
+    pairs = _explanation(expectation, agent, player)["pairs"]
     scores = (
         pair["score"] for pair in pairs if label_of(pair["decision"], pair["target"]) == expectation.detail
     )

@@ -1,10 +1,13 @@
 """Turns what a step sets into the tables of a snapshot, by the library's declarations."""
 
+import re
 from collections.abc import Collection, Mapping
+from difflib import get_close_matches
 from typing import Any
 
 from brainhost.cases import values
 from brainhost.cases.definitions import Case, Step
+from brainhost.cases.libraries import Sources
 from brainhost.expressions.values import Field
 from brainhost.library import reading
 from brainhost.library.checked import Library
@@ -13,6 +16,7 @@ from brainhost.library.nodes import Entry, Node, Scalar, Seq
 from brainhost.spelling import suggest
 
 _BUILT_IN = {"paused": Field("bool")}
+_TAG_READ = re.compile(r"""\bhas\(\s*[\\"']+([^\\"']+)""")
 _WANTED = {"bool": "true or false", "vector": "a vector, as in [3, 4]", "entity": "an id, or none"}
 
 
@@ -21,7 +25,7 @@ class FieldWriter:
         self._diagnostics = diagnostics
         self._edits = " ".join(step.edit.new for step in case.steps if step.edit)
 
-    def snapshot_parts(self, step: Step, library: Library) -> dict[str, Any]:
+    def snapshot_parts(self, step: Step, library: Library, sources: Sources) -> dict[str, Any]:
         tables = []
         for entity in step.entities:
             kind = entity.kind.text
@@ -29,6 +33,13 @@ class FieldWriter:
             declared = {**_BUILT_IN, **library.kinds.get(kind, {})}
             columns = {}
             for name, entry in entity.fields.items():
+                if kind in library.brain_of and name in library.brain_of[kind].variables:
+                    message = (
+                        f"'{name}' is a variable, which only its brain sets; a step's 'vars' expects a value"
+                    )
+                    raise Mistake(entry.key.place, message)
+                if name == "tags":
+                    self._check_tags(entry.value, sources)
                 if kind in library.kinds:
                     self._check_declared(entry.key, [*declared, "tags"], f"kind '{kind}' has no field")
                 columns[name] = [_tags(entry.value) if name == "tags" else _value(entry, declared)]
@@ -37,6 +48,16 @@ class FieldWriter:
             self._check_declared(entry.key, library.world, "'world' has no field")
         world = {name: _value(entry, library.world) for name, entry in step.world.items()}
         return {"tables": tables, "world": world}
+
+    def _check_tags(self, node: Node, sources: Sources) -> None:
+        """Plugins and trees' parameters hide some that are read, so only near misses are told of."""
+        read = {tag for source in sources for tag in _TAG_READ.findall(source.text)}
+        for item in values.listed(node):
+            if (tag := reading.text(item)) not in read and tag not in self._edits:
+                for meant in get_close_matches(tag, read, n=1, cutoff=0.75):
+                    self._diagnostics.warn(
+                        item.place, f"no brain reads the tag '{tag}'; did you mean '{meant}'?"
+                    )
 
     def _check_declared(self, name: Scalar, declared: Collection[str], lack: str) -> None:
         """A game may send what nothing declares, so only what looks misspelt is refused."""

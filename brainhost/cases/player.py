@@ -19,6 +19,7 @@ class PlayedRun:
     target: int
     score: float
     args: dict[str, Any]
+    is_leaf: bool
 
     @property
     def label(self) -> str:
@@ -62,7 +63,7 @@ class Player:
         try:
             if step.edit:
                 self._edit(step.edit)
-            parts = self._writer.snapshot_parts(step, self._library) | step.protocol_parts
+            parts = self._writer.snapshot_parts(step, self._library, self._sources) | step.protocol_parts
             for report in step.reports:
                 parts.setdefault(report.key, []).append(self._innermost_run(report))
             self._time = step.time
@@ -87,8 +88,15 @@ class Player:
     def _innermost_run(self, report: Report) -> int:
         for number, run in reversed(self._live.items()):
             if run.agent == report.agent and report.name in (run.name, run.label):
+                if not run.is_leaf:
+                    raise Mistake(report.place, self._why_no_leaf(run))
                 return number
         raise NotRunning(report)
+
+    def _why_no_leaf(self, run: PlayedRun) -> str:
+        leaves = [each.label for each in self.running if each.agent == run.agent and each.is_leaf]
+        hint = f"report {' or '.join(leaves)}" if leaves else f"agent {run.agent} has none now"
+        return f"'{run.label}' is no leaf, and a game reports only leaves; {hint}"
 
     def _send(self, parts: dict[str, Any]) -> None:
         self._tick += 1
@@ -98,7 +106,7 @@ class Player:
         columns = (rows[key].tolist() for key in ("run", "agent", "name", "target", "score"))
         all_args = rows.get("args") or [None] * len(rows["run"])
         for number, agent, name, target, score, args in zip(*columns, all_args, strict=True):
-            run = PlayedRun(agent, reply["names"][name], target, score, args or {})
+            run = PlayedRun(agent, reply["names"][name], target, score, args or {}, reply["leaves"][name])
             self.started.append(run)
             if number:  # an emit has none, and never stops
                 self._live[number] = run

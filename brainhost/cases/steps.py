@@ -12,7 +12,7 @@ from brainhost.library.nodes import Entry, Map, Node, Scalar
 from brainhost.library.reading import Form, Keys
 
 STEP_SECONDS = 0.125
-EXPECTING_KEYS = ("running", "started", "stopped", "score", "args", "explain", "notice")
+EXPECTING_KEYS = ("running", "started", "stopped", "score", "args", "vars", "explain", "notice")
 STEP = Form(
     "a step",
     ("set", "time", "world", *PROTOCOL_KEYS, "done", "failed", "edit", *EXPECTING_KEYS),
@@ -25,6 +25,7 @@ _EXAMPLES = {
     "stopped": "{1: [eat@7]}",
     "score": "{1: 0.5}",
     "args": "{1: {speed: 4}}",
+    "vars": "{1: {mood: calm}}",
     "explain": "{1: {eat@7: 0.5}}",
     "done": "{1: eat}",
     "failed": "{1: eat}",
@@ -139,7 +140,7 @@ class _StepReader:
         for agent, entry in self._by_agent(key, node):
             if key == "score":
                 found.append(Expectation(entry.key.place, key, agent, values.any_number(entry.value)))
-            elif key == "args":
+            elif key in ("args", "vars"):
                 found += [
                     Expectation(arg.key.place, key, agent, values.anything(arg.value), name)
                     for name, arg in _filled(key, entry.value).items()

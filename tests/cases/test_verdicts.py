@@ -133,6 +133,7 @@ def reply(started=(), stopped=(), args=None):
         "started": {key: np.array(column) for key, column in columns.items()}
         | ({"args": args} if args else {}),
         "names": [name for _, name, _ in started],
+        "leaves": [True] * len(started),
     }
 
 
