@@ -13,6 +13,7 @@ from brainhost.library import behaviours
 from brainhost.library.behaviours import Behaviour, Facts, Machine, Planner, Transition, Utility
 from brainhost.library.checked import Brain
 from brainhost.library.definitions import Condition, Cooldown, Decision, Targets
+from brainhost.library.nodes import Map, Node, Scalar, Seq
 from brainhost.plot.written import Written
 
 Family = Literal["flow", "task", "test", "choice", "state", "plan", "event"]
@@ -61,11 +62,11 @@ def _cooldown(cooldown: Cooldown) -> str:
     return f"cooldown {', '.join(unusual)}" if unusual else ""
 
 
-def _targets(targets: Targets) -> str:
+def _targets(targets: Targets, radius: str | None) -> str:
     kinds = "any" if targets.is_any else " or ".join(targets.kinds)
     nearest = {0: "", 1: "the nearest "}.get(targets.nearest, f"the nearest {targets.nearest} ")
     count = "one " if targets.is_ref else nearest
-    within = _amount("within", targets.within, math.inf, "a radius") if targets.within else ""
+    within = _amount("within", targets.within, math.inf, radius or "a radius") if targets.within else ""
     return f"on {count}{kinds} {within}".strip()
 
 
@@ -77,14 +78,25 @@ def _conditions(parts: Sequence[Condition]) -> str:
     return f"when {' and '.join(texts)}" if texts else ""
 
 
-def _arg(value: object) -> str:
-    if isinstance(value, bool):
-        return str(value).lower()
-    return f"{value:g}" if isinstance(value, float) else str(value) if isinstance(value, int | str) else "…"
+def _flow(node: Node) -> str:
+    """As it would be written on one line."""
+    if isinstance(node, Seq):
+        return f"[{', '.join(map(_flow, node.items))}]"
+    if isinstance(node, Map):
+        return f"{{{', '.join(f'{name}: {_flow(entry.value)}' for name, entry in node.entries.items())}}}"
+    return " ".join(node.text.split())
 
 
 def _args(args: behaviours.Args | None) -> str:
-    return ", ".join(f"{name}: {_arg(value)}" for name, value in args.template.items()) if args else ""
+    return _flow(args.written)[1:-1] if args else ""
+
+
+def _parameters(use: behaviours.TreeUse) -> str:
+    """One that is a whole node is drawn where the tree has it."""
+    return ", ".join(
+        f"{name}: {_flow(entry.value) if isinstance(entry.value, Scalar) else '…'}"
+        for name, entry in use.arguments.items()
+    )
 
 
 def _facts(key: str, facts: Facts, names: Iterable[str]) -> str:
@@ -101,6 +113,12 @@ class _Outliner:
         return Item(family, label, note, (self.item(node),) if node else ())
 
     def item(self, node: Behaviour) -> Item:
+        item = self._own_item(node)
+        for use in reversed(node.trees):
+            item = Item("flow", f"tree {use.name}", _parameters(use), (item,))
+        return item
+
+    def _own_item(self, node: Behaviour) -> Item:
         match node:
             case Utility():
                 pick = f"picks by weight among the best {node.pool}" if node.pool > 1 else ""
@@ -112,8 +130,12 @@ class _Outliner:
             case behaviours.Task():
                 return Item("task", node.label, _args(node.args))
             case behaviours.Emit():
-                reach = "to one agent" if node.to else node.radius and _amount("radius", node.radius, -1)
-                return Item("event", node.label, _joined(reach, _args(node.args)))
+                reach = [
+                    f"{key} {_flow(node.written[key].value)}"
+                    for key in ("to", "radius")
+                    if key in node.written
+                ]
+                return Item("event", node.label, _joined(*reach, _args(node.args)))
             case behaviours.Lottery():
                 lots = zip(node.children, node.draw_and_weights[1:], strict=True)
                 children = [
@@ -142,9 +164,10 @@ class _Outliner:
     def _rules(self, decision: Decision) -> str:
         by = [part.name for part in decision.considerations]
         low, high = decision.band
+        per_target, total = (self._text(decision.name, "limit", key) for key in ("per_target", "total"))
         return _joined(
             decision.priority and f"priority {decision.priority}",
-            decision.targets and _targets(decision.targets),
+            decision.targets and _targets(decision.targets, self._text(decision.name, "targets", "within")),
             _conditions(decision.when),
             by and f"by {', '.join(by)}",
             decision.points is not None
@@ -154,8 +177,8 @@ class _Outliner:
             decision.commit
             and ("commit until_done" if decision.commit == math.inf else f"commit {decision.commit:g}"),
             decision.is_uninterruptible and "uninterruptible",
-            decision.limit and _amount("limit per target", decision.limit.per_target, math.inf),
-            decision.limit and _amount("limit in total", decision.limit.total, math.inf),
+            decision.limit and _amount("limit per target", decision.limit.per_target, math.inf, per_target),
+            decision.limit and _amount("limit in total", decision.limit.total, math.inf, total),
         )
 
     def _states(self, machine: Machine) -> Iterator[Item]:
@@ -203,5 +226,9 @@ class _Outliner:
                 _cooldown(action.cooldown),
             )
             body = action.body
-            is_plain = isinstance(body, behaviours.Task) and body.name == action.name and not body.args
+            is_plain = (
+                isinstance(body, behaviours.Task)
+                and body.name == action.name
+                and not (body.args or body.trees)
+            )
             yield self.above(None if is_plain else body, "plan", f"action {action.name}", note)

@@ -48,7 +48,8 @@ def test_trees_and_reactions_with_no_curve():
     assert rows(card) == [
         "sequence",
         " while health > 5",
-        "  walk | gait: run, speed: …",
+        "  tree go | gait: run",
+        "   walk | gait: run, speed: =health",
         " random",
         "  weight 3",
         "   a",
@@ -56,6 +57,17 @@ def test_trees_and_reactions_with_no_curve():
         "   b",
         "react hit",
         " emit ouch | radius 4",
+    ]
+
+
+def test_expressions_are_drawn_as_written():
+    card = drawn(
+        "{decisions: {hit: {targets: {kinds: orc, within: health}, limit: {per_target: health / 9},"
+        " do: {emit: hi, to: target, args: {at: [1, {x: =health * 2}]}}}}}"
+    )
+    assert rows(card)[1:] == [
+        " decision hit | on orc within health · limit per target health / 9",
+        "  emit hi | to target · at: [1, {x: =health * 2}]",
     ]
 
 
