@@ -38,7 +38,7 @@ class Game:
         self._is_reloaded = False
         self._just_declared: set[tuple[str | None, str]] = set()
         self._use(library := _loaded(library))
-        self._director = Director(library, plan_of(library), self._world, self._notices, self._limits.pairs)
+        self._director = Director(library, plan_of(library), self._world, self._notices, self._limits)
 
     def _use(self, library: Library) -> None:
         self._library = library

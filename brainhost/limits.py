@@ -17,6 +17,8 @@ class Limits:
     fields: int = 1024
     tags: int = 4096
     relation_pairs: int = 4_000_000
+    grid_cells: int = 16_777_216
+    path_cells: int = 1_000_000
     events: int = 100_000
     pairs: int = 1_000_000_000
 

@@ -84,6 +84,76 @@ typedef struct {
 
 void bh_note(const bh_record *record, int32_t slot, int32_t turn, double time);
 
+/* ---- Space. Positions on a grid are (u, v) in its plane ---- */
+
+typedef struct {
+    const uint8_t *blocked; /* 0 or 1, row by row */
+    int32_t
+        *blocked_before;   /* for each corner, how many cells of lower row and column are; zeroed at first */
+    int32_t width, height; /* 0 until the game has sent it */
+    double origin[2], cell;
+} bh_grid;
+
+/* Call after cells have changed. */
+void bh_count_blocked(const bh_grid *grid);
+
+typedef struct {
+    const bh_grid *grid;
+    float *values, *stamps, *stamps_before; /* by cell */
+    float *rows;                            /* room for three rows and one cell */
+} bh_influence;
+
+/* One search, outwards from a cell. */
+typedef struct {
+    int32_t source, queued, settled;
+    int64_t last_used; /* 0 if it is void */
+} bh_flood;
+
+typedef struct {
+    const bh_grid *grid;
+    const bh_influence *cost; /* or NULL */
+    bh_flood *floods;
+    void *memory; /* bh_flood_size for each, zeroed at first */
+    int32_t flood_count, last_start;
+    int64_t uses;
+    int64_t cells_left; /* once negative, a distance that is not known yet is a guess from below */
+} bh_paths;
+
+size_t bh_flood_size(int32_t cells);
+/* Writes a cheapest path's cells, both ends included, and returns their number: 0 if none was found. */
+int32_t bh_path(bh_paths *paths, float u0, float v0, float u1, float v1, int32_t *path);
+
+typedef struct {
+    double time; /* when it was last sensed */
+    float at[3];
+    int32_t entity;
+    uint8_t is_seen, is_just_heard;
+} bh_known;
+
+typedef struct {
+    int32_t first, count;
+} bh_list;
+
+typedef struct {
+    bh_list *lists; /* by slot */
+    uint8_t *marks; /* by slot, all 0 */
+    const bh_field *position;
+    bh_known *store;
+    int32_t used, room;
+} bh_knowledge;
+
+/* What an instruction can recall, after the three axes. */
+enum { BH_KNOWS = 3, BH_SEES, BH_SINCE_SENSED };
+
+/* Returns for how many of the agents the store had room. */
+int32_t bh_hear(bh_knowledge *knowledge, const int32_t *agents, int32_t count, const bh_known *heard);
+/* Drops all that is about removed entities, and moves the rest into a new store, unless that is NULL. */
+void bh_pack_knowledge(bh_knowledge *knowledge, int32_t slot_count, const int32_t *kinds, bh_known *into);
+
+/* A lattice's point stands where a target's slot would. It is INT32_MIN, plus its steps along u and then
+   along v, each with 2^14 added, in this many bits. */
+enum { BH_POINT_BITS = 15 };
+
 /* ---- Programs ---- */
 
 typedef union {
@@ -141,9 +211,18 @@ typedef enum {
     BH_OP_RANDOM, /* a hash of the seed, the ids of a and b, the integer c, and `index` */
     BH_OP_CALL,   /* the caller's function `index`, of agent a and target b */
 
+    /* Reads of space. `index` is among the machine's spaces, but for the last two. */
+    BH_OP_OPEN, /* whether (a, b) is in a cell that is not blocked */
+    BH_OP_INFLUENCE,
+    BH_OP_CLEAR, /* from (a, b) to (c, d) */
+    BH_OP_PATH_DISTANCE,
+    BH_OP_STEPS,  /* of point a along axis `index`; b is near them */
+    BH_OP_RECALL, /* part `index` of what agent a knows of b */
+
     /* Steps between the levels of a scan. */
     BH_OP_OWNER,  /* operand `index` of the frame that scans */
     BH_OP_MEMBER, /* column `index` */
+    BH_OP_POINT,  /* the lattice's point */
     BH_OP_GAP,    /* the distance that the scan measured */
     BH_OP_SCAN    /* the result of scan `index` */
 } bh_op;
@@ -188,6 +267,7 @@ typedef struct {
     float radius;       /* of the searches to come, or 0 if unknown; always 0 for `nearest` */
     bh_stage keep;      /* a condition on the member alone */
     int32_t has_places; /* `keep` leaves out full targets, so making it again can spare work */
+    int32_t is_known;   /* its scans are BH_FROM_KNOWN */
 } bh_group;
 
 /* A value that depends on a group's member alone: worked out once a tick, not once a pair. */
@@ -198,6 +278,9 @@ typedef struct {
 
 typedef enum { BH_COUNT, BH_SUM, BH_HIGHEST, BH_NEAREST, BH_CHOOSE } bh_reduction;
 
+/* Where a scan finds its members. For what is known, `keep` also tells which members need not be. */
+typedef enum { BH_FROM_GROUP, BH_FROM_KNOWN, BH_FROM_LATTICE } bh_source;
+
 /* For each lane of a frame, a pass over the members of a group that lie within a radius. */
 typedef struct {
     int32_t reduction;
@@ -207,6 +290,9 @@ typedef struct {
     int32_t centre[3], radius, exclude; /* operands of the frame that scans */
     bh_stage filter;                    /* gives a truth and, to sum or rank, a number */
     bh_stage score;                     /* for BH_CHOOSE */
+    int32_t source;
+    int32_t knower; /* an operand: the agent */
+    float spacing;
 } bh_scan;
 
 /* Who runs the decisions of one name or group. A run with no target counts as one on BH_WORLD. */
@@ -214,6 +300,7 @@ typedef struct {
     const bh_field *counts; /* by target, with the total at BH_NONE */
     const bh_field *held;   /* by agent: its target */
     const bh_field *bids;   /* by target: the kernel's own notes */
+    bh_map *on_points;      /* in place of `counts`, as a relation from a point to BH_WORLD */
 } bh_tally;
 
 enum { BH_GATES = 3 };
@@ -278,7 +365,10 @@ typedef struct {
     const bh_field *const *fields;
     const bh_map *const *relations;
     const bh_members *members; /* for each group */
+    void *const *spaces;       /* each a bh_grid, a bh_influence or a bh_paths */
+    bh_knowledge *knowledge;
     void *workspace;
+    int32_t slot_count;
     void (*call)(void *caller, int32_t function, const int32_t *agents, const int32_t *targets, int32_t count,
                  float *out);
     void *caller;
@@ -299,6 +389,20 @@ void bh_evaluate(bh_machine *machine, const bh_stage *stage, int32_t agent, int3
 /* One of the reads from BH_OP_NUMBER to BH_OP_TAG, outside any program. */
 void bh_read_field(const bh_map *slots_by_id, const bh_field *field, int32_t op, bh_word b,
                    const int32_t *slots, int32_t count, bh_word *out);
+
+typedef struct {
+    bh_stage eyes; /* readies the agents for the scan */
+    int32_t scan;  /* whose filter, and then whose score, is true for what is seen; or -1 */
+    double memory;
+} bh_senses;
+
+/* Returns for how many of the agents the store had room. */
+int32_t bh_sense(bh_machine *machine, const bh_senses *senses, const int32_t *agents, int32_t count);
+
+/* Adds to the map's stamps. The stage gives whether a member stamps, its strength, its radius, u and v. */
+void bh_stamp(bh_machine *machine, const bh_influence *map, const bh_stage *stage, const bh_members *members);
+/* Lets the map's values fade and spread from that time until now, and takes in the stamps. */
+void bh_age(bh_machine *machine, const bh_influence *map, double since, double half_life, double spread);
 
 /* ---- Who thinks, and who wakes ---- */
 

@@ -102,7 +102,8 @@ static inline int32_t place_of_run(const bh_decision *decision, int32_t target) 
 
 /* BH_NONE if it has none. */
 static inline int32_t place_held(const Agent *agent, const bh_tally *places) {
-    if (agent->running && agent->running->places == places)
+    if (agent->running && agent->running->places && agent->running->places->held == places->held)
+
         return place_of_run(agent->running, agent->running_target);
     return (int32_t)field_integer(places->held, agent->slot);
 }
@@ -142,6 +143,7 @@ void bh_think(Chunk *chunk, bool again);
 void bh_conclude(const Tick *tick, bh_ballot *ballot, const Agent *agent, const Ticket *ticket);
 
 /* tallies.c */
+float bh_taken(const bh_tally *tally, int32_t place);
 void bh_count_run(const bh_tally *tally, int32_t agent, int32_t place);
 
 /* requests.c */

@@ -65,7 +65,7 @@ static inline float since_at(const bh_field *field, int32_t slot, double now) {
 
 static inline float random_of(const bh_world *world, int32_t salt, int32_t a, int32_t b, int32_t c) {
     uint64_t bits = scramble(scramble(world->seed) + ((uint64_t)(uint32_t)salt << 32 | (uint32_t)c));
-    bits = scramble(scramble(bits + (uint64_t)world->ids[a]) + (uint64_t)world->ids[b]);
+    bits = scramble(scramble(bits + (uint64_t)world->ids[a]) + (uint64_t)key_of(world, b));
     return (float)(int32_t)(bits >> 40) / (1 << 24);
 }
 
@@ -128,7 +128,7 @@ void bh_read(const bh_machine *machine, const bh_instruction *instruction, const
     switch (instruction->op) {
     case BH_OP_KIND: EACH(i, machine->world->kinds[slot]);
     case BH_OP_RELATION:
-        EACH(i, bh_map_find(machine->relations[instruction->index], (int64_t)slot << 32 | lane_of(b, i).i));
+        EACH(i, bh_map_find(machine->relations[instruction->index], pair_key(slot, lane_of(b, i).i)));
     case BH_OP_RANDOM:
         EACH(f, random_of(machine->world, instruction->index, slot, lane_of(b, i).i, lane_of(args[2], i).i));
     case BH_OP_TIME:

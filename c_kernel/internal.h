@@ -88,6 +88,8 @@ typedef struct {
     bool has_tree;
     int32_t *tree_order;
     Box *boxes;
+    /* For scans of what is known: 1 + each slot's place, or 0; and the members that need not be known. */
+    int32_t *places, *plain, plain_count;
 } Index;
 
 typedef struct {
@@ -115,6 +117,7 @@ typedef struct {
     Column *columns;
     Memo *memos;
     Neighbour *neighbours; /* for a decision's `nearest` */
+    int32_t lane_numbers[LANES];
     void *chunk;
     int32_t *set_lists;
     void *pools;
@@ -165,6 +168,8 @@ void bh_forget_places(Tick *tick, int32_t most);
 /* A value of the frame that scans, for each of the pairs. */
 Value bh_owners_value(Value value, const Pairs *pairs, bh_word *out);
 void bh_run(Tick *tick, Frame *frame, const bh_stage *stage);
+/* Fills the top frame with agents that have no target. */
+Frame *bh_load_slots(Tick *tick, const int32_t *slots, int32_t count);
 /* Runs a stage whose only input is an entity, and returns its first result. */
 Value bh_run_on_slots(Tick *tick, Frame *frame, const bh_stage *stage, const int32_t *slots, int32_t count);
 
@@ -210,6 +215,22 @@ void bh_end_run(const bh_machine *machine, bh_roots *roots, int32_t agent, const
 /* For what the agent's seat holds. */
 void bh_start_run(const bh_machine *machine, bh_roots *roots, int32_t agent, const bh_record *record,
                   float score);
+
+/* space.c */
+void bh_read_space(const bh_machine *machine, const bh_instruction *instruction, const Value *args,
+                   int32_t count, bh_word *out);
+
+/* knowledge.c: `hint` is where in a list to begin, and becomes where it was found. */
+const bh_known *bh_find_known(const bh_knowledge *knowledge, int32_t agent, int32_t entity, int32_t *hint);
+
+static inline bool is_point(int32_t target) { return target < -1; }
+/* Points have no id, but need an order and a hash. */
+static inline int64_t key_of(const bh_world *world, int32_t target) {
+    return is_point(target) ? target : world->ids[target];
+}
+static inline int64_t pair_key(int32_t a, int32_t b) {
+    return (int64_t)((uint64_t)(uint32_t)a << 32 | (uint32_t)b);
+}
 
 /* call.c */
 Value bh_call(Tick *tick, Frame *frame, const bh_instruction *instruction, bh_word *out);
@@ -269,6 +290,10 @@ static inline bool afford(Scan *scan, int32_t pairs) {
 void bh_drain(Scan *scan, Queue *queue, bool all, void (*take)(Scan *, const Pairs *));
 /* Runs a stage on the pairs, one frame down, and returns that frame. */
 const Frame *bh_run_pairs(Scan *scan, const bh_stage *stage, const Pairs *pairs);
+
+static inline int32_t target_of(const Scan *scan, int32_t member) {
+    return scan->plan->source == BH_FROM_LATTICE ? member : scan->index->slots[member];
+}
 
 /* nearest.c: fills `plan->nearest` places of `found` for each owner, nearest first, and `counts`. */
 void bh_find_nearest(Scan *scan, const int32_t *owners, int32_t owner_count, Neighbour *found,

@@ -111,6 +111,13 @@ void bh_find_nearest(Scan *scan, const int32_t *owners, int32_t owner_count, Nei
     Search search = {.found = found, .counts = counts};
     scan->take = take_nearest;
     scan->state = &search;
+    if (scan->plan->source == BH_FROM_KNOWN) {
+        for (int32_t i = 0; i < owner_count; i++)
+            bh_scan_owner(scan, start_over(scan, owners[i], INFINITY).owner);
+        bh_drain(scan, &scan->queue, true, take_nearest);
+        scan->state = NULL;
+        return;
+    }
     int32_t waiting[LANES];
     memcpy(waiting, owners, (size_t)owner_count * sizeof *owners);
     const float reach =

@@ -18,7 +18,7 @@ void bh_finish(const bh_decision *decision, float *scores, int32_t count, int32_
 static bool is_barred(const Chunk *chunk, const Agent *agent, int32_t target) {
     const bh_bar *bar = chunk->bars + agent->first_bar, *end = chunk->bars + chunk->bar_count;
     for (; bar < end && bar->agent == agent->slot; bar++)
-        if (bar->name == chunk->decision->name && (bar->target == target || bar->target < 0)) return true;
+        if (bar->name == chunk->decision->name && (bar->target == target || bar->target == -1)) return true;
     return false;
 }
 
@@ -31,8 +31,8 @@ static bool beats_best(const Chunk *chunk, const Agent *agent, int32_t target, f
     if (is_running(agent, best->decision, best->target)) return false;
     if (is_running(agent, decision, target)) return true;
     if (decision != best->decision) return decision->order < best->decision->order;
-    const int64_t *ids = chunk->tick->machine->world->ids;
-    return ids[target] < ids[best->target];
+    const bh_world *world = chunk->tick->machine->world;
+    return key_of(world, target) < key_of(world, best->target);
 }
 
 static void offer(const Chunk *chunk, Agent *agent, int32_t target, float raw_score) {
@@ -117,7 +117,7 @@ static void score_passing(Scan *scan, const Pairs *pairs, const bh_word *passes)
         const float score = lane_of(scores, *lane).f;
         if (!(score >= needs[owner].f)) continue;
         Agent *agent = &chunk->agents[scan->frame->agents[owner]];
-        offer(chunk, agent, scan->index->slots[member_of(pairs, *lane)], score);
+        offer(chunk, agent, target_of(scan, member_of(pairs, *lane)), score);
         if (chunk->decision->running.result_count)
             needs[owner].f = need_of(agent, chunk->decision, needs[owner].f);
     }
@@ -176,7 +176,7 @@ static void offer_targets(Chunk *chunk, const bh_scan *plan) {
         bh_run(chunk->tick, frame, &chunk->decision->main);
         Scan scan;
         bh_scan_open(&scan, chunk->tick, frame, plan);
-        if (!scan.index->count) return;
+        if (scan.index && !scan.index->count) return;
         if (plan->nearest) {
             queue_nearest(chunk, &scan);
         } else {

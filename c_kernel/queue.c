@@ -6,7 +6,7 @@ static bool has_place(const Request *request) {
     const Agent *agent = &request->agent;
     const bh_tally *places = agent->best.decision->places;
     const float *room = request->ticket.room;
-    if (!((float)field_integer(places->counts, place_on(agent->best.target)) + 1 <= room[0])) return false;
+    if (!(bh_taken(places, place_on(agent->best.target)) + 1 <= room[0])) return false;
     return place_held(agent, places) != BH_NONE ||
            (float)field_integer(places->counts, BH_NONE) + 1 <= room[1];
 }

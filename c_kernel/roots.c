@@ -13,8 +13,8 @@ void bh_start_run(const bh_machine *machine, bh_roots *roots, int32_t agent, con
                   float score) {
     const bh_seat *seat = &roots->seats[agent];
     const int64_t run = roots->runs[agent] = ++roots->last_run, *ids = machine->world->ids;
-    roots->starts[roots->start_count++] =
-        (bh_start){run, ids[agent], roots->labels[seat->decision], score, ids[seat->target]};
+    roots->starts[roots->start_count++] = (bh_start){run, ids[agent], roots->labels[seat->decision], score,
+                                                     is_point(seat->target) ? 0 : ids[seat->target]};
     bh_map_put(roots->agents_by_run, &run, 1, &agent);
     bh_note(record, agent, BH_STARTED, machine->world->time);
 }

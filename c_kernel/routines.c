@@ -19,9 +19,7 @@ static void ask_all(bh_machine *machine, const bh_seat *seats, const bh_walk *wa
                     int32_t *ends) {
     Tick *tick = bh_tick_of(machine);
     Frame *frame = tick->frames;
-    int32_t places[LANES];
-    for (int32_t lane = 0; lane < LANES; lane++) places[lane] = lane;
-    frame->agents = places;
+    frame->agents = tick->lane_numbers;
     memset(ends, 0, ((size_t)walk->step_count + 1) * sizeof *ends);
     for (int32_t row = 0; row < walk->count; row++)
         ends[(walk->answers[row] = seats[walk->agents[row]].decision) + 1]++;

@@ -10,10 +10,16 @@ static Index *index_of(Tick *tick, Frame *spare, int32_t number) {
     const bh_machine *machine = tick->machine;
     const bh_group *group = &machine->program->groups[number];
     const bh_members *members = &machine->members[number];
+    if (group->is_known) memset(index->places, 0, (size_t)machine->slot_count * sizeof(int32_t));
     for (int32_t first = 0; first < members->count; first += LANES) {
         int32_t count = smaller(members->count - first, LANES), kept = index->count;
         Value keep = bh_run_on_slots(tick, spare, &group->keep, members->slots + first, count);
+        const Value is_plain = operand_of(tick, spare, group->keep.results[group->keep.result_count - 1]);
         for (int32_t lane = 0; lane < count; lane++) {
+            if (group->is_known && lane_of(keep, lane).i) {
+                if (lane_of(is_plain, lane).i) index->plain[index->plain_count++] = kept;
+                else index->places[members->slots[first + lane]] = kept + 1;
+            }
             index->slots[kept] = members->slots[first + lane];
             kept -= lane_of(keep, lane).i;
         }
@@ -28,7 +34,7 @@ void bh_scan_open(Scan *scan, Tick *tick, Frame *frame, const bh_scan *plan) {
     scan->tick = tick;
     scan->plan = plan;
     scan->frame = frame;
-    scan->index = index_of(tick, frame + 1, plan->group);
+    scan->index = plan->source == BH_FROM_LATTICE ? NULL : index_of(tick, frame + 1, plan->group);
     scan->last_reach = scan->last_max_gap = INFINITY;
     scan->queue.count = 0;
 }
@@ -142,8 +148,64 @@ bool bh_scan_probe(Scan *scan, const Probe *probe, int32_t most) {
     return true;
 }
 
+static void queue_one(Scan *scan, int32_t owner, int32_t member, float gap) {
+    Queue *queue = &scan->queue;
+    queue->owners[queue->count] = owner;
+    queue->members[queue->count] = member;
+    queue->gaps[queue->count++].f = gap;
+    if (queue->count == LANES) bh_drain(scan, queue, false, scan->take);
+}
+
+static void visit_at(Scan *scan, const Probe *probe, int32_t place, const float at[3]) {
+    const float gap = bh_gap_to(at, at, probe->at);
+    if (gap <= probe->max_gap && scan->index->slots[place] != probe->exclude)
+        queue_one(scan, probe->owner, place, gap);
+}
+
+static void visit_where_it_is(Scan *scan, const Probe *probe, int32_t place) {
+    const bh_field *position = scan->tick->machine->knowledge->position;
+    float at[3];
+    for (int32_t axis = 0; axis < 3; axis++) at[axis] = field_axis(position, scan->index->slots[place], axis);
+    visit_at(scan, probe, place, at);
+}
+
+/* An agent always knows of itself. */
+static void visit_known(Scan *scan, int32_t owner) {
+    const bh_knowledge *knowledge = scan->tick->machine->knowledge;
+    const Index *index = scan->index;
+    const Probe probe = bh_probe_of(scan, owner, INFINITY);
+    const int32_t agent = owners_word(scan, scan->plan->knower, owner).i;
+    const bh_list list = knowledge->lists[agent];
+    if (probe.radius < 0 || !afford(scan, list.count + index->plain_count)) return;
+    for (const bh_known *known = knowledge->store + list.first;
+         known < knowledge->store + list.first + list.count; known++)
+        if (index->places[known->entity]) visit_at(scan, &probe, index->places[known->entity] - 1, known->at);
+    for (int32_t i = 0; i < index->plain_count; i++) visit_where_it_is(scan, &probe, index->plain[i]);
+    if (agent != probe.exclude && index->places[agent])
+        visit_where_it_is(scan, &probe, index->places[agent] - 1);
+}
+
+/* All the points of a square around the circle; the filter trims it. */
+static void visit_lattice(Scan *scan, int32_t owner) {
+    const Probe probe = bh_probe_of(scan, owner, INFINITY);
+    const double spacing = scan->plan->spacing, reach = probe.radius / spacing + 0.01;
+    const double u = probe.at[0] / spacing, v = probe.at[1] / spacing;
+    if (probe.radius < 0 || !(fabs(u) < 1 << 24 && fabs(v) < 1 << 24)) return;
+    const uint32_t half = 1u << (BH_POINT_BITS - 1), mask = 2 * half - 1;
+    const int32_t first = (int32_t)ceil(u - reach), last = (int32_t)floor(u + reach);
+    for (int32_t row = (int32_t)ceil(v - reach); row <= v + reach && afford(scan, last - first + 1); row++) {
+        const int32_t in_row = INT32_MIN + (int32_t)((((uint32_t)row + half) & mask) << BH_POINT_BITS);
+        for (int32_t column = first; column <= last; column++)
+            queue_one(scan, owner, in_row + (int32_t)(((uint32_t)column + half) & mask), 0);
+    }
+}
+
 void bh_scan_owner(Scan *scan, int32_t owner) {
-    if (scan->index->at[0]) {
+    if (scan->plan->source == BH_FROM_KNOWN) {
+        visit_known(scan, owner);
+    } else if (scan->plan->source == BH_FROM_LATTICE) {
+        visit_lattice(scan, owner);
+    } else if (scan->index->at[0]) {
         const Probe probe = bh_probe_of(scan, owner, INFINITY);
         bh_scan_probe(scan, &probe, INT32_MAX);
     } else {

@@ -55,6 +55,7 @@ static Value execute(Tick *tick, Frame *frame, const bh_instruction *instruction
     case BH_OP_MEMBER: return members_value(tick, frame, instruction->index, out);
     case BH_OP_SCAN: return bh_aggregate(tick, frame, instruction->index, out);
     case BH_OP_CALL: return bh_call(tick, frame, instruction, out);
+    case BH_OP_POINT: return (Value){(const bh_word *)pairs->members, -1};
     case BH_OP_GAP:
         args[0] = args[1] = args[2] = (Value){pairs->gaps, -1};
         bh_simd->compute(&(bh_instruction){.op = BH_OP_SQRT}, args, NULL, pairs->count, out);
@@ -62,11 +63,16 @@ static Value execute(Tick *tick, Frame *frame, const bh_instruction *instruction
     default: break;
     }
     int32_t varies = 0;
-    for (int32_t i = 0; i < (instruction->op == BH_OP_DISTANCE ? 6 : 3); i++) {
+    for (int32_t i = 0; i < (instruction->op == BH_OP_DISTANCE || instruction->op >= BH_OP_OPEN ? 6 : 3);
+         i++) {
         args[i] = operand_of(tick, frame, instruction->args[i]);
         varies |= args[i].varies;
     }
     int32_t count = varies ? pairs->count : BH_WIDEST;
+    if (instruction->op >= BH_OP_OPEN) {
+        bh_read_space(tick->machine, instruction, args, varies ? count : 1, out);
+        return varies ? (Value){out, -1} : spread(out[0], out);
+    }
     if (instruction->op >= BH_OP_NUMBER) bh_read(tick->machine, instruction, args, count, out);
     else bh_simd->compute(instruction, args, tick->machine->program->splines, count, out);
     return (Value){out, varies};
@@ -82,6 +88,15 @@ Value bh_run_on_slots(Tick *tick, Frame *frame, const bh_stage *stage, const int
     memcpy(input_of(frame, BH_IN_AGENT), slots, (size_t)count * sizeof *slots);
     bh_run(tick, frame, stage);
     return operand_of(tick, frame, stage->results[0]);
+}
+
+Frame *bh_load_slots(Tick *tick, const int32_t *slots, int32_t count) {
+    Frame *frame = tick->frames;
+    bh_forget_agents(tick, count);
+    frame->pairs = (Pairs){.count = count};
+    frame->agents = tick->lane_numbers;
+    memcpy(input_of(frame, BH_IN_AGENT), slots, (size_t)count * sizeof *slots);
+    return frame;
 }
 
 static Frame *load_one_agent(Tick *tick, int32_t agent, int32_t current) {

@@ -32,9 +32,8 @@ int32_t bh_check_watches(bh_machine *machine, const bh_stage *stage, bh_watch *w
                          const int32_t *stamps, uint8_t *is_dozing) {
     Tick *tick = bh_tick_of(machine);
     Frame *frame = tick->frames;
-    int32_t places[LANES], answers[LANES], kept = 0;
-    for (int32_t lane = 0; lane < LANES; lane++) places[lane] = lane;
-    frame->agents = places;
+    int32_t answers[LANES], kept = 0;
+    frame->agents = tick->lane_numbers;
     for (int32_t next = 0; next < count;) {
         bh_word *agents = input_of(frame, BH_IN_AGENT), *currents = input_of(frame, BH_IN_CURRENT);
         int32_t lanes = 0;

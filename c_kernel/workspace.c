@@ -18,8 +18,12 @@ static void *take_words(Arena *arena, int32_t count) {
     return take(arena, (size_t)count + BH_WIDEST, sizeof(bh_word));
 }
 
-static Index lay_out_index(Arena *arena, const bh_group *group, int32_t members) {
+static Index lay_out_index(Arena *arena, const bh_group *group, int32_t members, int32_t slot_count) {
     Index index = {.slots = take_words(arena, members)};
+    if (group->is_known) {
+        index.places = take_words(arena, slot_count);
+        index.plain = take_words(arena, members);
+    }
     if (group->position < 0) return index;
     for (int32_t axis = 0; axis < 3; axis++) index.at[axis] = take_words(arena, members);
     index.cell_starts = take_words(arena, bh_grid_cells(members));
@@ -44,7 +48,8 @@ static size_t lay_out(Arena arena, const bh_machine *machine) {
             take(&arena, (size_t)program->register_count * STRIDE, sizeof(bh_word));
     }
     for (int32_t i = 0; i < program->group_count; i++) {
-        Index index = lay_out_index(&arena, &program->groups[i], machine->members[i].count);
+        Index index =
+            lay_out_index(&arena, &program->groups[i], machine->members[i].count, machine->slot_count);
         if (home) tick.indexes[i] = index;
     }
     for (int32_t i = 0; i < program->column_count; i++) {
@@ -56,6 +61,7 @@ static size_t lay_out(Arena arena, const bh_machine *machine) {
     for (int32_t i = 0; i < program->scan_count; i++)
         if (program->scans[i].nearest > most_nearest) most_nearest = program->scans[i].nearest;
     tick.neighbours = take(&arena, (size_t)most_nearest * LANES, sizeof(Neighbour));
+    for (int32_t lane = 0; lane < LANES; lane++) tick.lane_numbers[lane] = lane;
     if (home) *home = tick;
     return arena.used;
 }
@@ -84,7 +90,7 @@ void bh_forget_places(Tick *tick, int32_t most) {
         if (!program->groups[i].has_places || tick->machine->members[i].count > most) continue;
         tick->indexes[i].ready = false;
         tick->indexes[i].has_tree = false;
-        tick->indexes[i].count = tick->indexes[i].cell_count = 0;
+        tick->indexes[i].count = tick->indexes[i].plain_count = tick->indexes[i].cell_count = 0;
         for (int32_t column = 0; column < program->column_count; column++)
             if (program->columns[column].group == i) tick->columns[column].ready = false;
     }

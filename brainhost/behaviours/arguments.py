@@ -40,6 +40,11 @@ def _value_of(blank: Blank, answers: Asker, scene: Scene) -> object:
             return whole != 0
         case "entity":
             return int(scene.world.ids[whole])
+        case "path":
+            assert blank.route
+            *ends, height = answers.floats[blank.first : blank.first + 5]
+            waypoints = scene.world.grids.paths_of(blank.route.paths).path(ends).tolist()
+            return [[u, v, height] if blank.route.plane == "xy" else [u, height, v] for u, v in waypoints]
         case "text":
             return blank.texts[whole]
     return whole

@@ -48,7 +48,9 @@ class Bars:
         """Drops those that are over, or whose agent or target is gone."""
         if len(rows := self.rows()):
             kinds, targets = self._world.kind_numbers, rows["target"]
-            is_there = (kinds[rows["agent"]] != 0) & ((targets <= 0) | (kinds[targets] != 0))
+            is_there = (kinds[rows["agent"]] != 0) & (
+                (targets <= 0) | (kinds.take(targets, mode="clip") != 0)
+            )
             kept = is_there & (self._deadlines > self._world.time + DUE_WITHIN)
             self._rows, self._deadlines = rows[kept], self._deadlines[kept]
 

@@ -17,19 +17,21 @@ from brainhost.behaviours.roots import Roots
 from brainhost.behaviours.rounds import Rounds
 from brainhost.behaviours.routines import Routines
 from brainhost.behaviours.scene import Scene
+from brainhost.behaviours.surroundings import notice_faults, sense, update_maps
 from brainhost.behaviours.think import Mind
 from brainhost.compiler.plan import Plan
 from brainhost.expressions import memory
 from brainhost.kernel.rows import DROPPED
 from brainhost.kernel.storage import WORLD_SLOT, Slots
 from brainhost.library.checked import Brain, Library
+from brainhost.limits import Limits
 from brainhost.world.notices import Notices
 from brainhost.world.snapshot import Snapshot
 from brainhost.world.world import World
 
 
 class Director:
-    def __init__(self, library: Library, plan: Plan, world: World, notices: Notices, most_pairs: int) -> None:
+    def __init__(self, library: Library, plan: Plan, world: World, notices: Notices, limits: Limits) -> None:
         self.scene = scene = Scene(world, notices)
         scene.bind(library, plan)
         self.roots = Roots(scene)
@@ -37,7 +39,7 @@ class Director:
         self.routines = Routines(scene, self.roots)
         self.routines.bind()
         self.minds, self.orders = Minds(scene, self.roots, self.routines), Orders(scene, self.roots)
-        self._most_pairs = most_pairs
+        self.limits = limits
         self._unread_events: set[str] = set()
 
     def look_at_world(self) -> None:
@@ -46,7 +48,7 @@ class Director:
         self.roots.fit()
         self.routines.fit()
         scene.schedule.fit(scene.world.capacity)
-        scene.machine.begin(self._most_pairs)
+        scene.machine.begin(self.limits.pairs)
         if scene.machine.has_tallies:
             scene.machine.clear_tallies()
             scene.machine.count_seats(self.roots.seats)
@@ -54,25 +56,34 @@ class Director:
 
     def reload(self, library: Library, plan: Plan) -> None:
         self.look_at_world()
-        reload(self.scene, self.roots, self.routines, self.minds, library, plan, self._most_pairs)
+        reload(self.scene, self.roots, self.routines, self.minds, library, plan, self.limits.pairs)
 
     def tick(self, snapshot: Snapshot, departed: Slots) -> None:
         scene, minds = self.scene, self.minds
         scene.tick = scene.tick % (2**31 - 1) + 1
         scene.world.memory(memory.SNAPSHOTS).put_integer(WORLD_SLOT, scene.tick)
         self.look_at_world()
+        for paths in scene.world.grids.paths.values():
+            paths.open_tick(self.limits.path_cells)
         stirred = self._take_news(snapshot, departed)
         scene.bars.lift()
-        if scene.plan.routines:
-            self.routines.rise(snapshot.done, snapshot.failed, has_losses=len(departed) > 0)
+        update_maps(scene)
+        has_losses = len(departed) > 0
+        results = (
+            self.routines.take_news(snapshot.done, snapshot.failed, has_losses=has_losses)
+            if scene.plan.routines
+            else {}
+        )
         minds.stirred.update(stirred)
-        if stirred and scene.library.has_nodes:
-            minds.rise_early(self._led_in_columns(stirred))
         called_back = scene.planning.open_tick()
-        stirred += [*minds.heard, *called_back]
-        if stirred:
+        if stirred := [*stirred, *minds.heard, *called_back]:
             scene.schedule.hasten(stirred)
-        thinkers = {brain: self._thinkers(brain) for brain in scene.library.brains}
+        thinkers, paused = self._take_turns()
+        self.routines.rise(results)
+        if minds.stirred:
+            minds.rise_early([*self._led_in_columns(stirred), *paused.tolist()])
+        if len(paused):
+            minds.stop(paused)
         for brain, agents in thinkers.items():
             if brain.root.is_routine:
                 self.routines.play(brain.root, agents)
@@ -82,6 +93,7 @@ class Director:
         minds.close_tick()
         for agents in thinkers.values():
             scene.world.memory(memory.THOUGHT).stamp(agents, scene.world.time)
+        notice_faults(scene)
         scene.calls.raise_interruption()
         scene.machine.spend()
 
@@ -115,15 +127,15 @@ class Director:
         is_of_kinds = (world.kind_numbers[slots, None] == kinds).any(axis=1)
         return list(slots[is_of_kinds].tolist())
 
-    def _thinkers(self, brain: Brain) -> Slots:
-        scene = self.scene
-        thinkers, paused = scene.machine.turns(
-            scene.world.members(brain.kinds), brain.interval, scene.schedule.next_think
-        )
-        if len(paused):
-            self.minds.rise_early(paused.tolist() if self.minds.stirred else ())
-            self.minds.stop(paused)
-        return thinkers
+    def _take_turns(self) -> tuple[dict[Brain, Slots], Slots]:
+        """Returns each brain's thinkers, whose senses are now up to date, and the paused."""
+        scene, thinkers, paused = self.scene, {}, []
+        for brain in scene.library.brains:
+            agents = scene.world.members(brain.kinds)
+            thinkers[brain], resting = scene.machine.turns(agents, brain.interval, scene.schedule.next_think)
+            paused.append(resting)
+            sense(scene, brain, thinkers[brain])
+        return thinkers, np.concatenate(paused)
 
     def _woken(self, thinkers: dict[Brain, Slots], stirred: list[int], called_back: list[int]) -> list[Mind]:
         """The thinkers whose nodes have to run."""

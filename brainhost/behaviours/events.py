@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable
 from difflib import get_close_matches
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,12 +12,15 @@ from brainhost.behaviours.minds import Minds
 from brainhost.behaviours.scene import Scene
 from brainhost.expressions.memory import Memory
 from brainhost.kernel.storage import NO_SLOTS, Slots
+from brainhost.library.checked import Brain
 from brainhost.world.snapshot import Event
 
 MOST_UNREAD_NAMES = 64  # remembered in case a save begins to read them
 _LARGEST_FLOAT = float(np.finfo(np.float32).max)
 # What a delivery costs, in pairs of the tick's budget.
 _COST, _COST_OF_A_REACTION = 10, 1000
+
+Listeners = tuple[Slots, NDArray[np.float32], NDArray[np.float64]]  # in order of x; their positions; those x
 
 
 class Delivery:
@@ -71,23 +74,37 @@ class Delivery:
             )
             self._complain(event, "radius", f"{why}, so it reached nobody")
             return NO_SLOTS
-        agents = self._in_earshot(event.position, min(event.radius, _LARGEST_FLOAT))
-        return agents.compress(agents != source)
+        audience = [NO_SLOTS]
+        for brain, listeners in self._listeners.items():
+            radius = event.radius * (brain.senses.hearing if brain.senses else 1)
+            agents = (
+                self._in_earshot(listeners, event.position, min(radius, _LARGEST_FLOAT))
+                if radius >= 0
+                else NO_SLOTS
+            )
+            audience.append(agents := agents.compress(agents != source))
+            if brain.senses and self._world.kind_name(source) in brain.senses.kinds:
+                knowledge = self._world.knowledge
+                hear = partial(knowledge.hear, source=source, at=event.position, time=self._world.time)
+                knowledge.write(agents, self._world.kind_numbers, hear)
+        return np.concatenate(audience)
 
     @cached_property
-    def _listeners(self) -> tuple[Slots, NDArray[np.float32], NDArray[np.float64]]:
-        """The agents that have a position, in order of x; their positions; and those x."""
-        world, declared = self._world, self._scene.library.kinds
-        kinds = tuple(
-            k for k in self._kinds if "position" in declared[k] or "position" in world.kind(k).fields_sent
-        )
-        agents = world.members(kinds) if kinds else NO_SLOTS
-        positions = world.field("position").vectors_at(agents)
-        order = np.argsort(positions[:, 0], kind="stable")
-        return agents[order], positions[order], positions[order, 0].astype(np.float64)
+    def _listeners(self) -> dict[Brain, Listeners]:
+        """The agents that have a position."""
+        world, declared, found = self._world, self._scene.library.kinds, {}
+        for brain in self._scene.library.brains:
+            kinds = tuple(
+                k for k in brain.kinds if "position" in declared[k] or "position" in world.kind(k).fields_sent
+            )
+            if kinds:
+                positions = world.field("position").vectors_at(agents := world.members(kinds))
+                order = np.argsort(positions[:, 0], kind="stable")
+                found[brain] = agents[order], positions[order], positions[order, 0].astype(np.float64)
+        return found
 
-    def _in_earshot(self, position: list[float], radius: float) -> Slots:
-        agents, positions, xs = self._listeners
+    def _in_earshot(self, listeners: Listeners, position: list[float], radius: float) -> Slots:
+        agents, positions, xs = listeners
         centre, reach = np.array(position, np.float32), radius * 1.00001 + 1e-18
         first, end = (
             xs.searchsorted(float(centre[0]) - reach),

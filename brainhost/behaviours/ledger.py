@@ -21,6 +21,10 @@ Start = tuple[int, int, int, float, int, Args]  # a START's parts, and its args
 _PARTS, _ARGS = itemgetter(slice(-1)), itemgetter(-1)
 
 
+def with_point(args: Args, point: list[float] | None) -> Args:
+    return {"point": list(point), **(args or {})} if point else args
+
+
 class Ledger:
     """Rows come singly from nodes and as columns from the roots, and keep their order of events."""
 

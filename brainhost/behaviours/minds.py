@@ -62,7 +62,7 @@ class Minds:
             self._rise(think := Think(self._scene, mind))
             think.file_rows()
         self.stirred -= agents
-        self.finish_decisions(hastens=True)
+        self.finish_decisions()
 
     def _rise(self, think: Think) -> None:
         mind = think.mind
@@ -85,10 +85,10 @@ class Minds:
         elif mind.main and mind.main.node.may_pin:
             roots.holds[slot] = roots.holds[slot] & ~PINNED | PINNED * mind.main.is_pinned()
 
-    def finish_decisions(self, *, hastens: bool) -> None:
+    def finish_decisions(self) -> None:
         for result, agents in self._finished.items():
             if agents:
-                self._roots.finish(np.array(agents, np.int32), result, hastens=hastens)
+                self._roots.finish(np.array(agents, np.int32), result, hastens=False)
                 agents.clear()
 
     def think(self, mind: Mind) -> Pass:

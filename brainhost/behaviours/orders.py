@@ -34,6 +34,10 @@ class Orders:
             self._refuse(
                 order, f"{kind} decision", f"its root has no such decision{suggest(order.decision, options)}"
             )
+        elif option.decision.area:
+            self._refuse(
+                order, f"{kind} {order.decision}", "that decision runs on a point, which an order cannot name"
+            )
         elif order.target and not target.slot:
             self._refuse(order, "target", f"its target, {order.target}, is not in the world")
         elif (targets := option.decision.targets) and not order.target:

@@ -57,13 +57,19 @@ def reload(
 def _same_tops(old: Brain, new: Brain) -> list[tuple[Behaviour, Behaviour]]:
     tops = [(old.root, new.root)]
     if old.choice and new.choice:
-        bodies = new.choice.bodies
+        lattices = {(decision.name, decision.lattice) for decision in old.choice.decisions}
+        kept = {
+            decision.name
+            for decision in new.choice.decisions
+            if (decision.name, decision.lattice) in lattices
+        }
+        bodies = {name: body for name, body in new.choice.bodies.items() if name in kept}
         tops = [(body, bodies[name]) for name, body in old.choice.bodies.items() if name in bodies]
     return [(before, after) for before, after in tops if before.shape == after.shape]
 
 
 def _shape_of(option: Option) -> object:
-    return option.body and option.body.shape
+    return option.body and option.body.shape, option.decision.lattice
 
 
 def _new_numbers(old_plan: Plan, old: Brain, plan: Plan, new: Brain) -> Slots:

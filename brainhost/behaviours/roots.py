@@ -3,6 +3,7 @@
 import numpy as np
 
 from brainhost.behaviours.bars import EVERY_TARGET
+from brainhost.behaviours.ledger import Args, with_point
 from brainhost.behaviours.scene import Scene
 from brainhost.kernel.roots import RootRuns
 from brainhost.kernel.rows import DONE, FAILED, Rows
@@ -45,6 +46,7 @@ class Roots:
                 self.has_body[number], self.has_nodes[number] = True, body not in scene.plan.routines
                 self.first_steps[number] = scene.plan.routines.get(body, 0)
         self._kernel.use_labels(labels)
+        self._has_points = any(option.decision.area for _, option in options)
 
     def running(self) -> Slots:
         return np.flatnonzero(self.decisions).astype(np.int32)
@@ -78,9 +80,9 @@ class Roots:
     def lose_targets(self) -> None:
         """After a removal. A decision with a `do` may go on, with no target."""
         targets = self.targets
-        agents = np.flatnonzero((targets != 0) & (self._scene.world.kind_numbers[targets] == 0)).astype(
-            np.int32
-        )
+        agents = np.flatnonzero(
+            (targets > 0) & (self._scene.world.kind_numbers.take(targets, mode="clip") == 0)
+        ).astype(np.int32)
         self.finish(agents[~self.has_body[self.decisions[agents]]], FAILED)
         self.lost_targets[agents], targets[agents] = self._scene.world.ids[targets[agents]], 0
 
@@ -88,7 +90,21 @@ class Roots:
         ledger = self._scene.ledger
         stops, starts = self._kernel.switch(self._scene.machine, changes, ledger.last_run)
         ledger.stop_many(stops)
-        ledger.start_many(starts)
+        ledger.start_many(starts, self._points_of(changes) if self._has_points else None)
+
+    def _points_of(self, changes: Rows) -> dict[int, Args]:
+        starts = changes[changes["decision"] != 0]
+        rows = np.flatnonzero(starts["target"] < 0)
+        return {
+            row: with_point(None, self.point_of(agent))
+            for row, agent in zip(rows.tolist(), starts["row"][rows].tolist(), strict=True)
+        }
+
+    def point_of(self, agent: int) -> list[float] | None:
+        """Where its running decision's target is, if that is a point."""
+        if (target := int(self.targets[agent])) >= 0:
+            return None
+        return self._scene.chosen_target(self._scene.plan.options[self.decisions[agent]], agent, target).point
 
     def note_again(self) -> None:
         self._kernel.note_again(self._scene.machine)

@@ -37,7 +37,7 @@ class Rounds:
                 break
         while choosing or self._below:
             again = self._play_round(choosing)
-            self._minds.finish_decisions(hastens=False)
+            self._minds.finish_decisions()
             for mind in self._at_root:
                 again[mind.brain].append(mind.slot)
             choosing = {brain: np.fromiter(dict.fromkeys(slots), np.int32) for brain, slots in again.items()}
@@ -112,6 +112,9 @@ class Rounds:
                 slot, scene.library.brain_of[scene.world.kind_name(slot)]
             )
             if roots.has_nodes[number] and (body := scene.plan.options[number].body):
-                mind.main, mind.target = begin(body), scene.target(target)
+                mind.main, mind.target = (
+                    begin(body),
+                    scene.chosen_target(scene.plan.options[number], slot, target),
+                )
             if mind not in self._at_root:
                 self._resume(mind, minds.think(mind), None)

@@ -7,6 +7,7 @@ import numpy as np
 
 from brainhost.behaviours.arguments import filled
 from brainhost.behaviours.bars import DUE_WITHIN
+from brainhost.behaviours.ledger import with_point
 from brainhost.behaviours.roots import Roots
 from brainhost.behaviours.scene import Scene
 from brainhost.compiler.plan import Plan
@@ -39,63 +40,71 @@ class Routines:
         self._kernel.use_labels(np.array([-1, *labels], np.int32))
         self._has_args = np.array([False, *(bool(step.task and step.task.args) for step in steps)])
         self._is_passed_through = np.array([False, *(step.is_passed_through for step in steps)])
+        self._may_have_args = self._has_args.any() or any(
+            o.decision.area for o in self._scene.plan.options.values()
+        )
         self._has_waits = any(step.wait < math.inf for step in steps)
 
-    def _walk(self, agents: Slots, cause: int, *, hastens: bool) -> list[int]:
+    def _walk(self, agents: Slots, cause: int) -> list[int]:
         """Returns the agents whose decisions have ended."""
         scene, ledger = self._scene, self._scene.ledger
         stops, starts, answers = self._kernel.walk(scene.machine, agents, cause, ledger.last_run)
         ledger.stop_many(stops)
-        ledger.start_many(starts, self._args_of(starts) if len(starts) and self._has_args.any() else None)
+        ledger.start_many(starts, self._args_of(starts) if len(starts) and self._may_have_args else None)
         ended = []
         for result, answer in ENDS.items() if answers.min(initial=0) < 0 else ():
-            self._roots.finish(finished := agents[answers == answer], result, hastens=hastens)
+            self._roots.finish(finished := agents[answers == answer], result, hastens=False)
             ended += finished.tolist()
         if self._is_passed_through.any() and len(on := agents[self._is_passed_through[self._steps[agents]]]):
-            ended += self._walk(on, LOOK, hastens=hastens)
+            ended += self._walk(on, LOOK)
         return ended
 
     def _args_of(self, starts: Rows) -> dict[int, dict[str, object] | None]:
         scene, agents = self._scene, self._kernel.agents_by_run.get(np.ascontiguousarray(starts["run"]))
-        rows, found = np.flatnonzero(self._has_args[self._steps[agents]]), {}
+        rows, found = np.flatnonzero(self._has_args[self._steps[agents]] | (self._targets[agents] < 0)), {}
         for row, (agent, _, step, target, *_) in zip(
             rows.tolist(), self.seats[agents[rows]].tolist(), strict=True
         ):
             task = scene.plan.steps[step].task
-            assert task and task.args
-            found[row] = filled(task.args, scene, agent, target)
+            args = filled(task.args, scene, agent, target) if task and task.args else None
+            found[row] = with_point(args, self._roots.point_of(agent))
         return found
 
-    def rise(self, done: Ids, failed: Ids, *, has_losses: bool) -> None:
-        """A think's first step, for those with a report, a due wait, or a task whose target is gone."""
+    def take_news(self, done: Ids, failed: Ids, *, has_losses: bool) -> dict[int, Slots]:
+        """By result, the agents with a report, a due wait, or a task whose target is gone."""
         scene, kernel, lost = self._scene, self._kernel, NO_SLOTS
         if has_losses:
-            is_lost = (self._targets != 0) & (scene.world.kind_numbers[self._targets] == 0)
-            lost = np.flatnonzero(is_lost).astype(np.int32)
+            is_gone = scene.world.kind_numbers.take(self._targets, mode="clip") == 0
+            lost = np.flatnonzero((self._targets > 0) & is_gone).astype(np.int32)
             self._targets[lost] = 0
             scene.schedule.hasten(lost)
         due = (
             np.flatnonzero(self._deadlines <= scene.world.time + DUE_WITHIN) if self._has_waits else NO_SLOTS
         )
-        self._rise(np.concatenate([kernel.agents_by_run.get(done), due], dtype=np.int32), DONE)
+        ending = {DONE: [kernel.agents_by_run.get(done), due]}
         if len(failed) or len(lost):
-            on_lost = lost[kernel.runs[lost] != 0]
-            self._rise(np.concatenate([kernel.agents_by_run.get(failed), on_lost], dtype=np.int32), FAILED)
+            ending[FAILED] = [kernel.agents_by_run.get(failed), lost[kernel.runs[lost] != 0]]
+        news = {result: distinct(np.concatenate(parts, dtype=np.int32)) for result, parts in ending.items()}
+        for agents in news.values():
+            scene.schedule.hasten(agents)
+        return news
 
-    def _rise(self, agents: Slots, result: int) -> None:
-        if len(agents := distinct(agents[agents != 0])):
-            self._scene.schedule.hasten(agents)
-            self._walk(agents, result, hastens=True)
+    def rise(self, news: dict[int, Slots]) -> None:
+        """A think's first step."""
+        for result, agents in news.items():
+            # A task that is done has gone, and cannot fail as well.
+            if len(agents := agents[(self._kernel.runs if result == FAILED else self._steps)[agents] != 0]):
+                self._walk(agents, result)
 
     def look(self, agents: Slots) -> list[int]:
         """The second step, under a root choice. Returns the agents whose decisions have ended."""
-        return self._walk(agents, LOOK, hastens=False)
+        return self._walk(agents, LOOK)
 
     def play(self, root: Behaviour, agents: Slots) -> None:
         """The second step, at a root."""
         if len(new := agents.compress(self._steps.take(agents) == 0)):
             self._put(new, self._scene.plan.routines[root])
-        self._walk(agents, LOOK, hastens=False)
+        self._walk(agents, LOOK)
 
     def follow(self, changes: Rows) -> None:
         """Leaves the `do` of each root decision that is replaced, and readies that of the new one."""

@@ -10,7 +10,7 @@ from brainhost.behaviours.ledger import Ledger
 from brainhost.behaviours.planning import Planning
 from brainhost.behaviours.schedule import Schedule
 from brainhost.behaviours.watches import Watches
-from brainhost.compiler.plan import Plan
+from brainhost.compiler.plan import Option, Plan
 from brainhost.compiler.records import record_named
 from brainhost.kernel.machine import Asker, Machine, Noter
 from brainhost.library.behaviours import Question
@@ -29,6 +29,7 @@ class Target:
 
     slot: int
     id: int
+    point: list[float] | None = None  # where it is, if it is a lattice's point
 
     @property
     def is_gone(self) -> bool:
@@ -77,6 +78,13 @@ class Scene:
         return self._targets.get(slot) or self._targets.setdefault(
             slot, Target(slot, int(self.world.ids[slot]))
         )
+
+    def chosen_target(self, option: Option, agent: int, slot: int) -> Target:
+        if not (area := option.decision.area):
+            return self.target(slot)
+        ask, words, floats, _ = self.asker(area.position_of_current)
+        ask(agent, slot, words)
+        return Target(slot, 0, list(floats))
 
     def lose_targets(self, departed: list[int]) -> None:
         for slot in self._targets.keys() & departed:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from brainhost.behaviours.bars import DUE_WITHIN
-from brainhost.behaviours.ledger import Args, Start
+from brainhost.behaviours.ledger import Args, Start, with_point
 from brainhost.behaviours.scene import NO_TARGET, Scene, Target
 from brainhost.behaviours.schedule import AT_ONCE, NEVER
 from brainhost.expressions.terms import BITS_PER_WORD, Term
@@ -142,7 +142,7 @@ class Think:
 
     def hold(self, target: Target) -> None:
         """Has the agent woken if the target is removed."""
-        if target.slot:
+        if target.slot > 0:
             self.scene.watches.new_targets += (self.slot, target.slot, self.tick, 0)
 
     def seat(self, choosing: "Choosing", target: Target) -> None:
@@ -175,6 +175,8 @@ class Think:
         ledger = self.scene.ledger
         ledger.last_run = run = ledger.last_run + 1
         self.effects += 1
+        if target.point:
+            args = with_point(args, target.point)
         self.rows.append((run, self.mind.id, label, score, target.id if target.slot else 0, args))
         if note.minds_starts:
             note.write(self.slot, STARTED, self.time)

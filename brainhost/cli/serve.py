@@ -68,6 +68,8 @@ def serve(
     max_fields: Annotated[int, _limit("Names of fields and relations in a game.")] = Limits.fields,
     max_tags: Annotated[int, _limit("Different tags in a game.")] = Limits.tags,
     max_relation_pairs: Annotated[int, _limit("Pairs in a game's relations.")] = Limits.relation_pairs,
+    max_grid_cells: Annotated[int, _limit("Cells in a game's grids.", 2**28)] = Limits.grid_cells,
+    max_path_cells: Annotated[int, _limit("Cells that path searches visit in a tick.")] = Limits.path_cells,
     max_events: Annotated[int, _limit("Events and orders in a snapshot.")] = Limits.events,
     max_pairs: Annotated[int, _limit("Pairs looked at in a tick.", 2**62)] = Limits.pairs,
 ) -> None:
@@ -84,6 +86,8 @@ def serve(
         fields=max_fields,
         tags=max_tags,
         relation_pairs=max_relation_pairs,
+        grid_cells=max_grid_cells,
+        path_cells=max_path_cells,
         events=max_events,
         pairs=max_pairs,
     )

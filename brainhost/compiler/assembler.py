@@ -13,7 +13,9 @@ from typing import Literal
 
 from brainhost.expressions import terms
 from brainhost.expressions.aggregates import Scan
+from brainhost.expressions.lattices import Space
 from brainhost.expressions.memory import Memory
+from brainhost.expressions.senses import is_plain, known_position
 from brainhost.expressions.terms import Term, Uses, term
 from brainhost.kernel import program as kernel
 from brainhost.kernel.program import Instruction, Program, Stage, Symbol
@@ -32,11 +34,6 @@ _AGENT_INPUTS = {
 }
 
 Operands = dict[Term, int]
-
-
-def live_number(slot: Term, memory: Memory) -> Term:
-    """One that changes within a tick, and so is read for each pair, not kept in a column."""
-    return term("live_number", slot, terms.ZERO, detail=memory, uses=Uses.AGENT)
 
 
 def symbol_of(memory: Memory) -> Symbol:
@@ -74,11 +71,12 @@ class Search:
 
     @cached_property
     def gap(self) -> Term | None:
-        there = terms.vector_field(self.member, "position")
+        there = known_position(self.member, self.scan.kinds, self.scan.sensed)
         return terms.distance(self.scan.centre, there) if self.scan.located else None
 
     def is_per_pair(self, node: Term) -> bool:
-        return bool(node.uses & self.member.uses) and node.uses != self.member.uses
+        has_no_columns = bool(self.scan.spacing)
+        return bool(node.uses & self.member.uses) and (has_no_columns or node.uses != self.member.uses)
 
     @cached_property
     def owners_terms(self) -> list[Term]:
@@ -89,7 +87,8 @@ class Search:
             lambda node: _needs(node) if self.is_per_pair(node) and node is not gap else (),
         )
         borrowed = [node for node in inside if not node.uses & self.member.uses]
-        return [*self.scan.centre, self.scan.radius, self.scan.exclude, *borrowed]
+        knower = [terms.AGENT] if self.scan.sensed else []
+        return [*self.scan.centre, self.scan.radius, self.scan.exclude, *knower, *borrowed]
 
 
 def _cell_for(radius: float) -> float:
@@ -105,7 +104,7 @@ class Assembler:
     def __init__(self) -> None:
         self.program = Program()
         self._numbers: dict[tuple[str, Hashable], int] = {("constants", 0): 0}
-        self._member_stages: dict[Term, Stage] = {}
+        self._member_stages: dict[tuple[Term, ...], Stage] = {}
 
     def copy(self) -> "Assembler":
         """To add to, while games still run this one's program. It starts with no choosers or steps."""
@@ -148,38 +147,51 @@ class Assembler:
             else kernel.Set(-1, 0, gate)
         )
 
-    def _member_stage(self, root: Term, member: Term) -> Stage:
-        if root not in self._member_stages:
-            self._member_stages[root] = self._stage([root], {member: kernel.IN_AGENT})
-        return self._member_stages[root]
+    def _member_stage(self, member: Term, *roots: Term) -> Stage:
+        if roots not in self._member_stages:
+            self._member_stages[roots] = self._stage(roots, {member: kernel.IN_AGENT})
+        return self._member_stages[roots]
 
     def _group(self, search: Search) -> int:
-        scan = search.scan
+        scan, member = search.scan, search.member
+        kinds = tuple(sorted(scan.kinds))
+        if scan.sensed:
+            keep = self._member_stage(member, search.keep, is_plain(member, kinds, scan.sensed))
+            return self._listed("groups", kernel.Group(kinds, -1, 0, keep, search.has_places, is_known=True))
         radius = terms.constant_of(scan.radius) or 0
         # A search for the nearest mostly ends well inside its radius, so the cells go by density then.
         radius = _cell_for(radius) if scan.located and not search.nearest and 0 < radius < math.inf else 0
         position = self._listed("fields", Symbol("field", "position")) if scan.located else -1
-        keep = self._member_stage(search.keep, search.member)
-        group = kernel.Group(tuple(sorted(scan.kinds)), position, radius, keep, search.has_places)
+        keep = self._member_stage(member, search.keep)
+        group = kernel.Group(kinds, position, radius, keep, search.has_places, is_known=False)
         return self._listed("groups", group)
 
     def _scan(self, search: Search, owner: Operands, reduction: str, memo: int) -> kernel.Scan:
-        group, gap, scan = self._group(search), search.gap, search.scan
+        gap, scan = search.gap, search.scan
+        group = -1 if scan.spacing else self._group(search)
 
         def load(node: Term) -> tuple[str, int] | None:
             if node is gap:
                 return "gap", 0
             if not node.uses & search.member.uses:
                 return "owner", owner[node]
+            if scan.spacing:
+                return ("point", 0) if node is search.member else None
             if node.uses == search.member.uses:
-                column = kernel.Column(group, self._member_stage(node, search.member))
+                column = kernel.Column(group, self._member_stage(search.member, node))
                 return "member", self._listed("columns", column)
             return None
 
         stages = [self._stage(roots, {}, load) for roots in (search.filter, search.score)]
+        source: Literal["group", "known", "lattice"] = (
+            "lattice" if scan.spacing else "known" if scan.sensed else "group"
+        )
+        knower = owner[terms.AGENT] if scan.sensed else ~0
         centre = tuple(owner[part] for part in scan.centre)
         where = centre, owner[scan.radius], owner[scan.exclude]
-        return kernel.Scan(reduction, memo, group, search.nearest, *where, *stages)
+        return kernel.Scan(
+            reduction, memo, group, search.nearest, *where, stages[0], stages[1], source, knower, scan.spacing
+        )
 
     def _constant(self, node: Term) -> int:
         if isinstance(node.detail, int):
@@ -189,8 +201,12 @@ class Assembler:
 
     def _detail(self, node: Term, operands: Operands) -> int:
         if isinstance(node.detail, Memory):
-            return self._listed("fields", symbol_of(node.detail))
-        if node.op == "random":
+            return self._listed(
+                "relations" if node.op == "live_relation" else "fields", symbol_of(node.detail)
+            )
+        if isinstance(node.detail, Space):
+            return self._listed("spaces", node.detail)
+        if node.op in ("random", "steps", "recall"):
             assert isinstance(node.detail, int)
             return node.detail
         if node.op == "call":
@@ -198,8 +214,10 @@ class Assembler:
             return self._listed("calls", (node.detail, memo))
         if node.op in _FIELD_READS or node.op == "tag":
             return self._listed("fields", Symbol("tag" if node.op == "tag" else "field", str(node.detail)))
-        if node.op in ("relation", "spline"):
-            return self._listed(f"{node.op}s", node.detail)
+        if node.op == "relation":
+            return self._listed("relations", Symbol("relation", str(node.detail)))
+        if node.op == "spline":
+            return self._listed("splines", node.detail)
         if node.op != "scan":
             return 0
         search = Search.of_aggregate(node)

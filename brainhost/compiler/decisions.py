@@ -9,6 +9,8 @@ from brainhost.compiler.records import record_of
 from brainhost.compiler.scoring import bound_of, consideration_score, points_added, score_of
 from brainhost.expressions import terms
 from brainhost.expressions.aggregates import ORIGIN, Scan
+from brainhost.expressions.senses import is_known as is_known_to_agent
+from brainhost.expressions.senses import known_position
 from brainhost.expressions.terms import AGENT, TARGET, Term, Uses, term
 from brainhost.kernel import program as kernel
 from brainhost.kernel.program import Stage
@@ -28,20 +30,22 @@ class Probe:
 
 
 def _gap(targets: Targets) -> Term:
-    return terms.distance(
-        terms.vector_field(AGENT, "position"), terms.vector_field(targets.entity, "position")
-    )
+    there = known_position(targets.entity, targets.kinds, targets.sensed)
+    return terms.distance(terms.vector_field(AGENT, "position"), there)
 
 
 def _is_target(targets: Targets | None) -> Term:
     if targets is None:
         return terms.TRUE
+    if targets.area:
+        return targets.area.holds_target
     entity = targets.entity
     return terms.all_of(
         [
             terms.not_(terms.same(entity, terms.NONE))
             if targets.is_ref
             else terms.is_kind(entity, targets.kinds),
+            is_known_to_agent(entity, targets.kinds, targets.sensed),
             terms.TRUE if targets.includes_self else terms.not_(terms.same(entity, AGENT)),
             term("less_equal", _gap(targets), targets.within) if targets.within else terms.TRUE,
         ]
@@ -110,7 +114,11 @@ def _search(
         radius=targets.within or terms.INFINITY,
         exclude=AGENT if may_meet_self else terms.NONE,
         where=terms.all_of(condition for condition in conditions if condition.uses & Uses.TARGET),
+        sensed=targets.sensed,
     )
+    if area := targets.area:
+        where, centre = terms.all_of([area.holds_target, scan.where]), (*area.centre, terms.ZERO)
+        scan = Scan("count", (), False, centre, area.reach, where=where, spacing=area.lattice.spacing)
     keep, per_pair = Search.split(scan, TARGET)
     score = score_of(decision)
     if targets.nearest:
@@ -168,7 +176,7 @@ def _compile(decision: Decision, agent_kinds: tuple[str, ...], assembler: Assemb
         main=main,
         running=running,
         room=assembler.agent_stage([limit.per_target, limit.total]) if limit else _LEFT_OUT,
-        places=places.tally_of(limit.group) if limit else None,
-        claims=places.claims_of(decision.name),
+        places=places.tally_of(decision),
+        claims=places.claims_of(decision),
         record=record_of(decision),
     )

@@ -2,22 +2,32 @@
 
 from collections.abc import Collection
 
-from brainhost.compiler.assembler import live_number, symbol_of
+from brainhost.compiler.assembler import symbol_of
 from brainhost.expressions import terms
-from brainhost.expressions.memory import Memory, place_on
+from brainhost.expressions.lattices import Lattice
+from brainhost.expressions.memory import Memory, on_points, place_on, runs_on
 from brainhost.expressions.terms import Term, Uses, term
 from brainhost.kernel.program import Tally
 from brainhost.library.behaviours import Utility
 from brainhost.library.definitions import Decision, Limit
 
 
-def tally_of(group: str) -> Tally:
-    return Tally(*(symbol_of(Memory(topic, group)) for topic in ("places", "held", "bids")))
-
-
-def claims_of(name: str) -> Tally:
+def _tally(counts: Memory, held: Memory, bids: Memory, lattice: Lattice | None) -> Tally:
     return Tally(
-        symbol_of(Memory("claims", name)), symbol_of(Memory("claimed", name)), symbol_of(Memory("bids"))
+        symbol_of(counts), symbol_of(held), symbol_of(bids), lattice and symbol_of(on_points(counts, lattice))
+    )
+
+
+def tally_of(decision: Decision) -> Tally | None:
+    if not (limit := decision.limit):
+        return None
+    counts, held, bids = (Memory(topic, limit.group) for topic in ("places", "held", "bids"))
+    return _tally(counts, held, bids, decision.lattice)
+
+
+def claims_of(decision: Decision) -> Tally:
+    return _tally(
+        Memory("claims", decision.name), Memory("claimed", decision.name), Memory("bids"), decision.lattice
     )
 
 
@@ -41,7 +51,9 @@ def may_bid(choosers: Collection[Utility]) -> set[Utility]:
 
 
 def _goes_by_score(node: Utility) -> bool:
-    return node.pool == 1 and len({each.priority for each in node.decisions if each.limit}) == 1
+    limited = [each for each in node.decisions if each.limit]
+    has_points = any(each.lattice for each in limited)  # bids are kept by slot
+    return node.pool == 1 and len({each.priority for each in limited}) == 1 and not has_points
 
 
 def _is_plain(limit: Limit) -> bool:
@@ -56,16 +68,17 @@ def _fits(taken: Term, room: Term) -> Term:
 def is_free(decision: Decision) -> Term:
     if not (limit := decision.limit):
         return terms.TRUE
-    return _fits(live_number(place_on(decision.target), Memory("places", limit.group)), limit.per_target)
+    return _fits(
+        runs_on(place_on(decision.target), Memory("places", limit.group), decision.lattice, is_live=True),
+        limit.per_target,
+    )
 
 
 def was_free(decision: Decision) -> Term:
     """About the target alone, so it is asked once for each. It may be stale, but is never too strict."""
-    if not (limit := decision.limit) or limit.per_target.uses & Uses.AGENT:
+    if not (limit := decision.limit) or limit.per_target.uses & Uses.AGENT or decision.lattice:
         return terms.TRUE
-    return _fits(
-        term("number", terms.TARGET, terms.ZERO, detail=Memory("places", limit.group)), limit.per_target
-    )
+    return _fits(runs_on(terms.TARGET, Memory("places", limit.group), None), limit.per_target)
 
 
 def on_target(decision: Decision, held: Term) -> Term:
@@ -75,7 +88,7 @@ def on_target(decision: Decision, held: Term) -> Term:
 def in_all(decision: Decision, held: Term) -> Term:
     if not (limit := decision.limit):
         return terms.TRUE
-    has_room = _fits(live_number(terms.NONE, Memory("places", limit.group)), limit.total)
+    has_room = _fits(runs_on(terms.NONE, Memory("places", limit.group), None, is_live=True), limit.total)
     return terms.any_of([has_room, terms.not_(terms.same(held, terms.NONE))])
 
 

@@ -9,6 +9,7 @@ from brainhost.compiler.assembler import Assembler
 from brainhost.compiler.decisions import Probe, probe_of
 from brainhost.compiler.records import record_named
 from brainhost.compiler.routines import Step, routines_of
+from brainhost.compiler.senses import SensesPlan, plan_senses
 from brainhost.expressions.terms import Term
 from brainhost.kernel import program as kernel
 from brainhost.kernel.program import Program, Stage
@@ -40,6 +41,7 @@ class Plan:
     probes: dict[tuple[Decision, tuple[str, ...]], Probe] = field(default_factory=dict)
     stages: dict[Question, Stage] = field(default_factory=dict)
     choosers: dict[Utility, ChooserPlan] = field(default_factory=dict)
+    senses: dict[Brain, SensesPlan] = field(default_factory=dict)
     routines: dict[Behaviour, int] = field(default_factory=dict)  # the number of each one's first step
     steps: dict[int, Step] = field(default_factory=dict)  # by number, from 1
     options: dict[int, Option] = field(default_factory=dict)  # by number, from 1
@@ -50,13 +52,15 @@ class Plan:
 
     def add_brain(self, brain: Brain, bidding: set[Utility]) -> None:
         for question in _questions(brain):
-            self._stage(question)
+            self.stage_of(question)
+        if brain.senses and brain.senses.kinds:
+            self.senses[brain] = plan_senses(brain.senses, self.assembler)
         for top, steps in routines_of(brain).items():
             self.routines[top] = first = len(self.steps) + 1
             self.steps.update(enumerate(steps, first))
             self.program.steps += [
                 kernel.Step(
-                    tuple(map(self._stage, step.next)),
+                    tuple(map(self.stage_of, step.next)),
                     first - 1,
                     step.wait,
                     record_named(step.task.name) if step.task else None,
@@ -67,7 +71,7 @@ class Plan:
             if isinstance(node, Utility):
                 self._add_chooser(node, brain.kinds, may_bid=node in bidding)
 
-    def _stage(self, question: Question) -> Stage:
+    def stage_of(self, question: Question) -> Stage:
         if question not in self.stages:
             self.stages[question] = self.assembler.agent_stage(
                 question if isinstance(question, tuple) else [question]
@@ -109,6 +113,8 @@ def plan_of(library: Library, earlier: Library | None = None) -> Plan:
         bidding = places.may_bid([node for node in nodes if isinstance(node, Utility)])
         for brain in library.brains:
             plan.add_brain(brain, bidding)
+        for stamp in (stamp for influence in library.maps for stamp in influence.stamps):
+            plan.stage_of(stamp.parts)
         _plans[library] = plan
     return _plans[library]
 
@@ -124,6 +130,8 @@ def _questions(brain: Brain) -> Iterator[Question]:
     in_routines = {
         node for top in brain.tops if top.is_routine for node in top.walk() if not isinstance(node, Task)
     }
+    for area in filter(None, (decision.area for decision in brain.decisions)):
+        yield from (area.position_of_current, (*area.centre, area.reach))
     for node in brain.behaviours():
         if node not in in_routines:
             yield from (asked for asked in node.questions if asked and isinstance(asked, Term | tuple))

@@ -26,18 +26,22 @@ class Scan:
     exclude: Term = terms.NONE
     where: Term = terms.TRUE
     of: Term = terms.ZERO
+    sensed: tuple[
+        str, ...
+    ] = ()  # of these kinds it finds only those that the agent knows, where it last sensed them
+    spacing: float = 0.0  # for a pass over a lattice's points, in place of entities
 
     @property
     def term(self) -> Term:
         args = (*self.centre, self.radius, self.exclude, self.where, self.of)
-        return term("scan", *args, detail=(self.reduction, self.kinds, self.located))
+        return term("scan", *args, detail=(self.reduction, self.kinds, self.located, self.sensed))
 
     @staticmethod
     def from_term(node: Term) -> "Scan":
         assert isinstance(node.detail, tuple)
-        reduction, kinds, located = node.detail
+        reduction, kinds, located, sensed = node.detail
         x, y, z, radius, exclude, where, of = node.args
-        return Scan(reduction, kinds, located, (x, y, z), radius, exclude, where, of)
+        return Scan(reduction, kinds, located, (x, y, z), radius, exclude, where, of, sensed)
 
 
 def aggregate(name: str, scan: Scan, agent: Entity) -> Value:
@@ -50,9 +54,9 @@ def aggregate(name: str, scan: Scan, agent: Entity) -> Value:
     }
     of = terms.negate(scan.of) if name == "lowest" else scan.of
     scan = replace(scan, reduction=reductions.get(name, "count"), of=of)
-    if not set(agent.kinds) & set(scan.kinds):
+    if not scan.sensed and not set(agent.kinds) & set(scan.kinds):
         result = scan.term
-    elif scan.term.uses & Uses.AGENT:
+    elif scan.sensed or scan.term.uses & Uses.AGENT:
         result = replace(scan, exclude=terms.AGENT).term
     else:
         result = _shared_by_all_agents(scan)

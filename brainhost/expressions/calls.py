@@ -11,7 +11,8 @@ from brainhost.expressions.functions import FUNCTIONS, angle_between
 from brainhost.expressions.history import BARE_HISTORY, HISTORY, History
 from brainhost.expressions.operators import vector_of
 from brainhost.expressions.scope import OutOfScope, sound
-from brainhost.expressions.terms import Point, Term, term
+from brainhost.expressions.space import SPATIAL, Spatial
+from brainhost.expressions.terms import term
 from brainhost.expressions.values import (
     Entity,
     Misuse,
@@ -19,7 +20,6 @@ from brainhost.expressions.values import (
     Text,
     Truth,
     Value,
-    Vector,
     as_entity,
     as_number,
 )
@@ -28,9 +28,7 @@ from brainhost.spelling import suggest
 if TYPE_CHECKING:
     from brainhost.expressions.checker import Walk
 
-CALLED_NAMES = (*FUNCTIONS, *AGGREGATES, *HISTORY, "distance", "angle", "has")
-# Format 1 has these too. They are refused by name, so that nobody looks for a typing mistake.
-NOT_YET = ("sees", "knows", "since_sensed", "last_position", "clear", "influence", "path", "path_distance")
+CALLED_NAMES = (*FUNCTIONS, *AGGREGATES, *HISTORY, *SPATIAL, "distance", "angle", "has")
 _INSTEAD = {
     "round": "floor(x + 0.5)",
     "ceil": "-floor(-x)",
@@ -38,10 +36,6 @@ _INSTEAD = {
     "pow": "x ** y",
     "len": "count(kind)",
 }
-
-
-def not_yet(name: str) -> str:
-    return f"'{name}' is not supported by this version of brainhost"
 
 
 def _expect(usage: str, values: Sequence[Value], fewest: int, most: int | None) -> None:
@@ -73,9 +67,9 @@ class Calls:
             raise Misuse(f"there is no method '{name}'; the only one is .has(\"tag\")")
         if name in AGGREGATES:
             return self._aggregate(name, node)
+        if name in SPATIAL:
+            return Spatial(walk).call(name, node)
         if name not in CALLED_NAMES and name not in walk.declarations.relations:
-            if name in NOT_YET:
-                raise Misuse(not_yet(name))
             if name in (*walk.declarations.inputs, *walk.declarations.python_inputs, *BARE_HISTORY, "time"):
                 raise Misuse(f"'{name}' takes no arguments: write it without (...)")
             known = [*CALLED_NAMES, *walk.declarations.relations]
@@ -104,29 +98,24 @@ class Calls:
             return self._angle(values)
         return self._relation(name, values)
 
-    def _place(self, value: Value) -> tuple[Point, Term]:
-        """Where an entity or a vector is, and whether that is nowhere."""
-        if isinstance(value, Vector):
-            return value.point, terms.FALSE
-        if isinstance(value, Entity):
-            return self.walk.declarations.vector_of(value, "position"), value.is_none
-        raise Misuse(f"an entity or a vector is needed here, but this is {value.described}")
-
     def _distance(self, values: Sequence[Value]) -> Value:
         _expect("distance, distance(a) or distance(a, b)", values, 0, 2)
         scope = self.walk.scope
-        ends = [scope.agent, *(values or [self.walk.target("distance")])][-2:]
-        (a, a_is_none), (b, b_is_none) = map(self._place, ends)
+        ends = [scope.agent, *(values or [self.walk.as_read(self.walk.target("distance"))])][-2:]
+        (a, a_is_none), (b, b_is_none) = map(self.walk.place, ends)
         gap = terms.select(terms.any_of([a_is_none, b_is_none]), terms.INFINITY, terms.distance(a, b))
-        if scope.within and ends in ([scope.agent, scope.target], [scope.target, scope.agent]):
+        target = scope.target and self.walk.as_read(scope.target)
+        if scope.within and ends in ([scope.agent, target], [target, scope.agent]):
             return Number(gap, (terms.ZERO, scope.within))
         return Number(gap)
 
     def _angle(self, values: Sequence[Value]) -> Value:
         _expect("angle or angle(a)", values, 0, 1)
         agent = self.walk.scope.agent
-        there, is_none = self._place(values[0] if values else self.walk.target("angle"))
-        way = vector_of(map(terms.sub, there, self._place(agent)[0]))
+        there, is_none = self.walk.place(
+            values[0] if values else self.walk.as_read(self.walk.target("angle"))
+        )
+        way = vector_of(map(terms.sub, there, self.walk.place(agent)[0]))
         angle = angle_between(self.walk.declarations.vector_of(agent, "facing"), way.point)
         return Number(terms.select(is_none, terms.number(180), angle))
 
@@ -162,11 +151,13 @@ class Calls:
             raise Misuse("'around' moves the centre of 'within', so it needs one")
         kinds = walk.declarations.kinds_named(self._kind_names(name, node.args), located=located)
         other = Entity(terms.OTHER, kinds)
-        scan = Scan("count", kinds, located)
+        scan = Scan("count", kinds, located, sensed=walk.scope.sensed_among(kinds))
         if located:
-            self._place(other)
+            self.walk.place(other)
             around = given.get("around")
-            centre, nowhere = walk.visit_as(around, self._place) if around else self._place(walk.scope.agent)
+            centre, nowhere = (
+                walk.visit_as(around, self.walk.place) if around else self.walk.place(walk.scope.agent)
+            )
             radius = walk.visit_as(given["within"], as_number) if "within" in given else terms.INFINITY
             scan = replace(scan, centre=centre, radius=terms.select(nowhere, terms.number(-1), radius))
         if "where" in given:

@@ -6,13 +6,13 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from typing import Protocol, TypeVar
 
-from brainhost.expressions import operators, terms
-from brainhost.expressions.calls import CALLED_NAMES, NOT_YET, Calls, not_yet
+from brainhost.expressions import operators, senses, terms
+from brainhost.expressions.calls import CALLED_NAMES, Calls
 from brainhost.expressions.history import BARE_HISTORY, History
 from brainhost.expressions.parsing import Expression
 from brainhost.expressions.python_inputs import Call
 from brainhost.expressions.scope import Declarations, OutOfScope, Scope, Site
-from brainhost.expressions.terms import Term, term
+from brainhost.expressions.terms import Point, Term, term
 from brainhost.expressions.values import (
     AlreadyReported,
     Entity,
@@ -65,6 +65,9 @@ class Checker:
     def check(self, expression: Expression, scope: Scope, convert: Callable[[Value], T]) -> T:
         self.expanded_size = 0
         return Walk(self, expression, scope).visit_as(expression.root, convert)
+
+    def place(self, expression: Expression, scope: Scope) -> tuple[Point, Term]:
+        return self.check(expression, scope, Walk(self, expression, scope).place)
 
     def conditions(self, expression: Expression, scope: Scope) -> list[tuple[str, Term]]:
         """The parts between `and`s, each with its text, so that an explanation can name the one at fault."""
@@ -180,6 +183,27 @@ class Walk:
             raise OutOfScope(f"'{used_as}' needs a target, and {self.scope.no_target}")
         return self.scope.target
 
+    def as_read(self, target: Entity) -> Value:
+        return Vector(target.lattice.position_of(target.term)) if target.lattice else target
+
+    def place(self, value: Value) -> tuple[Point, Term]:
+        """Where an entity or a vector is, as far as the agent knows, and whether that is nowhere."""
+        if isinstance(value, Vector):
+            return value.point, terms.FALSE
+        if not isinstance(value, Entity):
+            raise Misuse(f"an entity or a vector is needed here, but this is {value.described}")
+        point = self.declarations.vector_of(value, "position")
+        if not (sensed := self.scope.sensed_among(value.kinds)):
+            return point, value.is_none
+        # A scan finds only what is known.
+        is_scanned = value.term is terms.TARGET or value.term is terms.OTHER
+        is_unknown = (
+            terms.FALSE if is_scanned else terms.not_(senses.is_known(value.term, value.kinds, sensed))
+        )
+        return senses.known_position(value.term, value.kinds, sensed), terms.any_of(
+            [value.is_none, is_unknown]
+        )
+
     def _agent_names(self) -> list[str]:
         fields = [name for kind in self.scope.agent.kinds for name in self.declarations.kinds[kind]]
         inputs = *self.declarations.inputs, *self.declarations.python_inputs
@@ -207,7 +231,7 @@ class Walk:
                 raise OutOfScope(
                     "there is no target here; for the agent's field of that name write self.target"
                 )
-            return self.target(name)
+            return self.as_read(self.target(name))
         if name == "other":
             if self.scope.other is None:
                 raise OutOfScope("'other' exists only inside the 'where' or 'of' of count and its kin")
@@ -225,8 +249,6 @@ class Walk:
         raise Misuse(self._why_unknown(name))
 
     def _why_unknown(self, name: str) -> str:
-        if name in NOT_YET:
-            return not_yet(name)
         if name in CALLED_NAMES or name in self.declarations.relations:
             return f"'{name}' needs arguments: write {name}(...)"
         for owner, entity in (("other", self.scope.other), ("target", self.scope.target)):
@@ -268,6 +290,8 @@ class Walk:
     def _python_input(self, name: str) -> Value:
         function = self.declarations.python_inputs[name]
         target = self.target(name) if "target" in function.parameters else Entity(terms.NONE, ())
+        if target.lattice:
+            raise OutOfScope(f"'{name}' reads a target's fields, and here the target is a point")
         call = Call(function, self.scope.agent.kinds, target.kinds)
         span = function.range and (terms.number(function.range[0]), terms.number(function.range[1]))
         return Number(term("call", terms.AGENT, target.term, detail=call), span)
@@ -310,6 +334,8 @@ class Walk:
             is_field = any(name in self.declarations.kinds[kind] for kind in owner.kinds)
             if name in self.scope.brain.variables and not is_field:
                 raise Misuse(f"'{name}' is a variable, and an agent cannot read another's")
+            if name == "position" and self.scope.sensed_among(owner.kinds):
+                return Vector(self.place(owner)[0])
             return self.declarations.field_of(owner, name)
         if isinstance(owner, Vector) and name in ("x", "y", "z"):
             return Number(owner.point["xyz".index(name)])

@@ -93,7 +93,7 @@ class History:
         target = walk.visit_as(args[1], as_entity) if len(args) == 2 else walk.scope.target
         place = memory.place_on(target.term if target else terms.NONE)
         is_own = terms.same(term("enum", AGENT, detail=Memory("claimed", name)), place)
-        everyone = term("number", place, terms.ZERO, detail=Memory("claims", name))
+        everyone = memory.runs_on(place, Memory("claims", name), target.lattice if target else None)
         return Number(terms.sub(everyone, terms.select(is_own, terms.ONE, terms.ZERO)))
 
     def _random(self, args: Sequence[ast.expr]) -> Value:

@@ -4,7 +4,8 @@ import zlib
 from typing import NamedTuple
 
 from brainhost.expressions import terms
-from brainhost.expressions.terms import AGENT, Term, term
+from brainhost.expressions.lattices import Lattice
+from brainhost.expressions.terms import AGENT, Term, Uses, term
 
 
 class Memory(NamedTuple):
@@ -49,6 +50,19 @@ def got_event(name: str) -> Term:
 def draw(purpose: str, about: Term = terms.NONE, occasion: Term = SNAPSHOT_COUNT) -> Term:
     """From 0 to 1, and another for each seed, agent, purpose, entity and occasion."""
     return term("random", AGENT, about, occasion, detail=zlib.crc32(purpose.encode()) >> 1)
+
+
+def on_points(counts: Memory, lattice: Lattice) -> Memory:
+    return Memory(f"{counts.topic} on {lattice.spacing} {lattice.plane}", counts.name)
+
+
+def runs_on(place: Term, counts: Memory, lattice: Lattice | None, *, is_live: bool = False) -> Term:
+    """A live count changes within a tick, and so is read for each pair, not kept in a column."""
+    if lattice:
+        return term("live_relation", place, terms.WORLD, detail=on_points(counts, lattice), uses=Uses.AGENT)
+    if is_live:
+        return term("live_number", place, terms.ZERO, detail=counts, uses=Uses.AGENT)
+    return term("number", place, terms.ZERO, detail=counts)
 
 
 def place_on(target: Term) -> Term:

@@ -1,11 +1,12 @@
 """What the names in an expression can refer to."""
 
 from collections import Counter
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from brainhost.expressions import memory, terms
+from brainhost.expressions.lattices import Plane
 from brainhost.expressions.parsing import Expression
 from brainhost.expressions.python_inputs import PythonInput
 from brainhost.expressions.terms import Point, Term, term
@@ -36,6 +37,8 @@ class Declarations:
     kinds: Mapping[str, Fields]
     relations: Fields
     inputs: Mapping[str, Expression | None]
+    grids: Mapping[str, Plane | None] = field(default_factory=dict)
+    maps: Mapping[str, str | None] = field(default_factory=dict)  # each one's grid
     python_inputs: Mapping[str, PythonInput] = field(default_factory=dict)
     fields_read: set[tuple[str | None, str]] = field(default_factory=set)  # the kind is None for the world
     names_used: set[tuple[str, str]] = field(default_factory=set)  # section and name
@@ -109,6 +112,7 @@ class Mention:
 @dataclass(eq=False)
 class BrainNames:
     variables: Fields = field(default_factory=dict)
+    sensed: tuple[str, ...] = ()  # the kinds that it knows only by its senses
     mentions: list[Mention] = field(default_factory=list)
     _times_met: Counter[Hashable] = field(default_factory=Counter)
 
@@ -136,7 +140,11 @@ class Scope:
     target: Entity | None = None
     within: Term | None = None
     other: Entity | None = None
+    reads_true_positions: bool = False
     no_target: str = "there is none here; give the decision 'targets'"
+
+    def sensed_among(self, kinds: Iterable[str]) -> tuple[str, ...]:
+        return () if self.reads_true_positions else tuple(kind for kind in kinds if kind in self.brain.sensed)
 
     def variable(self, name: str) -> Value:
         declared = sound(self.brain.variables[name])

@@ -4,7 +4,7 @@ import ast
 from collections.abc import Collection, Iterator
 from graphlib import CycleError, TopologicalSorter
 
-from brainhost.expressions.calls import CALLED_NAMES, NOT_YET, not_yet
+from brainhost.expressions.calls import CALLED_NAMES
 from brainhost.expressions.checker import RESERVED
 from brainhost.expressions.history import BARE_HISTORY
 from brainhost.expressions.parsing import Expression
@@ -26,13 +26,10 @@ def unknown_names(
     """An offset and a message for each name that means nothing anywhere in the library."""
     known: list[Collection[str]] = [
         *(declarations.readable_names, declarations.world, declarations.kinds, declarations.relations),
-        *(brains_names, _BUILT_IN),
+        *(declarations.grids, declarations.maps, brains_names, _BUILT_IN),
     ]
     unknown = [found for found in _names_in(expression) if not any(found[1] in names for names in known)]
-    reserved = [(offset, name) for offset, name in unknown if name in NOT_YET]
-    for offset, name in reserved:
-        yield offset, not_yet(name)
-    for offset, name in [] if reserved else unknown:  # the arguments of a reserved name mean nothing yet
+    for offset, name in unknown:
         choices = sorted(choice for names in known for choice in names)
         yield offset, f"unknown name '{name}'{suggest(name, choices, or_list=False)}"
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import ClassVar, Literal
 
 from brainhost.expressions import terms
+from brainhost.expressions.lattices import Lattice, Plane, Space
 from brainhost.expressions.terms import Point, Term
 
 FieldType = Literal["number", "bool", "vector", "enum", "entity"]
@@ -46,6 +47,7 @@ class Entity:
     kinds: tuple[str, ...]
     may_be_none: bool = False
     is_any: bool = False  # an event's source: it may lack a field, and then reads the default
+    lattice: Lattice | None = None  # a target that is one of its points, and so reads as a vector
 
     @property
     def is_none(self) -> Term:
@@ -66,7 +68,15 @@ class Text:
     text: str
 
 
-Value = Number | Truth | Vector | Entity | Enum | Text
+@dataclass(frozen=True)
+class Route:
+    described: ClassVar[str] = "a path, which only an arg can hold"
+    paths: Space
+    plane: Plane
+    ends: tuple[Term, ...]  # (u, v) to (u, v), then the waypoints' height
+
+
+Value = Number | Truth | Vector | Entity | Enum | Text | Route
 
 
 class Misuse(Exception):

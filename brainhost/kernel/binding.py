@@ -7,6 +7,7 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from brainhost.kernel.knowledge import Knowledge
 from brainhost.kernel.native import ffi, lib
 from brainhost.kernel.program import Chooser, Decision, Program, Record, Scan, Stage, Step, Symbol, Tally
 from brainhost.kernel.storage import FieldStore, Ids, IntMap, Slots
@@ -20,11 +21,13 @@ class WorldView(Protocol):
     slots: IntMap
     time: float
     seed: int
+    knowledge: Knowledge
 
     def store_of(self, symbol: Symbol) -> FieldStore: ...
     def remembers(self, symbol: Symbol) -> bool: ...
     def number_of(self, symbol: Symbol) -> int: ...
-    def relation(self, name: str) -> IntMap: ...
+    def pairs_of(self, symbol: Symbol) -> IntMap: ...
+    def struct_of(self, space: Any) -> Any: ...
     def members(self, kinds: tuple[str, ...]) -> Slots: ...
 
 
@@ -38,7 +41,7 @@ class Binding:
         self._kept: list[Any] = []  # C memory lives as long as its Python object
         decisions = [decision for chooser in program.choosers for _, decision in chooser.decisions]
         # Memories that nothing reads are left alone, unless they cannot be worked out after a reload.
-        self._read = set(program.fields) | {
+        self._read = {*program.fields, *program.relations} | {
             each.record.ready
             for each in decisions
             if each.record.rest_when_done or each.record.rest_when_stopped
@@ -84,14 +87,16 @@ class Binding:
 
     def _tally(self, tally: Tally | None) -> Any:
         if tally and tally not in self.tallies:
-            self.tallies[tally] = self.array(
-                "bh_tally", [[self._world.store_of(part).struct for part in tally]]
-            )
+            points = self._world.pairs_of(tally.on_points).struct if tally.on_points else ffi.NULL
+            fields = [self._world.store_of(part).struct for part in tally.fields]
+            self.tallies[tally] = self.array("bh_tally", [(*fields, points)])
         return self.tallies[tally] if tally else ffi.NULL
 
     def _scan(self, scan: Scan) -> tuple[Any, ...]:
         search = scan.group, scan.nearest, scan.centre, scan.radius, scan.exclude
-        return enumerator(scan.reduction), scan.memo, *search, self.stage(scan.filter), self.stage(scan.score)
+        source = enumerator(f"from_{scan.source}"), scan.knower, scan.spacing
+        stages = self.stage(scan.filter), self.stage(scan.score)
+        return enumerator(scan.reduction), scan.memo, *search, *stages, *source
 
     def _decision(self, decision: Decision, order: int, chooser: Chooser, name: int) -> dict[str, Any]:
         return {
@@ -113,7 +118,7 @@ class Binding:
             "running": self.stage(decision.running),
             "room": self.stage(decision.room),
             "places": self._tally(decision.places),
-            "claims": self._tally(decision.claims if decision.claims.counts in self._read else None),
+            "claims": self._tally(decision.claims if decision.claims.held in self._read else None),
             "record": self.record(decision.record)[0],
         }
 
@@ -139,7 +144,11 @@ class Binding:
         return (
             array("bh_spline", ((array("bh_piece", spline), len(spline)) for spline in program.splines)),
             array(
-                "bh_group", ((g.position, g.radius, self.stage(g.keep), g.has_places) for g in program.groups)
+                "bh_group",
+                (
+                    (g.position, g.radius, self.stage(g.keep), g.has_places, g.is_known)
+                    for g in program.groups
+                ),
             ),
             array("bh_column", ((column.group, self.stage(column.stage)) for column in program.columns)),
             array("bh_scan", map(self._scan, program.scans)),

@@ -12,8 +12,9 @@ from numpy.typing import NDArray
 
 from brainhost.kernel import simd
 from brainhost.kernel.binding import Binding, WorldView
+from brainhost.kernel.grids import InfluenceStore
 from brainhost.kernel.native import ffi, lib
-from brainhost.kernel.program import Decision, Program, Record, Stage, Symbol
+from brainhost.kernel.program import Decision, Program, Record, Senses, Stage, Symbol
 from brainhost.kernel.rows import CHANGE, Rows
 from brainhost.kernel.storage import Slots, pointer
 
@@ -76,7 +77,8 @@ class Machine:
         self._binding = binding = Binding(program, world, number_of_name)
         self._stages: dict[int, Any] = {}
         self._members: list[Slots | None] = [None] * len(program.groups)
-        self._tallies = [world.store_of(part) for tally in binding.tallies for part in tally]
+        self._tallies = [world.store_of(part) for tally in binding.tallies for part in tally.fields]
+        self._on_points = [world.pairs_of(tally.on_points) for tally in binding.tallies if tally.on_points]
         self._has_limits = any(each.places for chooser in program.choosers for _, each in chooser.decisions)
         self._workspace = self._requests = np.zeros(0, np.uint8)
         constants = [
@@ -89,8 +91,10 @@ class Machine:
         struct.world = self._world_struct = ffi.new("bh_world *")
         struct.constants = pointer(self._constants, "bh_word")
         struct.fields = binding.array("bh_field *", (world.store_of(name).struct for name in program.fields))
-        struct.relations = binding.array("bh_map *", (world.relation(n).struct for n in program.relations))
+        struct.relations = binding.array("bh_map *", (world.pairs_of(n).struct for n in program.relations))
         struct.members = self._member_structs = ffi.new("bh_members[]", len(program.groups))
+        struct.spaces = binding.array("void *", map(world.struct_of, program.spaces))
+        struct.knowledge = world.knowledge.struct
         struct.call = lib.call_python
         struct.caller = self._handle = ffi.new_handle(weakref.ref(self))
 
@@ -107,6 +111,7 @@ class Machine:
             if members is not self._members[number]:
                 self._members[number] = members
                 self._member_structs[number] = (pointer(members, "int32_t"), len(members))
+        struct.slot_count = len(world.ids)
         size = lib.bh_workspace_size(struct)
         if size > len(self._workspace):
             self._workspace = np.zeros(size + size // 4, np.uint8)
@@ -167,13 +172,17 @@ class Machine:
     def rehearse(self, ballots: Sequence[Ballot], bars: Rows) -> list[Rows]:
         """As `choose`, but gives no place away. Among few seats, it supposes that all who ask get one."""
         with ExitStack() as stack:
+            self._reserve_points(sum(len(ballot.rows) for ballot in ballots))
             for store in self._tallies:
                 stack.enter_context(store.restored())
+            for counts in self._on_points:
+                stack.enter_context(counts.restored())
             are_few = sum(len(ballot.rows) for ballot in ballots) <= FEW_SEATS
             return self._choose(ballots, bars, lib.BH_WISHES if are_few else lib.BH_REHEARSAL)
 
     def _choose(self, ballots: Sequence[Ballot], bars: Rows, purpose: int) -> list[Rows]:
         changes = [np.empty(len(ballot.rows), CHANGE) for ballot in ballots]
+        self._reserve_points(sum(map(len, changes)))
         structs = ffi.new("bh_ballot[]", len(ballots))
         for place, (chooser, seats, rows) in enumerate(ballots):
             asked = pointer(seats, "bh_seat"), pointer(rows, "int32_t"), len(rows)
@@ -204,12 +213,34 @@ class Machine:
     def clear_tallies(self) -> None:
         for store in self._tallies:
             store.forget()
+        for counts in self._on_points:
+            counts.clear()
+
+    def _reserve_points(self, more: int) -> None:
+        for counts in self._on_points:
+            counts.reserve(more)
 
     def count_seats(self, seats: Rows) -> None:
+        self._reserve_points(len(seats))
         lib.bh_count_seats(self.struct, pointer(seats, "bh_seat"), len(seats))
 
     def take_places(self, seats: Rows, rows: Slots) -> None:
         lib.bh_take_places(self.struct, pointer(seats, "bh_seat"), pointer(rows, "int32_t"), len(rows))
+
+    def sense(self, senses: Senses, agents: Slots) -> int:
+        """Returns for how many of the agents the world's knowledge had room."""
+        struct = [(self._stage(senses.eyes)[0], senses.scan, senses.memory)]
+        count = int(lib.bh_sense(self.struct, struct, pointer(agents, "int32_t"), len(agents)))
+        self.spend()
+        return count
+
+    def stamp(self, influence: InfluenceStore, stage: Stage, members: Slots) -> None:
+        lib.bh_stamp(
+            self.struct, influence.struct, self._stage(stage), [(pointer(members, "int32_t"), len(members))]
+        )
+
+    def age(self, influence: InfluenceStore, since: float, half_life: float, spread: float) -> None:
+        lib.bh_age(self.struct, influence.struct, since, half_life, spread)
 
     def noter(self, record: Record) -> Noter:
         struct = self._binding.record(record)

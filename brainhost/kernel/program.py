@@ -30,7 +30,7 @@ class Stage:
 class Symbol(NamedTuple):
     """A name whose number or storage each world decides."""
 
-    role: Literal["field", "memory", "tag", "tag_bit", "kind_number"]
+    role: Literal["field", "relation", "memory", "tag", "tag_bit", "kind_number"]
     name: str
 
 
@@ -47,6 +47,7 @@ class Group:
     radius: float
     keep: Stage
     has_places: bool
+    is_known: bool
 
 
 @dataclass(frozen=True)
@@ -66,6 +67,15 @@ class Scan:
     exclude: int
     filter: Stage
     score: Stage
+    source: Literal["group", "known", "lattice"]
+    knower: int
+    spacing: float
+
+
+class Senses(NamedTuple):
+    eyes: Stage
+    scan: int
+    memory: float
 
 
 class Record(NamedTuple):
@@ -85,6 +95,11 @@ class Tally(NamedTuple):
     counts: Symbol
     held: Symbol
     bids: Symbol
+    on_points: Symbol | None
+
+    @property
+    def fields(self) -> tuple[Symbol, ...]:
+        return self.counts, self.held, self.bids
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -136,7 +151,8 @@ class Step(NamedTuple):
 class Program:
     constants: list[int | Symbol] = field(default_factory=lambda: [0])  # unused arguments read the first
     fields: list[Symbol] = field(default_factory=list)
-    relations: list[str] = field(default_factory=list)
+    relations: list[Symbol] = field(default_factory=list)
+    spaces: list[Hashable] = field(default_factory=list)
     splines: list[tuple[Piece, ...]] = field(default_factory=list)
     groups: list[Group] = field(default_factory=list)
     columns: list[Column] = field(default_factory=list)

@@ -84,6 +84,18 @@ class IntMap:
         self.reserve(int(np.count_nonzero(values)))
         lib.bh_map_put(self.struct, pointer(keys, "int64_t"), len(keys), pointer(values, "int32_t"))
 
+    def clear(self) -> None:
+        self._keys[:] = self._values[:] = self.struct.count = 0
+
+    @contextmanager
+    def restored(self) -> Iterator[None]:
+        """It must not grow meanwhile."""
+        keys, values, count = self._keys.copy(), self._values.copy(), len(self)
+        try:
+            yield
+        finally:
+            self._keys[:], self._values[:], self.struct.count = keys, values, count
+
     def erase(self, keys: Ids) -> None:
         self.put(keys, np.zeros(len(keys), np.int32))
 

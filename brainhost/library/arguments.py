@@ -15,6 +15,7 @@ from brainhost.expressions.values import (
     Field,
     Misuse,
     Number,
+    Route,
     Text,
     Truth,
     Value,
@@ -78,6 +79,8 @@ def read_args(node: Node, spot: Spot) -> Args | None:
 
 def _terms_of(value: Value) -> tuple[Term, ...]:
     assert not isinstance(value, Text)
+    if isinstance(value, Route):
+        return value.ends
     return value.point if isinstance(value, Vector) else (value.term,)
 
 
@@ -95,6 +98,8 @@ def _blank(value: Value, values: list[Term]) -> object:
             return Blank("vector", first)
         case Entity():
             return Blank("entity", first)
+        case Route():
+            return Blank("path", first, route=value)
         case Enum():
             return Blank("text", first, tuple(value.members)) if value.is_text else Blank("enum", first)
 

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 from brainhost.expressions import terms
 from brainhost.expressions.terms import Term
-from brainhost.expressions.values import Field
+from brainhost.expressions.values import Field, Route
 from brainhost.library.definitions import Condition, Cooldown, Decision
 from brainhost.library.nodes import Entry, Node
 
@@ -85,9 +85,10 @@ class Behaviour:
 class Blank(NamedTuple):
     """Where an expression's value goes among a task's args."""
 
-    type: Literal["number", "bool", "vector", "enum", "entity", "text"]
+    type: Literal["number", "bool", "vector", "enum", "entity", "text", "path"]
     first: int  # among the answers
     texts: tuple[str, ...] = ()
+    route: Route | None = None
 
 
 class Args(NamedTuple):

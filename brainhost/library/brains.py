@@ -14,11 +14,12 @@ from brainhost.library.context import Context
 from brainhost.library.diagnostics import Mistake
 from brainhost.library.fields import check_name, read_fields
 from brainhost.library.forms import BRAIN
+from brainhost.library.kinds import read_kinds
 from brainhost.library.name_slips import warn_of_event_name
 from brainhost.library.nodes import Entry, Node
 from brainhost.library.reading import Keys
+from brainhost.library.space import read_senses
 from brainhost.library.spot import Spot
-from brainhost.library.targets import read_kinds
 from brainhost.library.trees import read_behaviour, read_body
 from brainhost.spelling import suggest
 
@@ -30,6 +31,7 @@ def read_brain(entry: Entry, context: Context, names: BrainNames) -> Brain:
     kinds = _kinds_driven(entry, keys, context)
     names.variables = keys.get("vars", lambda node: _read_variables(node, kinds, context), {})
     spot = Spot(context, Scope(Entity(terms.AGENT, kinds), names, Site(name)), read_behaviour)
+    senses = keys.get("senses", lambda node: read_senses(node, spot.scope, context), None)
     reactions = keys.get("react", lambda node: _read_reactions(node, spot), {})
     root = read_body(keys, replace(spot.on_branch("", 0), is_root=True), owns_transitions=False)
     if root is None:
@@ -37,7 +39,7 @@ def read_brain(entry: Entry, context: Context, names: BrainNames) -> Brain:
             raise AlreadyReported
         raise Mistake(entry.key.place, f"brain '{name}' needs 'decisions', 'states', 'goals' or 'do'")
     variables = {name: declared for name, declared in names.variables.items() if declared}
-    return Brain(name, kinds, interval, variables, root, reactions)
+    return Brain(name, kinds, interval, variables, root, reactions, senses)
 
 
 def _kinds_driven(entry: Entry, keys: Keys, context: Context) -> tuple[str, ...]:

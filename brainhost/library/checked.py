@@ -7,7 +7,7 @@ from functools import cached_property
 from brainhost.expressions.python_inputs import PythonInput
 from brainhost.expressions.values import Field
 from brainhost.library.behaviours import Behaviour, Loop, Utility
-from brainhost.library.definitions import Decision
+from brainhost.library.definitions import Decision, InfluenceMap, Senses
 from brainhost.library.diagnostics import Diagnostic
 
 
@@ -19,6 +19,7 @@ class Brain:
     variables: Mapping[str, Field]
     root: Behaviour
     reactions: Mapping[str, Behaviour]  # by event
+    senses: Senses | None
 
     @cached_property
     def choice(self) -> Utility | None:
@@ -58,6 +59,8 @@ class Library:
     kinds: Mapping[str, Mapping[str, Field]]
     brains: tuple[Brain, ...]
     fields_read: frozenset[tuple[str | None, str]]  # the kind is None for the world
+    maps: tuple[InfluenceMap, ...]
+    grids_read: tuple[str, ...]
     events_read: frozenset[str]
     python_inputs: tuple[PythonInput, ...]
     warnings: tuple[Diagnostic, ...]

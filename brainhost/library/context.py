@@ -7,7 +7,7 @@ from brainhost.expressions import terms
 from brainhost.expressions.checker import Checker
 from brainhost.expressions.parsing import BadSyntax, Expression, parse
 from brainhost.expressions.scope import Declarations, Scope
-from brainhost.expressions.terms import Term
+from brainhost.expressions.terms import Point, Term
 from brainhost.expressions.unused import unknown_names
 from brainhost.expressions.values import AlreadyReported, Value, as_number
 from brainhost.library import reading
@@ -54,6 +54,9 @@ class Context:
 
     def check(self, node: Node, scope: Scope, convert: Callable[[Value], T]) -> T:
         return self._checker.check(self.parse(node), scope, convert)
+
+    def place(self, node: Node, scope: Scope) -> tuple[Point, Term]:
+        return self._checker.place(self.parse(node), scope)
 
     def check_unused(self, node: Node) -> None:
         expression = self.parse(node)

@@ -49,13 +49,15 @@ def read_decision(entry: Entry, defaults: Defaults, spot: Spot) -> tuple[Decisio
         commit=keys.get("commit", _read_commit, 0.0),
         is_uninterruptible=keys.get("uninterruptible", reading.boolean, False),
         noise=_noise(defaults.noise, path),
+        kept_lattice=scope.target.lattice if scope.target else None,
         kept_target=scope.target.term if scope.target else terms.NONE,
     )
     band = keys.get("band", lambda name: context.named("bands", context.bands, name), (0.0, math.inf))
     targets = read_targets(keys.require("targets"), scope, context) if "targets" in keys else None
     inner = spot
     if targets:
-        target = Entity(targets.entity, targets.kinds, is_any=targets.is_any)
+        lattice = targets.area.lattice if targets.area else None
+        target = Entity(targets.entity, targets.kinds, is_any=targets.is_any, lattice=lattice)
         scope, inner = replace(scope, target=target, within=targets.within), spot.aimed_at(target)
     elif keys.has_strays and any(suggest(key, ["targets"], or_list=False) for key in keys.entries):
         raise AlreadyReported  # misspelt: every use of the target would be reported too

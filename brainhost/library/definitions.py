@@ -1,10 +1,12 @@
-"""Checked decisions, and their parts. Expressions are terms by now, and names are resolved."""
+"""Checked decisions, senses and maps. Expressions are terms by now, and names are resolved."""
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 from brainhost.expressions import terms
+from brainhost.expressions.lattices import Lattice, Space
 from brainhost.expressions.terms import Term
 
 
@@ -44,6 +46,20 @@ class Condition:
 
 
 @dataclass(frozen=True)
+class Area:
+    """The points of a lattice that a decision scores."""
+
+    lattice: Lattice
+    centre: tuple[Term, Term]  # in its plane
+    reach: Term
+    holds_target: Term
+
+    @cached_property
+    def position_of_current(self) -> tuple[Term, ...]:
+        return self.lattice.position_of(terms.CURRENT)
+
+
+@dataclass(frozen=True)
 class Targets:
     kinds: tuple[str, ...]
     entity: Term  # terms.TARGET, or for `ref` the expression
@@ -51,6 +67,8 @@ class Targets:
     nearest: int = 0
     includes_self: bool = False
     is_any: bool = False
+    sensed: tuple[str, ...] = ()  # among its kinds
+    area: Area | None = None  # in place of entities
 
     @property
     def is_ref(self) -> bool:
@@ -77,6 +95,7 @@ class Decision:
     path: str
     targets: Targets | None = None
     kept_target: Term  # what it runs on if it has no `targets`
+    kept_lattice: Lattice | None = None  # if that is a point
     when: tuple[Condition, ...] = ()
     considerations: tuple[Consideration, ...] = ()
     combine: str
@@ -97,3 +116,42 @@ class Decision:
     @property
     def target(self) -> Term:
         return self.targets.entity if self.targets else self.kept_target
+
+    @property
+    def area(self) -> Area | None:
+        return self.targets.area if self.targets else None
+
+    @property
+    def lattice(self) -> Lattice | None:
+        """If it runs on a point."""
+        return self.area.lattice if self.area else None if self.targets else self.kept_lattice
+
+
+class Sight(NamedTuple):
+    """In its terms, the entity in hand is `terms.OTHER`."""
+
+    radius: Term  # nothing further is seen
+    reach: Term
+    off_centre: Term
+    half_angle: Term
+    is_clear: Term
+    when: tuple[Condition, ...]
+
+
+class Senses(NamedTuple):
+    kinds: tuple[str, ...]
+    sight: Sight | None
+    hearing: float
+    memory: float
+
+
+class Stamp(NamedTuple):
+    kinds: tuple[str, ...]
+    parts: tuple[Term, ...]  # whether it stamps, its strength, its radius, u and v
+
+
+class InfluenceMap(NamedTuple):
+    space: Space
+    stamps: tuple[Stamp, ...]
+    half_life: float | None
+    spread: float

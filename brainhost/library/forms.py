@@ -39,8 +39,7 @@ _UNDER_DO = {
 
 BRAIN = Form(
     "a brain",
-    (*CHOOSER_KEYS, "do", "kinds", "interval", "vars", "react"),
-    not_yet=("senses",),
+    (*CHOOSER_KEYS, "do", "kinds", "interval", "vars", "react", "senses"),
     misplaced=_UNDER_DO,
 )
 SET = Form("a set", ("decisions", "when"))
@@ -61,7 +60,10 @@ DECISION = Form(
         "interval": "beside 'decisions', in the brain",
     },
 )
-TARGETS = Form("'targets'", ("kinds", "within", "nearest", "self", "ref"), not_yet=("points",))
+TARGETS = Form(
+    "'targets'",
+    ("kinds", "within", "nearest", "self", "ref", "points"),
+)
 COOLDOWN = Form("a cooldown", ("done", "stopped", "failed"))
 LIMIT = Form("a limit", ("per_target", "total", "group"))
 PICK = Form("'pick'", ("top",))

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import TypeVar
 
-from brainhost.expressions.calls import CALLED_NAMES, NOT_YET
+from brainhost.expressions.calls import CALLED_NAMES
 from brainhost.expressions.checker import MOST_STEPS, RESERVED, TooMuchWork
 from brainhost.expressions.python_inputs import PythonInput
 from brainhost.expressions.scope import BrainNames, Fields
@@ -23,24 +23,17 @@ from brainhost.library.files import MOST_FILES, find_files, read_source
 from brainhost.library.nodes import Entry, Node
 from brainhost.library.plugins import Plugin, inputs_of
 from brainhost.library.reading import Form, Keys
+from brainhost.library.space import grid_of_map, read_map, read_plane
 from brainhost.library.templates import Templates, TooManyNodes
 from brainhost.library.unheard import warn_of_unheard
 from brainhost.library.unused_parts import check_unused_set, check_unused_tree
 
 FORMAT = 1
 SECTIONS = (
-    "brains",
-    "kinds",
-    "world",
-    "relations",
-    "inputs",
-    "curves",
-    "considerations",
-    "bands",
-    "sets",
-    "trees",
+    *("brains", "kinds", "world", "relations", "inputs", "curves", "considerations"),
+    *("bands", "sets", "trees", "grids", "maps"),
 )
-FILE = Form("a brain file", (*SECTIONS, "format"), not_yet=("grids", "maps"))
+FILE = Form("a brain file", (*SECTIONS, "format"))
 
 T = TypeVar("T")
 Sections = Mapping[str, dict[str, Entry]]
@@ -83,6 +76,7 @@ def load_sources(sources: list[Source], inputs: Iterable[PythonInput] = ()) -> L
         diagnostics.error(
             sections["inputs"][name].key.place, f"a plugin has an input '{name}' too; rename one"
         )
+    maps = _each(sections["maps"], lambda entry: read_map(entry, context), diagnostics)
     brains = _read_brains(sections["brains"], context)
     _check_unused(sections, context)
     warn_of_unheard(brains, context)
@@ -95,6 +89,8 @@ def load_sources(sources: list[Source], inputs: Iterable[PythonInput] = ()) -> L
         kinds={kind: _sound(fields) for kind, fields in declarations.kinds.items()},
         brains=tuple(brains),
         fields_read=frozenset(declarations.fields_read),
+        maps=tuple(each for name, each in maps.items() if each and ("maps", name) in declarations.names_used),
+        grids_read=tuple(name for name in declarations.grids if ("grids", name) in declarations.names_used),
         events_read=frozenset(name for section, name in declarations.names_used if section == "events"),
         python_inputs=tuple(declarations.python_inputs.values()),
         warnings=diagnostics.warnings,
@@ -154,7 +150,7 @@ def _read_definitions(sections: Sections, diagnostics: Diagnostics) -> Context:
     def read_kind(entry: Entry) -> Fields:
         return read_fields(reading.entries(entry.value, "a map of fields"), kinds, diagnostics)
 
-    reserved = {"inputs": RESERVED, "relations": (*CALLED_NAMES, *NOT_YET)}
+    reserved = {"inputs": RESERVED, "relations": CALLED_NAMES}
     for section, names in reserved.items():
         for entry in sections[section].values():
             with diagnostics.catching():
@@ -172,6 +168,8 @@ def _read_definitions(sections: Sections, diagnostics: Diagnostics) -> Context:
     context.curves = _each(
         sections["curves"], lambda entry: curves.read_curve(entry.value, diagnostics), diagnostics
     )
+    declarations.grids = _each(sections["grids"], lambda entry: read_plane(entry, context), diagnostics)
+    declarations.maps = _each(sections["maps"], lambda entry: grid_of_map(entry, context), diagnostics)
     context.bands = _each(sections["bands"], _read_band, diagnostics)
     context.considerations, context.sets = sections["considerations"], sections["sets"]
     context.templates = Templates(sections["trees"], diagnostics)
@@ -218,7 +216,17 @@ def _check_unused(sections: Sections, context: Context) -> None:
         "considerations": check_unused,
         "inputs": lambda node, context: context.check_unused(node),
     }
-    for section in ("sets", "trees", "considerations", "inputs", "curves", "bands", "relations"):
+    for section in (
+        "sets",
+        "trees",
+        "considerations",
+        "inputs",
+        "curves",
+        "bands",
+        "relations",
+        "maps",
+        "grids",
+    ):
         for name, entry in sections[section].items():
             if (section, name) in used:
                 continue

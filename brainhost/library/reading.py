@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from difflib import get_close_matches
 from typing import TypeVar
 
-from brainhost.expressions.calls import not_yet
 from brainhost.expressions.values import AlreadyReported
 from brainhost.library.diagnostics import Diagnostics, Mistake
 from brainhost.library.nodes import Entry, Map, Node, Scalar, Seq, is_null
@@ -147,7 +146,6 @@ class Form:
 
     name: str
     keys: tuple[str, ...]
-    not_yet: tuple[str, ...] = ()  # in format 1, and refused until they work
     misplaced: Mapping[str, str] = field(default_factory=dict)  # keys often put here, and where they go
     advice: Mapping[str, str] = field(default_factory=dict)  # for other unknown keys; under "" for any
 
@@ -179,8 +177,6 @@ class Keys:
                 diagnostics.error(entry.key.place, self._why_unknown(name, entry))
 
     def _why_unknown(self, name: str, entry: Entry) -> str:
-        if name in self._form.not_yet:
-            return not_yet(name)
         if name in self._form.misplaced:
             return f"'{name}' belongs {self._form.misplaced[name]}"
         if is_null(entry.value) and name.isdigit():
@@ -190,7 +186,7 @@ class Keys:
         for first, pieces in split_values(self.entries):
             if first.key.text == "do" and name in pieces[1:]:
                 return f"YAML split this at its comma; write do: [{', '.join(pieces)}]"
-        advice, known = self._form.advice, self._form.keys + self._form.not_yet
+        advice, known = self._form.advice, self._form.keys
         if name in advice or ("" in advice and not suggest(name, known, or_list=False)):
             return f"{self._form.name} has no key '{name}'; {advice.get(name) or advice['']}"
         return f"{self._form.name} has no key '{name}'{suggest(name, known)}"

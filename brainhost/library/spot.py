@@ -84,7 +84,7 @@ class Spot:
 
     def aimed_at(self, target: Entity) -> "Spot":
         """For the nodes to which `target` passes down. It may be removed while they run."""
-        current = Entity(terms.CURRENT, target.kinds, may_be_none=True, is_any=target.is_any)
+        current = replace(target, term=terms.CURRENT, may_be_none=True)
         return replace(self, scope=replace(self.scope, target=current, within=None))
 
     def on_branch(self, fork: str, number: int) -> "Spot":

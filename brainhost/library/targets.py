@@ -1,40 +1,21 @@
 """Reads a decision's targets."""
 
-from collections.abc import Callable
 from dataclasses import replace
-from typing import TypeVar
 
 from brainhost.expressions import terms
 from brainhost.expressions.scope import Scope
-from brainhost.expressions.values import Entity, Misuse, as_entity
+from brainhost.expressions.values import Entity, as_entity
 from brainhost.library import reading
 from brainhost.library.context import Context
 from brainhost.library.definitions import Targets
 from brainhost.library.diagnostics import Mistake
 from brainhost.library.forms import TARGETS
+from brainhost.library.kinds import positions_of, read_kinds
 from brainhost.library.nodes import Map, Node, Scalar
 from brainhost.library.reading import Keys
+from brainhost.library.space import read_lattice
 
 MOST_NEAREST = 1024
-
-T = TypeVar("T")
-
-
-def _at(node: Node, attempt: Callable[[], T]) -> T:
-    try:
-        return attempt()
-    except Misuse as misuse:
-        raise Mistake(node.place, str(misuse)) from None
-
-
-def read_kinds(node: Node, context: Context, *, located: bool = False) -> tuple[str, ...]:
-    items, declarations = reading.one_or_more(node), context.declarations
-    names = [reading.text(item) for item in items]
-    if names != ["any"]:
-        names = [reading.one_of(item, "kind", declarations.kinds) for item in items]
-    if not declarations.kinds:
-        raise Mistake(node.place, "the library declares no kinds")
-    return declarations.kinds_named(names, located=located)
 
 
 def read_targets(node: Node, scope: Scope, context: Context) -> Targets:
@@ -48,8 +29,13 @@ def read_targets(node: Node, scope: Scope, context: Context) -> Targets:
         ):
             raise Mistake(node.place, f"this is one entity, not a kind; write {{ref: {node.text}}}")
     if not isinstance(node, Map):
-        return Targets(read_kinds(node, context), terms.TARGET)
+        kinds = read_kinds(node, context)
+        return Targets(kinds, terms.TARGET, sensed=scope.sensed_among(kinds))
     keys = Keys(node, TARGETS, context.diagnostics)
+    if "points" in keys:
+        for key in ("kinds", "within", "nearest", "self", "ref"):
+            keys.refuse(key, f"'points' stands alone in 'targets', so '{key}' does not go with it")
+        return read_lattice(keys.require("points"), scope, context)
     located = "within" in keys or "nearest" in keys
     within = keys.get("within", lambda within: _read_within(within, scope, context), terms.ONE)
     nearest = keys.get("nearest", lambda count: reading.integer(count, least=1, most=MOST_NEAREST), 0)
@@ -60,11 +46,17 @@ def read_targets(node: Node, scope: Scope, context: Context) -> Targets:
     else:
         target = Entity(terms.TARGET, read_kinds(keys.require("kinds"), context, located=located))
     if located:
-        _at(node, lambda: [context.declarations.vector_of(end, "position") for end in (scope.agent, target)])
+        positions_of([scope.agent, target], node, context)
     includes_self = keys.get("self", reading.boolean, target.term is terms.AGENT)
     has_within = "within" in keys or keys.has_strays
     return Targets(
-        target.kinds, target.term, within if has_within else None, nearest, includes_self, target.is_any
+        target.kinds,
+        target.term,
+        within if has_within else None,
+        nearest,
+        includes_self,
+        target.is_any,
+        scope.sensed_among(target.kinds),
     )
 
 

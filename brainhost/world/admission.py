@@ -31,6 +31,8 @@ class Admission:
             raise bad_message(f"'time' ran backwards, {times}; a new scene starts with hello")
         names_sent = self._checked_names(snapshot)
         admitted = self._unchanged_cast(snapshot) or self._check_cast(snapshot)
+        if snapshot.grids:
+            self._world.grids.admit(snapshot.grids, self._limits)
         if snapshot.relations:
             self._check_relations(snapshot)
         for limit, names in names_sent.items():
@@ -41,7 +43,9 @@ class Admission:
         tables = snapshot.tables
         sent = {
             "kinds": {table.kind for table in tables},
-            "fields": {*snapshot.world, *snapshot.relations}.union(*(table.fields for table in tables)),
+            "fields": {*snapshot.world, *snapshot.relations, *snapshot.grids}.union(
+                *(table.fields for table in tables)
+            ),
             "tags": {name for table in tables if table.tags for name in table.tags.distinct},
         }
         for limit, names in sent.items():

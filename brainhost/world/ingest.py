@@ -51,9 +51,8 @@ class Ingest:
         self._store(None, _WORLD_ROW, snapshot.world, library.world)
         for name, rows in snapshot.relations.items():
             self._store_relation(name, rows)
-        for key in snapshot.unsupported:
-            message = f"this version of brainhost does not act on '{key}'"
-            self._notices.warn_once("not_supported", None, key, message)
+        if snapshot.grids:
+            world.grids.apply(snapshot.grids)
         return world.release_departed()
 
     def _store(

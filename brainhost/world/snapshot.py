@@ -12,6 +12,7 @@ from brainhost.errors import bad_message
 from brainhost.kernel.storage import NO_IDS, Ids
 from brainhost.limits import Limits, check_limit
 from brainhost.world import parts
+from brainhost.world.grids import GridUpdate, read_grid
 from brainhost.world.parts import Column
 
 
@@ -65,7 +66,7 @@ class Snapshot:
     failed: Ids
     orders: list[Order]
     events: list[Event]
-    unsupported: list[str]  # the keys that are in protocol 1, and that nothing reads yet
+    grids: dict[str, GridUpdate]
 
 
 def read_snapshot(message: Mapping[str, object], limits: Limits) -> Snapshot:
@@ -73,7 +74,8 @@ def read_snapshot(message: Mapping[str, object], limits: Limits) -> Snapshot:
     check_limit(limits, "tables", len(tables), "the snapshot has")
     world = parts.by_name(message.get("world"), "'world'")
     relations = parts.by_name(message.get("relations"), "'relations'")
-    check_limit(limits, "fields", len(world) + len(relations))
+    grids = parts.by_name(message.get("grids"), "'grids'")
+    check_limit(limits, "fields", len(world) + len(relations) + len(grids))
     orders, events = (parts.array(message.get(key), f"'{key}'") for key in ("orders", "events"))
     check_limit(limits, "events", len(orders) + len(events), "with its orders, the snapshot has")
     removed, done, failed = (
@@ -91,7 +93,7 @@ def read_snapshot(message: Mapping[str, object], limits: Limits) -> Snapshot:
         failed=failed,
         orders=[_read_order(order, f"orders[{number}]") for number, order in enumerate(orders)],
         events=[_read_event(event, f"events[{number}]") for number, event in enumerate(events)],
-        unsupported=_unsupported(message),
+        grids={name: read_grid(grid, f"grids.{name}") for name, grid in grids.items()},
     )
 
 
@@ -160,10 +162,3 @@ def _read_event(value: object, where: str) -> Event:
         None if radius is None else parts.number(radius, f"{where}.radius"),
         0.0 if amount is None else parts.number(amount, f"{where}.value"),
     )
-
-
-def _unsupported(message: Mapping[str, object]) -> list[str]:
-    grids = parts.by_name(message.get("grids"), "'grids'")
-    for name, value in grids.items():
-        parts.column(parts.record(value, f"grids.{name}").get("cells"), f"grids.{name}.cells")
-    return ["grids"] if grids else []

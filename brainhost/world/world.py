@@ -5,11 +5,15 @@ the world does not depend on the library, and a reload changes nothing here.
 """
 
 import math
+from collections import defaultdict
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
+from brainhost.expressions.lattices import Space
 from brainhost.expressions.memory import REFERENCES
+from brainhost.kernel.knowledge import Knowledge
 from brainhost.kernel.program import Symbol
 from brainhost.kernel.storage import (
     NO_SLOTS,
@@ -21,6 +25,7 @@ from brainhost.kernel.storage import (
     forget_in_all,
     grown,
 )
+from brainhost.world.grids import Grids
 
 TAGS_PER_WORD = 64
 _TABLES_REMEMBERED = 8
@@ -57,6 +62,9 @@ class World:
         self._first_unused = WORLD_SLOT + 1
         self._free = NO_SLOTS
         self._departed: list[Slots] = []
+        self._point_tallies: defaultdict[str, IntMap] = defaultdict(IntMap)
+        self.grids = Grids()
+        self.knowledge = Knowledge(self.field("position"), self.capacity)
 
     @property
     def capacity(self) -> int:
@@ -87,6 +95,7 @@ class World:
     def forget(self, departed: Slots) -> None:
         """Once their runs have been stopped, which is the last thing noted of them."""
         forget_in_all(self.memories.values(), departed)
+        self.knowledge.drop_removed(self.kind_numbers)
         for name, store in self.memories.items():
             if name.startswith(REFERENCES):
                 store.clear_references(self.kind_numbers)
@@ -95,6 +104,12 @@ class World:
         if name not in self.relations:
             self.relations[name] = IntMap()
         return self.relations[name]
+
+    def pairs_of(self, symbol: Symbol) -> IntMap:
+        return self.relation(symbol.name) if symbol.role == "relation" else self._point_tallies[symbol.name]
+
+    def struct_of(self, space: Space) -> Any:
+        return self.grids.struct_of(space)
 
     def tag_number(self, name: str) -> int:
         number = self._tag_numbers.setdefault(name, len(self._tag_numbers))
@@ -164,6 +179,7 @@ class World:
             self.ids, self.kind_numbers = grown(self.ids, capacity), grown(self.kind_numbers, capacity)
             for store in (*self._fields.values(), *self.memories.values(), *self.tag_words):
                 store.grow(capacity)
+            self.knowledge.grow(capacity)
         return np.concatenate([reused, np.arange(first, self._first_unused, dtype=np.int32)])
 
     def remove(self, slots: Slots) -> None:

@@ -161,10 +161,10 @@ def test_relations_end_with_a_zero_or_with_either_entity():
     assert score(player, 1) == 103
 
 
-def test_parts_that_nothing_acts_on_are_not_dropped_in_silence():
+def test_unknown_keys_are_passed_over():
     player = started()
-    player.step(grids={"walls": {"at": [0], "cells": [1]}}, colour="unknown keys are fine")
-    assert player.codes == ["not_supported"]
+    player.step(colour="red")
+    assert player.codes == []
 
 
 IDS = st.lists(st.integers(1, 12), unique=True, max_size=8)

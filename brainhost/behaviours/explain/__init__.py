@@ -1,5 +1,6 @@
 """Why an agent does what it does. Explaining changes nothing."""
 
+from contextlib import ExitStack
 from dataclasses import replace
 from typing import Any
 
@@ -8,6 +9,7 @@ import numpy as np
 from brainhost.behaviours.director import Director
 from brainhost.behaviours.explain.choices import Standing, explain_choice
 from brainhost.behaviours.explain.outline import explain_mind, variables_of
+from brainhost.behaviours.explain.senses import explain_senses
 from brainhost.behaviours.minds import actives_of
 from brainhost.behaviours.nodes.active import AnyActive, Parent, begin
 from brainhost.behaviours.nodes.choosing import Choosing
@@ -24,7 +26,10 @@ def explanation_of(director: Director, slot: int, brain: Brain) -> dict[str, Any
     director.look_at_world()
     scene.calls.is_silent = True
     try:
-        return _explain(director, _mind_of(director, slot, brain))
+        with ExitStack() as stack:
+            for paths in scene.world.grids.paths.values():
+                stack.enter_context(paths.aside(director.limits.path_cells))
+            return _explain(director, _mind_of(director, slot, brain))
     finally:
         scene.calls.is_silent = False
         scene.calls.raise_interruption()
@@ -41,7 +46,7 @@ def _mind_of(director: Director, slot: int, brain: Brain) -> Mind:
     if not brain.choice:
         main = _running_at(brain.looped_root, (0, *step.path) if step.is_leaf else (), seat["began"])
     is_lost = option and option.decision.targets and not seat["target"]
-    target_id = director.roots.lost_targets[slot] if is_lost else scene.world.ids[seat["target"]]
+    target_id = director.roots.lost_targets[slot] if is_lost else scene.world.ids[max(seat["target"], 0)]
     return replace(mind, main=main, target=Target(int(seat["target"]), int(target_id)))
 
 
@@ -89,7 +94,11 @@ def _explain(director: Director, mind: Mind) -> dict[str, Any]:
         for standing in standings
         for pair in explain_choice(scene, slot, standing, is_paused=is_paused)
     ]
-    extras = {"vars": variables_of(scene, mind), **explain_mind(scene, mind, running[0] if running else None)}
+    extras = {
+        "senses": explain_senses(scene, slot, mind.brain),
+        "vars": variables_of(scene, mind),
+        **explain_mind(scene, mind, running[0] if running else None),
+    }
     return {"running": running, "pairs": pairs, **{key: value for key, value in extras.items() if value}}
 
 
@@ -100,7 +109,7 @@ def _root_standing(director: Director, mind: Mind, node: Utility) -> Standing:
         node,
         running=scene.plan.options.get(seat["decision"]),
         target=int(seat["target"]),
-        target_id=mind.target.id if mind.main else int(scene.world.ids[seat["target"]]),
+        target_id=mind.target.id if mind.main else int(scene.world.ids[max(seat["target"], 0)]),
         began=float(seat["began"]),
         is_pinned=bool(seat["is_held"] & PINNED),
         is_ordered=bool(seat["is_held"] & ORDERED),

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from brainhost.behaviours.arguments import portable
 from brainhost.behaviours.bars import DUE_WITHIN
+from brainhost.behaviours.points import points_near
 from brainhost.behaviours.scene import Scene
 from brainhost.compiler.plan import Option
 from brainhost.expressions import terms
@@ -33,9 +34,10 @@ class Pair:
     is_running: bool
     considerations: list[dict[str, Any]] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    point: list[float] | None = None
 
     def as_message(self) -> dict[str, Any]:
-        words = {"reason": self.reason, "note": "; ".join(self.notes)}
+        words = {"point": self.point, "reason": self.reason, "note": "; ".join(self.notes)}
         pair = {"decision": self.decision.name, "target": self.target, "score": self.score}
         return {
             **pair,
@@ -106,15 +108,32 @@ class Scoring:
             notes = (
                 [f"noise multiplies it by {details[2, row]:.3f}"] if decision.noise is not terms.ONE else []
             )
-            target = int(scene.world.ids[targets[row]])
+            slot = int(targets[row])
+            target = int(scene.world.ids[max(slot, 0)])
+            point = scene.chosen_target(self.option, self.agent, slot).point if decision.area else None
             pairs.append(
-                Pair(decision, target, float(shown[row]), reason, row == running_row, considerations, notes)
+                Pair(
+                    decision,
+                    target,
+                    float(shown[row]),
+                    reason,
+                    row == running_row,
+                    considerations,
+                    notes,
+                    point,
+                )
             )
         return pairs
 
     def _targets(self) -> tuple[Slots, Floats]:
         targets = self.option.decision.targets
-        candidates = self.scene.world.members(targets.kinds) if targets and not targets.is_ref else _NO_TARGET
+        candidates = _NO_TARGET
+        if targets and (area := targets.area):
+            ask, words, floats, _ = self.scene.asker((*area.centre, area.reach))
+            ask(self.agent, self.current, words)
+            candidates = points_near(floats[0], floats[1], floats[2], area.lattice.spacing)
+        elif targets and not targets.is_ref:
+            candidates = self.scene.world.members(targets.kinds)
         reach = self.scene.machine.evaluate(self.option.probe.reach, self.agent, self.current, candidates)
         is_target = reach[0].view(np.int32) != 0
         return reach[1].view(np.int32)[is_target], reach[2][is_target]
@@ -157,6 +176,9 @@ def _why_no_targets(decision: Decision) -> str:
     assert targets
     radius = terms.constant_of(targets.within) if targets.within else None
     reach = "" if not targets.within else " within reach" if radius is None else f" within {radius:g}"
+    if targets.area:
+        return "no targets: there is no free point within its radius"
+    reach += " that the agent knows of" if targets.sensed else ""
     if targets.is_ref:
         return f"no targets: 'ref' names no other entity{reach}"
     return f"no targets: there is no {' or '.join(targets.kinds)}{reach}"

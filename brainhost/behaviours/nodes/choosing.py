@@ -71,7 +71,12 @@ class Choosing(Parent[Utility], of=Utility):
                 self._leave(think, DROPPED if option and option.decision.name == self.name else STOPPED)
                 if option:
                     self._start(
-                        think, option, think.scene.target(slot) if option.decision.targets else target, score
+                        think,
+                        option,
+                        think.scene.chosen_target(option, think.slot, slot)
+                        if option.decision.targets
+                        else target,
+                        score,
                     )
         if not self.child:
             think.asked.append((self.node, target.slot, 0))
@@ -93,7 +98,11 @@ class Choosing(Parent[Utility], of=Utility):
         self._leave(think, STOPPED)
 
     def carry(self, node: Utility, think: Think, target: Target) -> None:
-        is_kept = any(decision.name == self.name for decision in node.decisions)
+        lattices = [
+            next(((d.lattice,) for d in each.decisions if d.name == self.name), None)
+            for each in (self.node, node)
+        ]
+        is_kept = lattices[0] == lattices[1]
         if not (
             is_kept
             and self.carry_body(self.node.bodies.get(self.name), node.bodies.get(self.name), think, target)

@@ -1,6 +1,7 @@
 """Tasks, waits, and the leaves that end at once."""
 
 from brainhost.behaviours.arguments import filled
+from brainhost.behaviours.ledger import with_point
 from brainhost.behaviours.nodes.active import AT_ONCE, DONE, FAILED, RUNNING, Active, LiveRun, Steps
 from brainhost.behaviours.scene import Scene, Target
 from brainhost.behaviours.think import Think
@@ -97,7 +98,7 @@ def _emit(node: Emit, think: Think, target: Target) -> int:
     )
     think.effects += 1
     label = scene.ledger.label(node.name, "emit", False)
-    think.rows.append((0, agent, label, 0.0, target.id if target.slot else 0, args))
+    think.rows.append((0, agent, label, 0.0, target.id if target.slot else 0, with_point(args, target.point)))
     to = int(scene.world.ids[think.ask(node.to, target)]) if node.to else 0
     radius = think.number(node.radius, target) if node.radius else None
     if to or (radius is not None and radius >= 0):

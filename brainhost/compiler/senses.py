@@ -1,0 +1,57 @@
+"""A brain's senses, as a scan over what could be seen."""
+
+from dataclasses import dataclass
+
+from brainhost.compiler.assembler import Assembler, Search
+from brainhost.expressions import senses, terms
+from brainhost.expressions.aggregates import Scan
+from brainhost.expressions.terms import AGENT, OTHER, TARGET, Term, term
+from brainhost.kernel import program as kernel
+from brainhost.kernel.program import Stage
+from brainhost.library.definitions import Senses, Sight
+
+NEAREST_SEEN = 0.01
+_GAP = terms.distance(terms.vector_field(AGENT, "position"), terms.vector_field(OTHER, "position"))
+
+
+@dataclass(frozen=True)
+class SensesPlan:
+    compiled: kernel.Senses
+    # For a target, gives: whether it is seen, whether it is known, the seconds since, and its true distance.
+    # With sight, then: the reach, the angle, the half angle, whether the line is clear, and each condition.
+    details: Stage
+
+
+def plan_senses(own: Senses, assembler: Assembler) -> SensesPlan:
+    details = [
+        *(senses.recall(OTHER, part) for part in (senses.SEES, senses.KNOWS, senses.SINCE_SENSED)),
+        _GAP,
+    ]
+    eyes, scan = Stage(), -1
+    if sight := own.sight:
+        eyes, scan = assembler.target_scan(_search(own.kinds, sight))
+        details += [
+            sight.reach,
+            sight.off_centre,
+            sight.half_angle,
+            sight.is_clear,
+            *(each.term for each in sight.when),
+        ]
+    stage = assembler.agent_stage([terms.substitute(part, OTHER, TARGET) for part in details])
+    return SensesPlan(kernel.Senses(eyes, scan, own.memory), stage)
+
+
+def _search(kinds: tuple[str, ...], sight: Sight) -> Search:
+    in_view = [
+        term("less_equal", terms.number(NEAREST_SEEN), _GAP),
+        terms.TRUE
+        if sight.off_centre is terms.ZERO
+        else term("less_equal", sight.off_centre, sight.half_angle),
+    ]
+    when = terms.conjuncts(each.term for each in sight.when)
+    where = terms.all_of([*in_view, *(part for part in when if not part.scans)])
+    scan = Scan("count", kinds, True, terms.vector_field(AGENT, "position"), sight.radius, AGENT, where)
+    keep, near = Search.split(scan, OTHER)
+    in_reach: Term = terms.TRUE if sight.reach is sight.radius else term("less_equal", _GAP, sight.reach)
+    seen = terms.all_of([in_reach, sight.is_clear, *(part for part in when if part.scans)])
+    return Search(scan, OTHER, keep, (near,), (seen,))

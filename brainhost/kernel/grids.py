@@ -1,0 +1,135 @@
+"""Grids, and the maps and searches that lie on them, in memory that the kernel reads."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from brainhost.kernel.native import ffi, lib
+from brainhost.kernel.storage import Slots, pointer
+
+_FLOOD_BYTES, _MOST_FLOODS = (
+    256 * 2**20,
+    256,
+)  # for each grid and cost; only what a search touches is paged in
+
+
+class GridStore:
+    blocked: NDArray[np.uint8]
+
+    def __init__(self) -> None:
+        self.struct = ffi.new("bh_grid *")
+        self.version = 0
+        self.replace((0.0, 0.0), 1.0, np.zeros((0, 0), np.uint8))
+
+    @property
+    def layout(self) -> object:
+        return self.origin, self.cell, self.blocked.shape
+
+    def replace(self, origin: tuple[float, float], cell: float, blocked: NDArray[np.uint8]) -> None:
+        if self.version and (origin, cell, blocked.shape) == self.layout and (blocked == self.blocked).all():
+            return  # some games send it in every snapshot
+        self.origin, self.cell, self.blocked = origin, cell, blocked
+        height, width = blocked.shape
+        self._counts = np.zeros((height + 1, width + 1), np.int32)
+        self.struct[0] = (
+            pointer(blocked, "uint8_t"),
+            pointer(self._counts, "int32_t"),
+            width,
+            height,
+            origin,
+            cell,
+        )
+        self._note_change()
+
+    def change(self, places: NDArray[np.int64], cells: NDArray[np.uint8]) -> None:
+        if (self.blocked.take(places) != cells).any():
+            self.blocked.put(places, cells)
+            self._note_change()
+
+    def _note_change(self) -> None:
+        self.version += 1
+        lib.bh_count_blocked(self.struct)
+
+    def centres_of(self, cells: Slots) -> NDArray[np.float64]:
+        rows, columns = np.divmod(cells, self.blocked.shape[1])
+        centres: NDArray[np.float64] = (np.column_stack([columns, rows]) + 0.5) * self.cell + self.origin
+        return centres
+
+
+class InfluenceStore:
+    def __init__(self, grid: GridStore) -> None:
+        self.struct, self.grid = ffi.new("bh_influence *"), grid
+        self.time: float | None = None  # of its values
+        self._layout: object = None
+        self.fit()
+
+    def fit(self) -> None:
+        """A grid of another size or place starts it afresh."""
+        if self._layout != self.grid.layout:
+            self._layout, self.time = self.grid.layout, None
+            self._values, self._stamps, self._before = np.zeros((3, *self.grid.blocked.shape), np.float32)
+            self._rows = np.zeros(3 * self.grid.blocked.shape[1] + 1, np.float32)
+            self._bind()
+
+    def _bind(self) -> None:
+        parts = self._values, self._stamps, self._before, self._rows
+        self.struct[0] = (self.grid.struct, *(pointer(part, "float") for part in parts))
+
+    def clear_stamps(self) -> None:
+        self._stamps, self._before = self._before, self._stamps
+        self._stamps.fill(0)
+        self._bind()
+
+    def forget_past(self) -> None:
+        self._values[:] = self._stamps
+
+
+class PathStore:
+    def __init__(self, grid: GridStore, cost: InfluenceStore | None) -> None:
+        self.struct, self.grid, self._cost = ffi.new("bh_paths *"), grid, cost
+        self._version, self._kept = -1, self._allocate(0)
+        self.open_tick(0)
+
+    def _allocate(self, count: int) -> tuple[Any, NDArray[np.uint8]]:
+        floods, memory = ffi.new("bh_flood[]", count), np.zeros(count * self._flood_size(), np.uint8)
+        cost = self._cost.struct if self._cost else ffi.NULL
+        self.struct[0] = (self.grid.struct, cost, floods, ffi.from_buffer(memory), count, -1, 0, 0)
+        return floods, memory
+
+    def _flood_size(self) -> int:
+        return int(lib.bh_flood_size(self.grid.blocked.size))
+
+    def open_tick(self, budget: int) -> None:
+        """Searches last until the grid changes; with a cost, for one tick."""
+        floods, memory = self._kept
+        if not len(floods) or len(memory) != len(floods) * self._flood_size():
+            self._kept = self._allocate(min(max(_FLOOD_BYTES // (self._flood_size() or 1), 2), _MOST_FLOODS))
+        elif self._cost or self._version != self.grid.version:
+            for flood in floods:
+                flood.last_used = 0
+        self._version, self.struct.cells_left = self.grid.version, budget
+
+    @property
+    def is_spent(self) -> bool:
+        return bool(self.struct.cells_left < 0)
+
+    @contextmanager
+    def aside(self, budget: int) -> Iterator[None]:
+        """Searches made meanwhile leave no trace."""
+        before = ffi.new("bh_paths *", self.struct[0])
+        kept = self._allocate(2)
+        self.struct.cells_left = budget
+        try:
+            yield
+        finally:
+            self.struct[0] = before[0]
+            del kept
+
+    def path(self, ends: list[float]) -> NDArray[np.float64]:
+        """From (u, v) to (u, v): the centres of a cheapest path's cells."""
+        cells = np.empty(self.grid.blocked.size, np.int32)
+        length = lib.bh_path(self.struct, *ends, pointer(cells, "int32_t"))
+        return self.grid.centres_of(cells[:length]) if length else np.zeros((0, 2))

@@ -1,0 +1,51 @@
+"""What each agent knows of other entities, in memory that the kernel reads and writes."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from brainhost.kernel.native import ffi, lib
+from brainhost.kernel.storage import FieldStore, Slots, grown, pointer
+
+_LEAST_ROOM = 1024
+
+
+class Knowledge:
+    def __init__(self, position: FieldStore, capacity: int) -> None:
+        self.struct = ffi.new("bh_knowledge *", {"position": position.struct})
+        self._lists = np.zeros((0, 2), np.int32)
+        self._store = self._spare = np.zeros(0, np.uint8)
+        self.grow(capacity)
+
+    def __len__(self) -> int:
+        return int(self._lists[:, 1].sum())
+
+    def grow(self, capacity: int) -> None:
+        self._lists, self._marks = grown(self._lists, capacity), np.zeros(capacity, np.uint8)
+        self.struct.lists, self.struct.marks = (
+            pointer(self._lists, "bh_list"),
+            pointer(self._marks, "uint8_t"),
+        )
+
+    def drop_removed(self, kind_numbers: NDArray[np.int32]) -> None:
+        if self.struct.used:
+            lib.bh_pack_knowledge(self.struct, len(self._lists), pointer(kind_numbers, "int32_t"), ffi.NULL)
+
+    def write(self, agents: Slots, kind_numbers: NDArray[np.int32], attempt: Callable[[Slots], int]) -> None:
+        """`attempt` returns for how many of the agents there was room. The rest try again with more."""
+        least = _LEAST_ROOM
+        while len(agents := agents[attempt(agents) :]):
+            # Room for every list to be written anew twice before the next packing.
+            needed, size = max(3 * len(self), least), ffi.sizeof("bh_known")
+            if not needed <= len(self._spare) // size <= 4 * needed:
+                self._spare = np.empty((needed + needed // 4) * size, np.uint8)
+            self._store, self._spare = self._spare, self._store
+            kinds, store = pointer(kind_numbers, "int32_t"), pointer(self._store, "bh_known")
+            lib.bh_pack_knowledge(self.struct, len(self._lists), kinds, store)
+            self.struct.room = len(self._store) // size
+            least = 2 * self.struct.room
+
+    def hear(self, agents: Slots, source: int, at: Sequence[float], time: float) -> int:
+        heard = [{"time": time, "at": at, "entity": source, "is_just_heard": 1}]
+        return int(lib.bh_hear(self.struct, pointer(agents, "int32_t"), len(agents), heard))

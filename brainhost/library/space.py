@@ -1,0 +1,162 @@
+"""Reads grids, influence maps, senses and lattices of points."""
+
+import math
+from dataclasses import replace
+
+from brainhost.expressions import senses, terms
+from brainhost.expressions.functions import angle_between
+from brainhost.expressions.lattices import Lattice, Plane, Space, flat
+from brainhost.expressions.operators import vector_of
+from brainhost.expressions.scope import BrainNames, Scope, Site
+from brainhost.expressions.terms import AGENT, OTHER, TARGET, Term, term
+from brainhost.expressions.values import AlreadyReported, Entity, Misuse
+from brainhost.library import reading
+from brainhost.library.context import Context
+from brainhost.library.definitions import Area, InfluenceMap, Senses, Sight, Stamp, Targets
+from brainhost.library.diagnostics import Mistake
+from brainhost.library.kinds import positions_of, read_kinds
+from brainhost.library.nodes import Entry, Node, is_null
+from brainhost.library.reading import Form, Keys
+
+MOST_LATTICE_POINTS = 16_384
+
+GRID = Form(
+    "a grid", ("plane",), misplaced=dict.fromkeys(("origin", "cell", "width", "height"), "in the snapshot")
+)
+MAP = Form("a map", ("grid", "stamp", "half_life", "spread"))
+STAMP = Form("a stamp", ("kinds", "radius", "strength", "when"))
+_OF_SIGHT = ("range", "angle", "keep_range", "blocked_by", "when")
+SENSES = Form(
+    "'senses'", ("of", "sight", "hearing", "memory"), misplaced=dict.fromkeys(_OF_SIGHT, "inside 'sight'")
+)
+SIGHT = Form("'sight'", _OF_SIGHT)
+LATTICE = Form("'points'", ("radius", "spacing", "around", "on"))
+
+
+def read_plane(entry: Entry, context: Context) -> Plane:
+    keys = Keys(entry.value, GRID, context.diagnostics)
+    return (
+        "xy"
+        if keys.get("plane", lambda node: reading.one_of(node, "plane", ("xy", "xz")), "xy") == "xy"
+        else "xz"
+    )
+
+
+def _read_grid(node: Node, context: Context) -> tuple[str, Plane]:
+    return reading.text(node), context.named("grids", context.declarations.grids, node)
+
+
+def _positive(node: Node) -> float:
+    if (value := reading.number(node)) < 1e-30:
+        raise reading.expected("a number above 0", node)
+    return value
+
+
+def grid_of_map(entry: Entry, context: Context) -> str:
+    return _read_grid(Keys(entry.value, MAP, context.diagnostics).require("grid"), context)[0]
+
+
+def read_map(entry: Entry, context: Context) -> InfluenceMap:
+    keys, name = Keys(entry.value, MAP, context.diagnostics), entry.key.text
+    grid, plane = _read_grid(keys.require("grid"), context)
+    half_life, spread = keys.get("half_life", _positive, None), keys.get("spread", reading.not_negative, 0.0)
+    if spread and "half_life" not in keys:
+        context.diagnostics.warn(
+            keys.entries["spread"].key.place, "only a map's past spreads, so give it a 'half_life'"
+        )
+    stamps = []
+    for item in reading.one_or_more(keys.require("stamp")):
+        with context.diagnostics.catching():
+            stamps.append(_read_stamp(Keys(item, STAMP, context.diagnostics), name, plane, context))
+    return InfluenceMap(Space("map", grid, name), tuple(stamps), half_life, spread)
+
+
+def _read_stamp(keys: Keys, name: str, plane: Plane, context: Context) -> Stamp:
+    source = Entity(AGENT, read_kinds(keys.require("kinds"), context, located=True))
+    scope = Scope(
+        source, BrainNames(), Site(name), no_target="a stamp has none; its fields are read by bare name"
+    )
+    positions_of([source], keys.require("kinds"), context)
+    when = keys.get("when", lambda node: context.truth(node, scope), terms.TRUE)
+    strength = keys.get("strength", lambda node: context.number(node, scope), terms.ONE)
+    radius = context.number(keys.require("radius"), scope)
+    return Stamp(source.kinds, (when, strength, radius, *flat(terms.vector_field(AGENT, "position"), plane)))
+
+
+def read_senses(node: Node, scope: Scope, context: Context) -> Senses:
+    """It also tells the scope's brain which kinds it senses."""
+    keys = Keys(node, SENSES, context.diagnostics)
+    kinds = read_kinds(keys.require("of"), context, located=True) if "of" in keys or "sight" in keys else ()
+    scope.brain.sensed = kinds
+    positions_of([scope.agent, Entity(OTHER, kinds)], node, context)
+    return Senses(
+        kinds,
+        keys.get("sight", lambda sight: _read_sight(sight, kinds, scope, context), None),
+        keys.get("hearing", reading.not_negative, 1.0),
+        keys.get("memory", reading.not_negative, 0.0),
+    )
+
+
+def _read_sight(node: Node, kinds: tuple[str, ...], scope: Scope, context: Context) -> Sight:
+    def amount(number: Node) -> Term:
+        if (terms.constant_of(value := context.number(number, scope)) or 0) < 0:
+            raise reading.expected("0 or more", number)
+        return value
+
+    keys, scope = Keys(node, SIGHT, context.diagnostics), replace(scope, no_target="here write 'other'")
+    here, there = (terms.vector_field(end, "position") for end in (AGENT, OTHER))
+    near = amount(keys.require("range"))
+    far, angle = keys.get("keep_range", amount, near), keys.get("angle", amount, terms.number(360))
+    off_centre = terms.ZERO
+    if (terms.constant_of(angle) or 0) < 360:
+        try:
+            facing = context.declarations.vector_of(scope.agent, "facing")
+        except Misuse as misuse:
+            raise Mistake(keys.require("angle").place, str(misuse)) from None
+        off_centre = angle_between(facing, vector_of(map(terms.sub, there, here)).point)
+    grid, plane = keys.get("blocked_by", lambda name: _read_grid(name, context), ("", "xy"))
+    with_other = replace(scope, other=Entity(OTHER, kinds), reads_true_positions=True)
+    return Sight(
+        radius=near
+        if far is near
+        else terms.number(max(known))
+        if (known := _constants(near, far))
+        else term("max", near, far),
+        reach=terms.select(senses.recall(OTHER, senses.SEES), far, near),
+        off_centre=off_centre,
+        half_angle=terms.div(angle, terms.number(2)),
+        is_clear=term("clear", *flat(here, plane), *flat(there, plane), detail=Space("grid", grid))
+        if grid
+        else terms.TRUE,
+        when=keys.get("when", lambda when: context.conditions(when, with_other), ()),
+    )
+
+
+def _constants(*values: Term) -> list[float]:
+    known = [value for value in map(terms.constant_of, values) if value is not None]
+    return known if len(known) == len(values) else []
+
+
+def read_lattice(node: Node, scope: Scope, context: Context) -> Targets:
+    keys, grids = Keys(node, LATTICE, context.diagnostics), context.declarations.grids
+    radius, spacing = reading.not_negative(keys.require("radius")), _positive(keys.require("spacing"))
+    if math.pi * (radius / spacing) ** 2 > MOST_LATTICE_POINTS:
+        message = f"a lattice may have {MOST_LATTICE_POINTS} points; raise its spacing, or lower its radius"
+        raise Mistake(keys.require("spacing").place, message)
+    positions_of([scope.agent], node, context)
+    planes: list[Plane | None] = [*grids.values(), "xy"]
+    grid, plane = _read_grid(keys.require("on"), context) if "on" in keys else ("", planes[0])
+    if plane is None:
+        raise AlreadyReported
+    here = terms.vector_field(AGENT, "position")
+    centre, nowhere = here, terms.FALSE
+    if "around" in keys and not is_null(around := keys.require("around")):
+        centre, nowhere = context.place(
+            around, replace(scope, no_target="'around' is read before there is one")
+        )
+    lattice, reach = Lattice(spacing, plane), terms.select(nowhere, terms.number(-1), terms.number(radius))
+    (u, v), (centre_u, centre_v) = flat(lattice.position_of(TARGET), plane), flat(centre, plane)
+    gap = terms.distance((centre_u, centre_v, terms.ZERO), (u, v, terms.ZERO))
+    is_open = term("open", u, v, detail=Space("grid", grid)) if grid else terms.TRUE
+    area = Area(lattice, (centre_u, centre_v), reach, terms.all_of([term("less_equal", gap, reach), is_open]))
+    return Targets((), TARGET, terms.number(radius) if centre == here else None, area=area)

@@ -1,0 +1,103 @@
+"""The grids that a game sends, and the maps and searches that lie on them."""
+
+import math
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from brainhost.errors import bad_message
+from brainhost.expressions.lattices import Space
+from brainhost.kernel.grids import GridStore, InfluenceStore, PathStore
+from brainhost.limits import Limits, check_limit
+from brainhost.world import parts
+
+
+class WholeGrid(NamedTuple):
+    origin: tuple[float, float]
+    cell: float
+    blocked: NDArray[np.uint8]
+
+
+class ChangedCells(NamedTuple):
+    places: NDArray[np.int64]
+    blocked: NDArray[np.uint8]
+
+
+GridUpdate = WholeGrid | ChangedCells
+
+
+def read_grid(value: object, where: str) -> GridUpdate:
+    grid = parts.record(value, where)
+    cells = parts.column(grid.get("cells"), f"{where}.cells")
+    if cells.ndim != 1:
+        raise bad_message(f"{where}.cells must be one column of numbers, row after row")
+    blocked = (cells != 0).view(np.uint8)
+    if grid.get("at") is not None:
+        places = parts.ids(grid["at"], f"{where}.at")
+        parts.check_length(cells, f"{where}.cells", len(places), "at")
+        return ChangedCells(places, blocked)
+    u, v, _ = origin = parts.vector(grid.get("origin"), f"{where}.origin")
+    cell = parts.finite(grid.get("cell"), f"{where}.cell")
+    width, height = (parts.integer(grid.get(key), f"{where}.{key}") for key in ("width", "height"))
+    if not all(map(math.isfinite, origin)) or origin[2]:
+        raise bad_message(f"{where}.origin must be two finite numbers, in the grid's plane, but is {origin}")
+    if not 1e-30 <= cell <= 1e30 or min(width, height) < 1:
+        raise bad_message(
+            f"{where} needs a cell, a width and a height above 0, but has {cell}, {width} and {height}"
+        )
+    if len(cells) != width * height:
+        raise bad_message(
+            f"{where}.cells has length {len(cells)}, but {width} x {height} is {width * height}"
+        )
+    return WholeGrid((u, v), cell, blocked.reshape(height, width))
+
+
+class Grids:
+    def __init__(self) -> None:
+        self.by_name: dict[str, GridStore] = {}
+        self.paths: dict[Space, PathStore] = {}
+        self._maps: dict[Space, InfluenceStore] = {}
+
+    def grid(self, name: str) -> GridStore:
+        if name not in self.by_name:
+            self.by_name[name] = GridStore()
+        return self.by_name[name]
+
+    def map(self, space: Space) -> InfluenceStore:
+        if space not in self._maps:
+            self._maps[space] = InfluenceStore(self.grid(space.grid))
+        return self._maps[space]
+
+    def paths_of(self, space: Space) -> PathStore:
+        if space not in self.paths:
+            self.paths[space] = PathStore(self.grid(space.grid), self.map(space.cost) if space.cost else None)
+        return self.paths[space]
+
+    def struct_of(self, space: Space) -> Any:
+        if space.role == "grid":
+            return self.grid(space.grid).struct
+        return (self.map(space) if space.role == "map" else self.paths_of(space)).struct
+
+    def admit(self, updates: Mapping[str, GridUpdate], limits: Limits) -> None:
+        sizes = {name: grid.blocked.size for name, grid in self.by_name.items()}
+        for name, update in updates.items():
+            if isinstance(update, WholeGrid):
+                sizes[name] = update.blocked.size
+            elif not sizes.get(name):
+                raise bad_message(f"grids.{name} changes cells of a grid that was never sent whole")
+            elif len(odd := update.places[(update.places < 0) | (update.places >= sizes[name])]):
+                raise bad_message(
+                    f"grids.{name}.at has the index {odd[0]}, but the grid has {sizes[name]} cells"
+                )
+        check_limit(limits, "grid_cells", sum(sizes.values()))
+
+    def apply(self, updates: Mapping[str, GridUpdate]) -> None:
+        for name, update in updates.items():
+            if isinstance(update, WholeGrid):
+                self.grid(name).replace(*update)
+            else:
+                self.grid(name).change(*update)
+        for influence in self._maps.values():
+            influence.fit()

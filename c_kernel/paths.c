@@ -1,0 +1,156 @@
+/* Cheapest 8-way paths that cut no corner, by Dijkstra's search outwards from one end.
+
+   A search is kept, and goes on only as far as the next question needs, so all who head for one cell share
+   it. */
+#include "space.h"
+
+enum { UNSEEN = 0, SETTLED = -1 };
+
+typedef struct {
+    bh_flood *state;
+    double *costs;
+    int32_t *places; /* 1 + each cell's place in the heap, or one of the two above */
+    int32_t *cells;  /* the heap from the front, and the settled cells from the back */
+    int32_t size;
+} Flood;
+
+size_t bh_flood_size(int32_t cells) { return (size_t)cells * (sizeof(double) + 2 * sizeof(int32_t)); }
+
+static Flood flood_of(const bh_paths *paths, int32_t number) {
+    const int32_t size = paths->grid->width * paths->grid->height;
+    double *costs = (double *)((char *)paths->memory + (size_t)number * bh_flood_size(size));
+    return (Flood){&paths->floods[number], costs, (int32_t *)(costs + size), (int32_t *)(costs + size) + size,
+                   size};
+}
+
+static void put(const Flood *flood, int32_t at, int32_t cell) {
+    flood->places[flood->cells[at] = cell] = at + 1;
+}
+
+static void reach(const Flood *flood, int32_t cell, double cost) {
+    const int32_t place = flood->places[cell];
+    if (place == SETTLED || !(cost < (place == UNSEEN ? INFINITY : flood->costs[cell]))) return;
+    int32_t at = place == UNSEEN ? flood->state->queued++ : place - 1;
+    for (; at > 0 && cost < flood->costs[flood->cells[(at - 1) / 2]]; at = (at - 1) / 2)
+        put(flood, at, flood->cells[(at - 1) / 2]);
+    flood->costs[cell] = cost;
+    put(flood, at, cell);
+}
+
+static int32_t settle_next(const Flood *flood) {
+    const int32_t *heap = flood->cells, first = heap[0], queued = --flood->state->queued, last = heap[queued];
+    int32_t at = 0;
+    for (int32_t child; (child = 2 * at + 1) < queued; at = child) {
+        child += child + 1 < queued && flood->costs[heap[child + 1]] < flood->costs[heap[child]];
+        if (!(flood->costs[heap[child]] < flood->costs[last])) break;
+        put(flood, at, heap[child]);
+    }
+    put(flood, at, last);
+    flood->places[flood->cells[flood->size - ++flood->state->settled] = first] = SETTLED;
+    return first;
+}
+
+/* What a step into the cell costs for each unit of its length. */
+static double toll_of(const bh_paths *paths, int32_t cell) {
+    if (!paths->cost) return 1;
+    const bh_grid *grid = paths->grid;
+    const double toll = 1.0 + influence_at(paths->cost, centre_of(grid, 0, cell % grid->width),
+                                           centre_of(grid, 1, cell / grid->width));
+    return toll > 0.01 ? toll : 0.01;
+}
+
+/* Lists the cells a step away, and the steps' lengths. */
+static int32_t neighbours_of(const bh_grid *grid, int32_t cell, int32_t cells[8], double lengths[8]) {
+    const int32_t width = grid->width, column = cell % width, row = cell / width,
+                  moves[4] = {-1, 1, -width, width};
+    const bool inside[4] = {column > 0, column + 1 < width, row > 0, row + 1 < grid->height};
+    bool open[4];
+    int32_t count = 0;
+    for (int32_t i = 0; i < 4; i++) {
+        cells[count] = cell + moves[i], lengths[count] = grid->cell;
+        count += open[i] = inside[i] && !grid->blocked[cell + moves[i]];
+    }
+    for (int32_t i = 0; i < 4; i++) {
+        cells[count] = cell + moves[i / 2] + moves[2 + i % 2],
+        lengths[count] = grid->cell * 1.4142135623730951;
+        count += open[i / 2] && open[2 + i % 2] && !grid->blocked[cells[count]];
+    }
+    return count;
+}
+
+/* Until the cell is settled, or no cell is left, or the tick's budget is spent. */
+static void spread_to(bh_paths *paths, const Flood *flood, int32_t goal) {
+    flood->state->last_used = ++paths->uses;
+    while (flood->places[goal] != SETTLED && flood->state->queued && --paths->cells_left >= 0) {
+        int32_t cells[8];
+        double lengths[8];
+        const int32_t cell = settle_next(flood), count = neighbours_of(paths->grid, cell, cells, lengths);
+        const double toll = toll_of(paths, cell);
+        for (int32_t i = 0; i < count; i++) reach(flood, cells[i], flood->costs[cell] + lengths[i] * toll);
+    }
+}
+
+static int32_t number_of(const bh_paths *paths, int32_t source) {
+    for (int32_t number = 0; number < paths->flood_count; number++)
+        if (paths->floods[number].last_used && paths->floods[number].source == source) return number;
+    return -1;
+}
+
+/* A new one takes the place of that which was used longest ago. */
+static Flood flood_from(bh_paths *paths, int32_t source) {
+    int32_t number = number_of(paths, source);
+    if (number >= 0) return flood_of(paths, number);
+    for (int32_t other = number = 0; other < paths->flood_count; other++)
+        if (paths->floods[other].last_used < paths->floods[number].last_used) number = other;
+    const Flood flood = flood_of(paths, number);
+    for (int32_t i = 0; i < flood.state->queued; i++) flood.places[flood.cells[i]] = UNSEEN;
+    for (int32_t i = 1; i <= flood.state->settled; i++) flood.places[flood.cells[flood.size - i]] = UNSEEN;
+    *flood.state = (bh_flood){.source = source};
+    reach(&flood, source, 0);
+    return flood;
+}
+
+static int32_t open_cell_at(const bh_grid *grid, float u, float v) {
+    const int32_t cell = cell_at(grid, u, v);
+    return cell == NO_CELL || grid->blocked[cell] ? NO_CELL : cell;
+}
+
+float bh_path_distance(bh_paths *paths, float u0, float v0, float u1, float v1) {
+    const int32_t start = open_cell_at(paths->grid, u0, v0), goal = open_cell_at(paths->grid, u1, v1);
+    if (start == NO_CELL || goal == NO_CELL) return INFINITY;
+    /* With no tolls either end serves. An agent that weighs more places than are kept is served from its own.
+     */
+    const bool is_crowded = start == paths->last_start && paths->floods[paths->flood_count - 1].last_used;
+    const bool from_start =
+        !paths->cost && number_of(paths, goal) < 0 && (is_crowded || number_of(paths, start) >= 0);
+    const int32_t source = from_start ? start : goal, end = from_start ? goal : start;
+    const double across = (double)u1 - u0, along = (double)v1 - v0,
+                 straight = sqrt(across * across + along * along);
+    paths->last_start = start;
+    if (paths->cells_left < 0 && number_of(paths, source) < 0) return (float)straight;
+    const Flood flood = flood_from(paths, source);
+    spread_to(paths, &flood, end);
+    if (flood.places[end] == SETTLED) return (float)flood.costs[end];
+    return flood.state->queued ? (float)fmax(straight, flood.costs[flood.cells[0]]) : INFINITY;
+}
+
+int32_t bh_path(bh_paths *paths, float u0, float v0, float u1, float v1, int32_t *path) {
+    const int32_t start = open_cell_at(paths->grid, u0, v0), goal = open_cell_at(paths->grid, u1, v1);
+    if (start == NO_CELL || goal == NO_CELL || (paths->cells_left < 0 && number_of(paths, goal) < 0))
+        return 0;
+    const Flood flood = flood_from(paths, goal);
+    spread_to(paths, &flood, start);
+    if (flood.places[start] != SETTLED) return 0;
+    int32_t length = 1;
+    for (int32_t cell = path[0] = start; cell != goal; path[length++] = cell) {
+        int32_t cells[8], next = NO_CELL;
+        double lengths[8], least = INFINITY;
+        for (int32_t i = 0, count = neighbours_of(paths->grid, cell, cells, lengths); i < count; i++) {
+            if (flood.places[cells[i]] != SETTLED || !(flood.costs[cells[i]] < flood.costs[cell])) continue;
+            const double cost = flood.costs[cells[i]] + lengths[i] * toll_of(paths, cells[i]);
+            if (cost < least) least = cost, next = cells[i];
+        }
+        if ((cell = next) == NO_CELL) return 0; /* tolls so uneven that a step's cost was rounded away */
+    }
+    return length;
+}

@@ -1,0 +1,51 @@
+/* The instructions that read grids, maps, paths, lattices, and what agents know. */
+#include "space.h"
+
+#define ARG(n) lane_of(args[n], i)
+#define EACH(member, result)                                    \
+    for (int32_t i = 0; i < count; i++) out[i].member = result; \
+    break
+
+static bool is_open(const bh_grid *grid, float u, float v) {
+    const int32_t cell = cell_at(grid, u, v);
+    return cell != NO_CELL && !grid->blocked[cell];
+}
+
+/* A point holds its steps along each axis modulo 2^15. It is the one with that remainder near `here`. */
+static float steps_to(int32_t point, int32_t axis, float here) {
+    const int32_t near = floor_within(here, -(1 << 29), 1 << 29);
+    const uint32_t offset =
+        (((uint32_t)point >> BH_POINT_BITS * axis) - (uint32_t)near) % (1u << BH_POINT_BITS);
+    return (float)(near + (int32_t)offset - (1 << (BH_POINT_BITS - 1)));
+}
+
+static bh_word recall(const bh_machine *machine, int32_t part, int32_t agent, int32_t entity, int32_t *hint) {
+    bh_known known = {.time = -INFINITY};
+    const bh_known *found = entity == agent ? &known : bh_find_known(machine->knowledge, agent, entity, hint);
+    if (entity == agent) {
+        known = (bh_known){.time = machine->world->time, .is_seen = 1};
+        for (int32_t axis = 0; axis < 3; axis++)
+            known.at[axis] = field_axis(machine->knowledge->position, agent, axis);
+    }
+    if (part == BH_KNOWS) return (bh_word){.i = -(found != NULL)};
+    found = found ? found : &known;
+    if (part == BH_SEES) return (bh_word){.i = -(int32_t)found->is_seen};
+    return (bh_word){.f = part == BH_SINCE_SENSED ? (float)(machine->world->time - found->time)
+                                                  : found->at[part]};
+}
+
+void bh_read_space(const bh_machine *machine, const bh_instruction *instruction, const Value *args,
+                   int32_t count, bh_word *out) {
+    const int32_t index = instruction->index;
+    int32_t hint = 0;
+    switch (instruction->op) {
+    case BH_OP_OPEN: EACH(i, -(int32_t)is_open(machine->spaces[index], ARG(0).f, ARG(1).f));
+    case BH_OP_INFLUENCE: EACH(f, influence_at(machine->spaces[index], ARG(0).f, ARG(1).f));
+    case BH_OP_CLEAR:
+        EACH(i, -(int32_t)bh_is_clear(machine->spaces[index], ARG(0).f, ARG(1).f, ARG(2).f, ARG(3).f));
+    case BH_OP_PATH_DISTANCE:
+        EACH(f, bh_path_distance(machine->spaces[index], ARG(0).f, ARG(1).f, ARG(2).f, ARG(3).f));
+    case BH_OP_STEPS: EACH(f, steps_to(ARG(0).i, index, ARG(1).f));
+    default: EACH(i, recall(machine, index, ARG(0).i, ARG(1).i, &hint).i);
+    }
+}

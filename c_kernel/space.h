@@ -1,0 +1,31 @@
+/* What the files about grids share. */
+#pragma once
+#include "internal.h"
+
+enum { NO_CELL = -1 };
+
+static inline int32_t cell_at(const bh_grid *grid, double u, double v) {
+    const double column = (u - grid->origin[0]) / grid->cell, row = (v - grid->origin[1]) / grid->cell;
+    if (!(column >= 0 && column < grid->width && row >= 0 && row < grid->height)) return NO_CELL;
+    return (int32_t)row * grid->width + (int32_t)column;
+}
+
+static inline double centre_of(const bh_grid *grid, int32_t axis, int32_t place) {
+    return grid->origin[axis] + (place + 0.5) * grid->cell;
+}
+
+static inline float influence_at(const bh_influence *map, double u, double v) {
+    const int32_t cell = cell_at(map->grid, u, v);
+    return cell == NO_CELL ? 0 : map->values[cell];
+}
+
+/* The whole number at or below a value, held between two others. */
+static inline int32_t floor_within(double value, int32_t low, int32_t high) {
+    return value >= high ? high : value > low ? low + (int32_t)(value - low) : low;
+}
+
+/* lines.c */
+bool bh_is_clear(const bh_grid *grid, float u0, float v0, float u1, float v1);
+
+/* paths.c */
+float bh_path_distance(bh_paths *paths, float u0, float v0, float u1, float v1);
