@@ -1,4 +1,4 @@
-"""The nodes, variables, transition and goals in an agent's explanation, as lines of text."""
+"""The nodes, variables, transition, goals and senses in an agent's explanation, as lines of text."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -18,6 +18,9 @@ def outline(explanation: Mapping[str, Any]) -> Iterator[str]:
     if goals := explanation.get("goals"):
         yield "goals:"
         yield from map(_goal, goals)
+    if senses := explanation.get("senses"):
+        yield "senses:"
+        yield from map(_sensed, senses)
 
 
 def _node(row: Mapping[str, Any]) -> str:
@@ -30,3 +33,9 @@ def _goal(row: Mapping[str, Any]) -> str:
     plan = f"plan {shown(row['plan'])}, cost {shown(row.get('cost'))}" if "plan" in row else None
     remarks = "; ".join(filter(None, [plan, row.get("reason")]))
     return f"  {row['goal']} (priority {shown(row['priority'])}): {remarks}"
+
+
+def _sensed(row: Mapping[str, Any]) -> str:
+    state = "seen" if row["seen"] else "known" if row["known"] else "unknown"
+    reason = f": {row['reason']}" if "reason" in row else ""
+    return f"  entity {row['entity']} ({state}, {shown(row['distance'])} away){reason}"

@@ -33,6 +33,9 @@ def _choice(
     left_out = 0
     for pair in pairs:
         label = label_of(pair["decision"], pair["target"])
+        if "point" in pair:
+            # A run does not say which point it is on, so no such row is marked or kept for it.
+            label += f" at {shown(pair['point'])}"
         seen[pair["decision"]] += 1
         if seen[pair["decision"]] > PAIRS_PER_DECISION and label not in running and label not in wanted:
             left_out += 1

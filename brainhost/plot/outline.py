@@ -8,11 +8,12 @@ from itertools import groupby
 from typing import Literal
 
 from brainhost.expressions import terms
+from brainhost.expressions.lattices import Space
 from brainhost.expressions.terms import Term
 from brainhost.library import behaviours
 from brainhost.library.behaviours import Behaviour, Facts, Machine, Planner, Transition, Utility
 from brainhost.library.checked import Brain
-from brainhost.library.definitions import Condition, Cooldown, Decision, Targets
+from brainhost.library.definitions import Area, Condition, Cooldown, Decision, Senses, Targets
 from brainhost.library.nodes import Map, Node, Scalar, Seq
 from brainhost.plot.written import Written
 
@@ -42,10 +43,11 @@ def summary_of(brain: Brain) -> str:
 
 
 def outline_of(brain: Brain, written: Written) -> list[Item]:
-    """The root, and then the reactions."""
+    """The senses, the root, and then the reactions."""
     outliner = _Outliner(written, brain.name)
     reactions = [outliner.above(node, "event", f"react {event}") for event, node in brain.reactions.items()]
-    return [outliner.item(brain.root), *reactions]
+    senses = [outliner.senses(brain.senses)] if brain.senses else []
+    return [*senses, outliner.item(brain.root), *reactions]
 
 
 def _amount(key: str, value: Term, usual: float, text: str | None = None) -> str:
@@ -62,7 +64,29 @@ def _cooldown(cooldown: Cooldown) -> str:
     return f"cooldown {', '.join(unusual)}" if unusual else ""
 
 
-def _targets(targets: Targets, radius: str | None) -> str:
+def _open_grids(condition: Term) -> Iterator[str]:
+    if condition.op == "open" and isinstance(condition.detail, Space):
+        yield condition.detail.grid
+    elif condition.op == "and":
+        for part in condition.args:
+            yield from _open_grids(part)
+
+
+def _points(area: Area, around: str | None) -> str:
+    # Around an entity that may be none, the reach is a choice whose last part is the radius.
+    radius = area.reach.args[-1] if area.reach.op == "select" else area.reach
+    words = [
+        f"on points {area.lattice.spacing:g} apart",
+        _amount("within", radius, math.inf),
+        around and f"of {around}",
+        *(f"in open cells of {grid}" for grid in _open_grids(area.holds_target)),
+    ]
+    return " ".join(filter(None, words))
+
+
+def _targets(targets: Targets, radius: str | None, around: str | None) -> str:
+    if targets.area:
+        return _points(targets.area, None if targets.within else around or "a place")
     kinds = "any" if targets.is_any else " or ".join(targets.kinds)
     nearest = {0: "", 1: "the nearest "}.get(targets.nearest, f"the nearest {targets.nearest} ")
     count = "one " if targets.is_ref else nearest
@@ -111,6 +135,19 @@ class _Outliner:
 
     def above(self, node: Behaviour | None, family: Family, label: str, note: str = "") -> Item:
         return Item(family, label, note, (self.item(node),) if node else ())
+
+    def senses(self, senses: Senses) -> Item:
+        parts = []
+        if senses.sight:
+            keys = ("range", "keep_range", "angle", "blocked_by")
+            written = [f"{key} {text}" for key in keys if (text := self._text("senses", "sight", key))]
+            parts.append(Item("test", "sight", _joined(*written, _conditions(senses.sight.when))))
+        note = _joined(
+            senses.kinds and f"of {', '.join(senses.kinds)}",
+            senses.hearing != 1 and f"hearing {senses.hearing:g}",
+            senses.memory and f"memory {senses.memory:g} s",
+        )
+        return Item("test", "senses", note, tuple(parts))
 
     def item(self, node: Behaviour) -> Item:
         item = self._own_item(node)
@@ -164,10 +201,11 @@ class _Outliner:
     def _rules(self, decision: Decision) -> str:
         by = [part.name for part in decision.considerations]
         low, high = decision.band
+        within = self._text(decision.name, "targets", "within")
         per_target, total = (self._text(decision.name, "limit", key) for key in ("per_target", "total"))
         return _joined(
             decision.priority and f"priority {decision.priority}",
-            decision.targets and _targets(decision.targets, self._text(decision.name, "targets", "within")),
+            decision.targets and _targets(decision.targets, within, self._text("points", "around")),
             _conditions(decision.when),
             by and f"by {', '.join(by)}",
             decision.points is not None

@@ -77,7 +77,8 @@ def with_one_root(schema: Schema) -> Schema:
 _DECISION_KEYS: Keys = {
     "targets": (
         ref("targets"),
-        "What it can act on: kinds, any, {kinds: orc, within: 10} or {ref: home}. Default: no target.",
+        "What it can act on: kinds, any, {kinds: orc, within: 10}, {ref: home} or {points: {...}}. "
+        "Default: no target.",
     ),
     "when": (EXPRESSION, "A condition on the agent, the target or both, such as money >= target.price."),
     "considerations": (
@@ -126,7 +127,7 @@ DEFINITIONS: dict[str, Schema] = {
     ),
     "targets": apart(
         record(
-            "A kind, a list of kinds, any, or a map with kinds or ref.",
+            "A kind, a list of kinds, any, or a map with kinds, ref or points.",
             {
                 "kinds": (one_or_more(NAME), "The kinds of entity to score, or any."),
                 "within": (
@@ -139,10 +140,12 @@ DEFINITIONS: dict[str, Schema] = {
                 ),
                 "self": (BOOLEAN, "The agent may be its own target. Default: false."),
                 "ref": (EXPRESSION, "An expression that names the one target, such as home."),
+                "points": (ref("lattice"), "Scores places, not entities, as in {radius: 10, spacing: 2}."),
             },
             short=[NAME, list_of(NAME, least=1)],
         ),
         ref=["kinds", "nearest"],
+        points=["kinds", "within", "nearest", "self", "ref"],
     ),
     "cooldown": record(
         "Seconds, or a map. 5 is short for {done: 5, stopped: 0, failed: 1}.",

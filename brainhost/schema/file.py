@@ -3,7 +3,7 @@
 import json
 
 from brainhost.library.loader import FORMAT
-from brainhost.schema import choosers, fields, nodes, scoring
+from brainhost.schema import choosers, fields, nodes, scoring, space
 from brainhost.schema.parameters import IN_TREE, definitions_in_trees
 from brainhost.schema.shapes import (
     EXPRESSION,
@@ -32,6 +32,8 @@ _FILE = record(
             named(ref("relation")),
             "Numbers that the game gives for pairs of entities, read as aggro(target, self).",
         ),
+        "grids": (named(ref("grid")), "Grids of walls that the game sends, for sight, paths and maps."),
+        "maps": (named(ref("map")), "Influence maps by name, read as influence(danger, target)."),
         "inputs": (named(EXPRESSION), "Expressions with a name, to use in any other expression."),
         "curves": (named(ref("curve")), "Response curves with a name, for the curve of a consideration."),
         "considerations": (named(ref("consideration")), "Considerations with a name, for decisions to list."),
@@ -56,6 +58,7 @@ _BRAIN = record(
             "Game seconds between an agent's thinks. Default: 0, which is every tick.",
         ),
         "vars": (_FIELDS, "Each agent's blackboard, declared like fields, and written by {set: ...}."),
+        "senses": (ref("senses"), "Sight, hearing and memory. Default: the agent knows every entity."),
         "react": (
             named(ref("node")),
             "For each event's name, a node that runs beside the root, with the event's source as its target.",
@@ -74,6 +77,7 @@ def brain_file_schema() -> Schema:
         **scoring.DEFINITIONS,
         **choosers.DEFINITIONS,
         **nodes.DEFINITIONS,
+        **space.DEFINITIONS,
     }
     return {
         "$schema": "http://json-schema.org/draft-07/schema#",

@@ -56,3 +56,24 @@ def test_a_seed_fixes_chance(write):
     assert output("") == output("seed: 0") != output("seed: 1") == output("seed: 1")
     assert output(f"seed: {2**62}") != output(f"seed: {2**62 + 1}")
     assert "a.test.yaml:3:7: error: expected a seed: a whole number" in output("seed: 0.5")
+
+
+def test_points_and_senses(write, play):
+    write(
+        "brains/npc.yaml",
+        """
+        kinds: {npc: {position: vector}, orc: {position: vector}}
+        brains:
+          npc:
+            senses: {of: orc, sight: {range: 5}}
+            decisions:
+              hide: {targets: {points: {radius: 4, spacing: 2}}, weight: 5 + target.x}
+        """,
+    )
+    world = "{npc: {1: {position: [0, 0]}}, orc: {2: {position: [3, 0]}, 3: {position: [9, 0]}}}"
+    result = play(f"{{set: {world}, running: {{1: []}}}}")
+    lines = dedent(result.output.split("\n\n")[1]).splitlines()
+    assert lines[2].startswith("  hide at [4, 0, 0] ")
+    assert sum("hide at" in line for line in lines) == 3
+    assert lines[-3:-1] == ["senses:", "  entity 2 (seen, 3 away)"]
+    assert lines[-1].startswith("  entity 3 (unknown, 9 away): too far")

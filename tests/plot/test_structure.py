@@ -161,3 +161,23 @@ def test_names_stay_text_and_long_ones_are_cut_short():
     assert re.fullmatch(r"decision </text><script>&amp; long.{0,30}…", label)
     assert len(note) == 3 and note[-1].endswith("…")
     assert name.replace("\x1b", " ") in item.find(f"{SVG}title").text
+
+
+def test_senses_and_points_in_the_manuals_library():
+    page = (Path(__file__).parents[2] / "docs" / "space.md").read_text(encoding="utf-8")
+    Path("guard.yaml").write_text(re.search(r"```yaml\n(.*?)```", page, re.S)[1], encoding="utf-8")
+    assert brainhost("plot", "guard.yaml").status == 0
+    found = rows(ElementTree.parse("guard.plot.svg").find(f".//{SVG}g[@class='brain']"))
+    assert found[:2] == [
+        "senses | of thief · hearing 1.5 · memory 5 s",
+        " sight | range 20 · keep_range 25 · angle 90 · blocked_by walls · when other.light > 0.2",
+    ]
+    assert "on points 2 apart within 10 in open cells of walls" in next(row for row in found if "hide" in row)
+
+
+def test_points_around_another_entity():
+    points = "{radius: 6, spacing: 3, around: foe}"
+    card = drawn(
+        f"{{vars: {{foe: {{entity: orc}}}}, decisions: {{flank: {{targets: {{points: {points}}}}}}}}}"
+    )
+    assert rows(card)[1] == " decision flank | on points 3 apart within 6 of foe"
