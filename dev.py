@@ -4,7 +4,7 @@ python3 dev.py demo [NAME]    the live demo
 python3 dev.py test [ARGS]    the tests, on several workers; ARGS go to pytest, and `-n 0` means no workers
 python3 dev.py lint           ruff, mypy, import-linter, gdlint, and the C with warnings as errors
 python3 dev.py package        builds a wheel and an sdist, and runs each outside the checkout
-python3 dev.py bench [NAME]   a benchmark: round_trip (the default), choosing or trees; options follow NAME
+python3 dev.py bench [NAME]   a benchmark: round_trip (the default), choosing, trees or space
 python3 dev.py setup          only makes `.venv`, so that the others can then run side by side
 """
 

@@ -94,6 +94,16 @@ def connected(library: Path) -> Iterator[zmq.Socket[bytes]]:
             host.kill()
 
 
+@contextmanager
+def compiled_by_hand() -> Iterator[ctypes.CDLL]:
+    with tempfile.TemporaryDirectory() as folder:
+        compiled, compiler = Path(folder, "by_hand.so"), os.environ.get("CC", "cc")
+        subprocess.run(
+            [compiler, "-O2", "-shared", "-fPIC", HERE / "by_hand.c", "-lm", "-o", compiled], check=True
+        )
+        yield ctypes.CDLL(str(compiled))
+
+
 def ask(socket: zmq.Socket[bytes], request: bytes) -> dict[str, Any]:
     socket.send(request)
     reply = unpack(socket.recv())
@@ -160,17 +170,12 @@ def main() -> None:
     parser.add_argument("--agents", type=int, nargs="+", default=[100, 10_000, 100_000])
     parser.add_argument("--ticks", type=int, default=60)
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
-        compiled = Path(folder, "by_hand.so")
-        compiler = os.environ.get("CC", "cc")
-        subprocess.run(
-            [compiler, "-O2", "-shared", "-fPIC", HERE / "by_hand.c", "-lm", "-o", compiled], check=True
-        )
+    with tempfile.TemporaryDirectory() as folder, compiled_by_hand() as by_hand:
         print("| Workload | Agents | C | Round trip | Its p99 | First tick | Speed-up | Same choices |")
         print("|---|--:|--:|--:|--:|--:|--:|--:|")
         for workload in KINDS:
             for agents in options.agents:
-                print(race(workload, agents, options.ticks, ctypes.CDLL(str(compiled))), flush=True)
+                print(race(workload, agents, options.ticks, by_hand), flush=True)
         print("\n| Decisions | A save is live after | At worst |\n|--:|--:|--:|")
         for extra_decisions in (0, 93, 293):
             print(time_saves(Path(folder), extra_decisions), flush=True)

@@ -126,12 +126,12 @@ int32_t bh_path(bh_paths *paths, float u0, float v0, float u1, float v1, int32_t
 typedef struct {
     double time; /* when it was last sensed */
     float at[3];
-    int32_t entity;
-    uint8_t is_seen, is_just_heard;
+    uint32_t entity : 30, is_seen : 1, is_just_heard : 1;
 } bh_known;
 
 typedef struct {
-    int32_t first, count;
+    int32_t first, count, room;
+    int32_t last_found; /* where to begin looking */
 } bh_list;
 
 typedef struct {
@@ -147,7 +147,8 @@ enum { BH_KNOWS = 3, BH_SEES, BH_SINCE_SENSED };
 
 /* Returns for how many of the agents the store had room. */
 int32_t bh_hear(bh_knowledge *knowledge, const int32_t *agents, int32_t count, const bh_known *heard);
-/* Drops all that is about removed entities, and moves the rest into a new store, unless that is NULL. */
+/* Drops all that is about removed entities, and moves the rest into a new store, unless that is NULL. It
+   needs room for twice as many as are known. */
 void bh_pack_knowledge(bh_knowledge *knowledge, int32_t slot_count, const int32_t *kinds, bh_known *into);
 
 /* A lattice's point stands where a target's slot would. It is INT32_MIN, plus its steps along u and then

@@ -220,8 +220,10 @@ void bh_start_run(const bh_machine *machine, bh_roots *roots, int32_t agent, con
 void bh_read_space(const bh_machine *machine, const bh_instruction *instruction, const Value *args,
                    int32_t count, bh_word *out);
 
-/* knowledge.c: `hint` is where in a list to begin, and becomes where it was found. */
-const bh_known *bh_find_known(const bh_knowledge *knowledge, int32_t agent, int32_t entity, int32_t *hint);
+/* knowledge.c */
+bh_known *bh_find_known(const bh_knowledge *knowledge, int32_t agent, int32_t entity);
+/* At most twice the count. */
+static inline int32_t room_for_list(int32_t count) { return count + count / 4 + (count > 0); }
 
 static inline bool is_point(int32_t target) { return target < -1; }
 /* Points have no id, but need an order and a hash. */

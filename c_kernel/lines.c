@@ -14,39 +14,72 @@ void bh_count_blocked(const bh_grid *grid) {
     }
 }
 
-/* The cells, of so many, that touch the stretch between two ends. */
-static inline Span touched(double a, double b, int32_t count) {
-    const double low = a < b ? a : b, high = a < b ? b : a;
-    return (Span){floor_within(low - GRAZE, 0, count), floor_within(high + GRAZE + 1, 0, count)};
+/* One axis of a line, in cells. */
+typedef struct {
+    double from, to, edge, size;
+    size_t stride; /* among the counts */
+} Axis;
+
+static inline double least(double a, double b) { return a < b ? a : b; }
+static inline double most(double a, double b) { return a > b ? a : b; }
+
+/* The cells that touch the stretch between two ends. It has no branch, as few could be foreseen; with a
+   literal 0 in place of `edge`, compilers make some. */
+static inline Span touched(double a, double b, const Axis *axis) {
+    const double first = most(least(a, b) - GRAZE, axis->edge),
+                 end = most(most(a, b) + (1 + GRAZE), axis->edge);
+    return (Span){(int32_t)least(first, axis->size), (int32_t)least(end, axis->size)};
 }
 
-static inline bool any_blocked(const bh_grid *grid, Span columns, Span rows) {
-    const int32_t *low = grid->blocked_before + (size_t)rows.first * ((size_t)grid->width + 1);
-    const int32_t *high = grid->blocked_before + (size_t)rows.end * ((size_t)grid->width + 1);
-    return high[columns.end] - high[columns.first] != low[columns.end] - low[columns.first];
+static inline int32_t blocked_in(const int32_t *counts, const Axis *a, Span along_a, const Axis *b,
+                                 Span along_b) {
+    const int32_t *low = counts + (size_t)along_a.first * a->stride,
+                  *high = counts + (size_t)along_a.end * a->stride;
+    const size_t first = (size_t)along_b.first * b->stride, end = (size_t)along_b.end * b->stride;
+    return (high[end] - high[first]) - (low[end] - low[first]);
 }
 
-bool bh_is_clear(const bh_grid *grid, float u0, float v0, float u1, float v1) {
-    if (!(isfinite(u0) && isfinite(v0) && isfinite(u1) && isfinite(v1))) return false;
-    if (!grid->width) return true;
-    /* Always from the same end, so that it is the same both ways. */
-    if (v1 < v0 || (v1 == v0 && u1 < u0)) return bh_is_clear(grid, u1, v1, u0, v0);
-    const double scale = 1 / grid->cell;
-    const double x0 = (u0 - grid->origin[0]) * scale, x1 = (u1 - grid->origin[0]) * scale;
-    const double y0 = (v0 - grid->origin[1]) * scale, y1 = (v1 - grid->origin[1]) * scale;
-    const Span rows = touched(y0, y1, grid->height);
-    if (!any_blocked(grid, touched(x0, x1, grid->width), rows)) return true;
-    if (y0 == y1) return false;
-    const double slope = (x1 - x0) / (y1 - y0);
-    for (int32_t row = rows.first; row < rows.end; row++) {
-        const double from = row > y1   ? y1
-                            : row > y0 ? row
-                                       : y0,
-                     to = row + 1 < y0   ? y0
-                          : row + 1 < y1 ? row + 1
-                                         : y1;
-        const Span columns = touched(x0 + (from - y0) * slope, x0 + (to - y0) * slope, grid->width);
-        if (any_blocked(grid, columns, (Span){row, row + 1})) return false;
+/* Cuts the line into strips of one cell along its shorter axis. Each is measured from the lower end, so the
+   line is the same both ways. */
+static bool strips_are_clear(const int32_t *counts, const Axis *across, const Axis *along) {
+    const double low = least(across->from, across->to), high = most(across->from, across->to);
+    if (low == high) return false;
+    const double ends[2] = {along->from, along->to}, start = ends[across->to < across->from];
+    const double slope = (along->to - along->from) / (across->to - across->from);
+    const Span strips = touched(low, high, across);
+    double before = start + (least(most(strips.first, low), high) - low) * slope;
+    int32_t blocked = 0;
+    for (int32_t strip = strips.first; strip < strips.end; strip++) {
+        const double after = start + (most(least(strip + 1, high), low) - low) * slope;
+        blocked |= blocked_in(counts, across, (Span){strip, strip + 1}, along, touched(before, after, along));
+        before = after;
     }
-    return true;
+    return !blocked;
+}
+
+void bh_test_lines(const bh_grid *grid, const Value ends[4], int32_t count, bh_word *out) {
+    const double scale = 1 / grid->cell;
+    Axis lines[LANES][2];
+    int32_t doubtful[LANES], doubtful_count = 0;
+    for (int32_t lane = 0; lane < count; lane++) {
+        Axis *line = lines[doubtful_count];
+        for (int32_t axis = 0; axis < 2; axis++) {
+            const double from = lane_of(ends[axis], lane).f, to = lane_of(ends[2 + axis], lane).f;
+            line[axis] =
+                (Axis){(from - grid->origin[axis]) * scale, (to - grid->origin[axis]) * scale, 0 * scale,
+                       axis ? grid->height : grid->width, axis ? (size_t)grid->width + 1 : 1};
+        }
+        out[lane].i = -(int32_t)(isfinite(line[0].from + line[0].to + line[1].from + line[1].to) != 0);
+        if (!out[lane].i) continue;
+        const Span columns = touched(line[0].from, line[0].to, &line[0]),
+                   rows = touched(line[1].from, line[1].to, &line[1]);
+        doubtful[doubtful_count] = lane;
+        doubtful_count += blocked_in(grid->blocked_before, &line[0], columns, &line[1], rows) != 0;
+    }
+    for (int32_t i = 0; i < doubtful_count; i++) {
+        const Axis *line = lines[i];
+        const bool is_flat = fabs(line[1].to - line[1].from) < fabs(line[0].to - line[0].from);
+        out[doubtful[i]].i =
+            -(int32_t)strips_are_clear(grid->blocked_before, &line[is_flat], &line[!is_flat]);
+    }
 }

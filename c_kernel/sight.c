@@ -5,8 +5,8 @@ typedef struct {
     bh_knowledge *knowledge;
     const bh_senses *senses;
     const int32_t *agents;
-    int32_t owner; /* whose list is being written */
-    int32_t used;
+    int32_t owner;       /* whose list is being written */
+    int32_t first, used; /* the part of the store's free end in which the new lists are drafted */
     bool is_full;
     bh_list lists[LANES];
     Queue in_view;
@@ -22,7 +22,7 @@ static void move_on_to(Looking *looking, const bh_world *world, int32_t owner) {
     bh_knowledge *knowledge = looking->knowledge;
     for (; looking->owner < owner; looking->owner++) {
         bh_list *list = &looking->lists[looking->owner];
-        list->first = looking->owner ? list[-1].first + list[-1].count : knowledge->used;
+        list->first = looking->owner ? list[-1].first + list[-1].count : looking->first;
         const int32_t end_of_seen = looking->used;
         const bh_list old = knowledge->lists[looking->agents[looking->owner]];
         for (int32_t i = list->first; i < end_of_seen; i++) knowledge->marks[knowledge->store[i].entity] = 1;
@@ -49,7 +49,8 @@ static void take_seen(Scan *scan, const Pairs *pairs) {
         const int32_t member = member_of(pairs, lane);
         if (owner_of(pairs, lane) != looking->owner) move_on_to(looking, world, owner_of(pairs, lane));
         const float x = index->at[0][member].f, y = index->at[1][member].f, z = index->at[2][member].f;
-        append(looking, (bh_known){world->time, {x, y, z}, index->slots[member], 1, 0});
+        append(looking,
+               (bh_known){world->time, {x, y, z}, (uint32_t)index->slots[member] & 0x3fffffff, 1, 0});
     }
 }
 
@@ -73,19 +74,34 @@ static void look(Tick *tick, Looking *looking, int32_t count) {
     bh_drain(&scan, &looking->in_view, true, take_seen);
 }
 
+static void keep(bh_knowledge *knowledge, bh_list *list, bh_list draft) {
+    if (draft.count > list->room) {
+        *list = (bh_list){.first = knowledge->used, .room = room_for_list(draft.count)};
+        knowledge->used += list->room;
+    }
+    list->count = draft.count;
+    if (draft.count)
+        memcpy(knowledge->store + list->first, knowledge->store + draft.first,
+               (size_t)draft.count * sizeof(bh_known));
+}
+
 int32_t bh_sense(bh_machine *machine, const bh_senses *senses, const int32_t *agents, int32_t count) {
     bh_knowledge *knowledge = machine->knowledge;
     for (int32_t first = 0; first < count; first += LANES) {
         const int32_t lanes = smaller(count - first, LANES);
-        Looking looking = {
-            .knowledge = knowledge, .senses = senses, .agents = agents + first, .used = knowledge->used};
+        /* In the last third, which leaves room for all of them to move. */
+        const int32_t drafts = knowledge->room - (knowledge->room - knowledge->used) / 3;
+        Looking looking = {.knowledge = knowledge,
+                           .senses = senses,
+                           .agents = agents + first,
+                           .first = drafts,
+                           .used = drafts};
         if (senses->scan >= 0) look(bh_tick_of(machine), &looking, lanes);
         move_on_to(&looking, machine->world, lanes);
         if (looking.is_full) return first;
         /* Only now, as the stages read what was seen at the last think. */
         for (int32_t lane = 0; lane < lanes; lane++)
-            knowledge->lists[agents[first + lane]] = looking.lists[lane];
-        knowledge->used = looking.used;
+            keep(knowledge, &knowledge->lists[agents[first + lane]], looking.lists[lane]);
     }
     return count;
 }

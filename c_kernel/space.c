@@ -19,9 +19,9 @@ static float steps_to(int32_t point, int32_t axis, float here) {
     return (float)(near + (int32_t)offset - (1 << (BH_POINT_BITS - 1)));
 }
 
-static bh_word recall(const bh_machine *machine, int32_t part, int32_t agent, int32_t entity, int32_t *hint) {
+static bh_word recall(const bh_machine *machine, int32_t part, int32_t agent, int32_t entity) {
     bh_known known = {.time = -INFINITY};
-    const bh_known *found = entity == agent ? &known : bh_find_known(machine->knowledge, agent, entity, hint);
+    const bh_known *found = entity == agent ? &known : bh_find_known(machine->knowledge, agent, entity);
     if (entity == agent) {
         known = (bh_known){.time = machine->world->time, .is_seen = 1};
         for (int32_t axis = 0; axis < 3; axis++)
@@ -37,15 +37,13 @@ static bh_word recall(const bh_machine *machine, int32_t part, int32_t agent, in
 void bh_read_space(const bh_machine *machine, const bh_instruction *instruction, const Value *args,
                    int32_t count, bh_word *out) {
     const int32_t index = instruction->index;
-    int32_t hint = 0;
     switch (instruction->op) {
     case BH_OP_OPEN: EACH(i, -(int32_t)is_open(machine->spaces[index], ARG(0).f, ARG(1).f));
     case BH_OP_INFLUENCE: EACH(f, influence_at(machine->spaces[index], ARG(0).f, ARG(1).f));
-    case BH_OP_CLEAR:
-        EACH(i, -(int32_t)bh_is_clear(machine->spaces[index], ARG(0).f, ARG(1).f, ARG(2).f, ARG(3).f));
+    case BH_OP_CLEAR: bh_test_lines(machine->spaces[index], args, count, out); break;
     case BH_OP_PATH_DISTANCE:
         EACH(f, bh_path_distance(machine->spaces[index], ARG(0).f, ARG(1).f, ARG(2).f, ARG(3).f));
     case BH_OP_STEPS: EACH(f, steps_to(ARG(0).i, index, ARG(1).f));
-    default: EACH(i, recall(machine, index, ARG(0).i, ARG(1).i, &hint).i);
+    default: EACH(i, recall(machine, index, ARG(0).i, ARG(1).i).i);
     }
 }

@@ -14,8 +14,8 @@ _LEAST_ROOM = 1024
 class Knowledge:
     def __init__(self, position: FieldStore, capacity: int) -> None:
         self.struct = ffi.new("bh_knowledge *", {"position": position.struct})
-        self._lists = np.zeros((0, 2), np.int32)
-        self._store = self._spare = np.zeros(0, np.uint8)
+        self._lists = np.zeros((0, 4), np.int32)
+        self._store = np.zeros(0, np.uint8)
         self.grow(capacity)
 
     def __len__(self) -> int:
@@ -36,15 +36,14 @@ class Knowledge:
         """`attempt` returns for how many of the agents there was room. The rest try again with more."""
         least = _LEAST_ROOM
         while len(agents := agents[attempt(agents) :]):
-            # Room for every list to be written anew twice before the next packing.
-            needed, size = max(3 * len(self), least), ffi.sizeof("bh_known")
-            if not needed <= len(self._spare) // size <= 4 * needed:
-                self._spare = np.empty((needed + needed // 4) * size, np.uint8)
-            self._store, self._spare = self._spare, self._store
-            kinds, store = pointer(kind_numbers, "int32_t"), pointer(self._store, "bh_known")
-            lib.bh_pack_knowledge(self.struct, len(self._lists), kinds, store)
-            self.struct.room = len(self._store) // size
-            least = 2 * self.struct.room
+            room = max(2 * len(self) + _LEAST_ROOM, least)
+            if room >= 2**31:
+                raise MemoryError("agents know of too many entities")
+            store = np.empty(room * ffi.sizeof("bh_known"), np.uint8)
+            lib.bh_pack_knowledge(
+                self.struct, len(self._lists), pointer(kind_numbers, "int32_t"), pointer(store, "bh_known")
+            )
+            self._store, self.struct.room, least = store, room, room + room // 2
 
     def hear(self, agents: Slots, source: int, at: Sequence[float], time: float) -> int:
         heard = [{"time": time, "at": at, "entity": source, "is_just_heard": 1}]
