@@ -5,6 +5,8 @@ import shutil
 import subprocess
 from pathlib import Path
 
+import pytest
+
 from tests.godot.engine import ADDON, import_project, make_project
 from tests.hosting import BRAINHOST
 
@@ -18,24 +20,32 @@ def add_puppet(folder, settings=""):
     (folder / "override.cfg").write_text(f'[autoload]\nPuppet="*res://puppet.gd"\n{settings}')
 
 
-def test_the_village_plays_and_its_people_flee_the_player(godot, launch, brainhost_command, tmp_path):
-    folder = tmp_path / "village"
-    make_project(godot, SAMPLE, folder)
-    add_puppet(folder)
-    game = launch("--fixed-fps", "20", project=folder, BRAINHOST_COMMAND=brainhost_command)
+@pytest.fixture
+def village(godot, once, tmp_path_factory, tmp_path):
+    def make():
+        folder = tmp_path_factory.mktemp("village")
+        make_project(godot, SAMPLE, folder)
+        add_puppet(folder)
+        return str(folder)
+
+    return shutil.copytree(once("godot-village", make), tmp_path / "village")
+
+
+def test_the_village_plays_and_its_people_flee_the_player(launch, brainhost_command, village):
+    game = launch("--fixed-fps", "20", project=village, BRAINHOST_COMMAND=brainhost_command)
     game.run("Brainhost.tick_rate = 0")
     game.until("Brainhost.connected")
     day = game.run("""
         var chosen := {}
         for entity in tree.current_scene.find_children("BrainEntity", "", true, false):
-            entity.started.connect(func(run): chosen[run.name] = true)
+            entity.started.connect(func(run): if run.leaf: chosen[run.name] = true)
         tree.current_scene.get_node("Actors/Wolf").position = Vector2(1132, 620)
         for tick in 24 * 4 * 2:
             Brainhost.step(0.5, 20)
             await frames(10)
         return chosen.keys()
     """)
-    assert {"eat", "sleep", "work", "chat"} <= set(day)
+    assert {"walk", "eat", "sleep", "work", "chat"} <= set(day)
     assert game.run("""
         var wolf: Node2D = tree.current_scene.get_node("Actors/Wolf")
         var villager: Node2D = tree.current_scene.get_node("Actors/Villager")
@@ -46,6 +56,41 @@ def test_the_village_plays_and_its_people_flee_the_player(godot, launch, brainho
         await frames(5)
         return [wolf.position.x > 430, villager.scared(), villager.position.x > 530]
     """) == [True, True, True]
+    assert game.take_notices() == []
+
+
+def test_villagers_walk_around_the_samples_walls(launch, brainhost_command, village):
+    game = launch("--fixed-fps", "20", project=village, BRAINHOST_COMMAND=brainhost_command)
+    game.run("Brainhost.tick_rate = 0")
+    game.until("Brainhost.connected")
+    game.run("""
+        kept.ann = tree.current_scene.get_node("Actors/Villager")
+        for other in kept.ann.get_parent().get_children():
+            if other != kept.ann and other.has_method("walk"):
+                other.free()
+        kept.ann.get_node("BrainEntity").started.connect(func(run): kept[run.name] = run)
+    """)
+    walk_to_the_well = """
+        kept.ann.position = Vector2(300, 372)
+        kept.ann.loneliness = 100.0
+        Brainhost.reset()
+        Brainhost.order(kept.ann, "chat", tree.current_scene.get_node("Actors/Well"))
+        Brainhost.step(0.1, 20)
+        var trail := []
+        while kept.walk.active and kept.ann.position.x < 500 and trail.size() < 200:
+            await frames(1)
+            trail.append([kept.ann.walls.is_wall(kept.ann.position), absf(kept.ann.position.y - 372)])
+        return [trail.any(func(at): return at[0]), trail.any(func(at): return at[1] > 24), trail.size() < 200]
+    """
+    assert game.run(walk_to_the_well) == [False, True, True]
+    game.run("""
+        var click := InputEventMouseButton.new()
+        click.button_index = MOUSE_BUTTON_RIGHT
+        click.pressed = true
+        click.position = Vector2(372, 372)
+        tree.root.push_input(click, true)
+    """)
+    assert game.run(walk_to_the_well) == [False, False, True]
     assert game.take_notices() == []
 
 

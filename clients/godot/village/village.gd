@@ -14,6 +14,7 @@ func _ready() -> void:
 	for house: Node2D in get_tree().get_nodes_in_group("houses"):
 		for i in VILLAGERS_A_HOUSE:
 			var villager := Villager.instantiate()
+			villager.walls = %Walls
 			villager.home = house
 			villager.plot = $NorthField if house.position.y < 400.0 else $SouthField
 			villager.position = house.pick_spot()

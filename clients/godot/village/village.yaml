@@ -1,6 +1,9 @@
 # Edit this while the game runs, and save. Try a `work` weight of 0.1, or a `flee` distance of 30.
 world: {hour: [0, 24]}
 
+# The tile map: see walls.gd.
+grids: {walls: {plane: xy}}
+
 # Each field is a property or method of the node of that kind: see villager.gd and place.gd.
 kinds:
   villager:
@@ -24,8 +27,12 @@ curves:
 
 considerations:
   no_wolf_there: {input: "exists(wolf, within=150, around=target)", invert: true}
+  short_walk: {input: "path_distance(walls, target)", range: [1500, 0], output: [0.6, 1]}
 
-# Each decision is carried out by the method of its name in villager.gd.
+trees:
+  walk_there: {task: walk, args: {way: "=path(walls, target)"}}
+
+# Each task, and each decision without a `do`, is carried out by the method of its name in villager.gd.
 brains:
   villager:
     momentum: 1.4
@@ -40,11 +47,13 @@ brains:
         considerations:
           - {input: hunger, curve: {logistic: {midpoint: 0.6}}}
           - no_wolf_there
+        do: [{tree: walk_there}, eat]
       sleep:
         targets: {ref: home}
         considerations:
           - {input: world.hour, curve: night}
           - {input: tiredness, output: [0.7, 1]}
+        do: [{tree: walk_there}, sleep]
       work:
         weight: 0.5
         targets: {ref: plot}
@@ -52,10 +61,13 @@ brains:
           - {input: world.hour, curve: day}
           - {input: money, invert: true, output: [0.4, 1]}
           - no_wolf_there
+        do: [{tree: walk_there}, work]
       chat:
-        weight: 0.8
+        weight: 0.9
         targets: well
         considerations:
           - {input: loneliness, curve: quadratic}
           - no_wolf_there
+          - short_walk
+        do: [{tree: walk_there}, chat]
       idle: {weight: 0.1}

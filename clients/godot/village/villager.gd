@@ -1,8 +1,11 @@
 extends Node2D
-## The brain file reads these properties and scared(), and its decisions call the other methods.
+## The brain file reads these properties and scared(), and its tasks call the other methods.
+
+const Walls := preload("walls.gd")
 
 const WALK := 85.0
 const RUN := 165.0
+const NEAR := 60.0
 const BOUNDS := Rect2(20, 60, 1112, 560)
 
 var hunger := randf_range(0.0, 70.0)
@@ -11,6 +14,7 @@ var loneliness := randf_range(0.0, 90.0)
 var money := randf_range(2.0, 12.0)
 var home: Node2D
 var plot: Node2D
+var walls: Walls
 
 var _chaser: Node2D
 var _shirt := Color.from_hsv(randf(), 0.55, 0.85)
@@ -21,8 +25,26 @@ func _process(delta: float) -> void:
 	tiredness = minf(tiredness + 0.8 * delta, 100.0)
 	loneliness = minf(loneliness + 2.2 * delta, 100.0)
 	if _chaser:
-		position += _chaser.position.direction_to(position) * RUN * delta
+		position = walls.slide(position, _chaser.position.direction_to(position) * RUN * delta)
 		position = position.clamp(BOUNDS.position, BOUNDS.end)
+
+
+func walk(run: BrainRun) -> void:
+	var way := Brainhost.path2_of(run.args.way)
+	if way.is_empty():
+		run.fail()
+		return
+	var steps := create_tween()
+	var from := position
+	# The first waypoint is the cell that it stands in. Near the end, the next task picks a spot.
+	for point in way.slice(1):
+		if from.distance_to(way[-1]) < NEAR and walls.reach(from, way[-1]) == way[-1]:
+			break
+		steps.tween_callback(_give_up_at_wall.bind(run, point, steps))
+		steps.tween_property(self, "position", point, from.distance_to(point) / WALK)
+		from = point
+	steps.tween_callback(run.done)
+	run.stopped.connect(steps.kill)
 
 
 func eat(run: BrainRun) -> void:
@@ -56,8 +78,16 @@ func scared() -> bool:
 	return _chaser != null
 
 
+# A path is as old as its task. After a failure the brain chooses again, and gets a new one.
+func _give_up_at_wall(run: BrainRun, point: Vector2, steps: Tween) -> void:
+	if walls.is_wall(point):
+		steps.kill()
+		run.fail()
+
+
 # Walks there, stays a while, and reports back, unless the brain changes its mind first.
 func _errand(run: BrainRun, spot: Vector2, seconds: float, effect: Callable) -> void:
+	spot = walls.reach(position, spot)
 	var steps := create_tween()
 	steps.tween_property(self, "position", spot, position.distance_to(spot) / WALK)
 	steps.tween_interval(seconds)

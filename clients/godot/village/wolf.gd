@@ -10,7 +10,8 @@ func _process(delta: float) -> void:
 	var to_pointer := get_global_mouse_position() - position
 	if Input.is_mouse_button_pressed(MOUSE_BUTTON_LEFT) and to_pointer.length() > 8.0:
 		heading = to_pointer.normalized()
-	position = (position + heading * SPEED * delta).clamp(Vector2(20, 60), Vector2(1132, 620))
+	position = %Walls.slide(position, heading * SPEED * delta)
+	position = position.clamp(Vector2(20, 60), Vector2(1132, 620))
 	if heading.x != 0.0:
 		scale.x = signf(heading.x)
 

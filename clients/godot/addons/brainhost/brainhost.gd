@@ -242,6 +242,22 @@ func vector3_of(arg: Variant) -> Vector3:
 	return Vector3(arg[0], arg[1], arg[2] if arg.size() == 3 else 0.0)
 
 
+## The waypoints of a path from a run's args, for a 2D game. Empty if there is no way.
+func path2_of(arg: Variant) -> PackedVector2Array:
+	var path := PackedVector2Array()
+	for point in path3_of(arg):
+		path.append(Vector2(point.x, point.y))
+	return path
+
+
+## The waypoints of a path from a run's args, which is an array of vectors.
+func path3_of(arg: Variant) -> PackedVector3Array:
+	if not (arg is Array and arg.all(Values.is_vector_arg)):
+		_notices.misuse("a path arg is an array of vectors, not %s" % Values.describe(arg))
+		return PackedVector3Array()
+	return PackedVector3Array(arg.map(vector3_of))
+
+
 func _can_tick_soon() -> bool:
 	# A paused game keeps its reply for later, and no snapshot may overtake that.
 	if tick_rate <= 0.0 or (get_tree().paused and _session.has_decisions()):
