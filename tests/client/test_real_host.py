@@ -157,9 +157,10 @@ def test_the_manuals_example_runs_on_the_starter(serve, tmp_path, monkeypatch, c
     assert capsys.readouterr().out == output
 
 
-def test_the_manuals_task_with_args(serve, monkeypatch, capsys):
+@pytest.mark.parametrize("heading", ["## Tasks", "## Grids"])
+def test_the_manuals_args_and_its_path_through_a_changed_cell(heading, serve, monkeypatch, capsys):
     manual = (Path(__file__).parents[2] / "docs" / "python-client.md").read_text(encoding="utf-8")
-    brains, code, output = re.findall(r"```\w+\n(.*?)```", manual.partition("## Tasks")[2], re.DOTALL)[:3]
+    brains, code, output = re.findall(r"```\w+\n(.*?)```", manual.partition(heading)[2], re.DOTALL)[:3]
     monkeypatch.setenv("BRAINHOST_ENDPOINT", serve(brains).endpoint)
     exec(code, {})
     assert capsys.readouterr().out == output
