@@ -2,6 +2,7 @@
 using System;
 using System.Collections.Generic;
 using System.Linq;
+using System.Numerics;
 using System.Text;
 using static System.FormattableString;
 
@@ -17,6 +18,7 @@ namespace Brainhost
             Pairs = Values.Each(reply.Find("pairs"), "pairs", pair => new Pair(pair, mirror));
             Nodes = Values.Each(reply.Find("nodes"), "nodes", node => new Node(node));
             Goals = Values.Each(reply.Find("goals"), "goals", goal => new Goal(goal));
+            Senses = Values.Each(reply.Find("senses"), "senses", row => new Sensed(row, mirror));
             if (reply.Find("vars") is object vars)
                 Vars = Values.AsMap(vars, "vars").ToDictionary(entry => Show(entry.Key), entry => entry.Value);
             if (reply.Find("transition") is object transition) LastTransition = new Transition(Values.AsMap(transition, "transition"));
@@ -34,6 +36,9 @@ namespace Brainhost
         /// <summary>The goals of a running planner, the pursued one first.</summary>
         public IReadOnlyList<Goal> Goals { get; } = Array.Empty<Goal>();
 
+        /// <summary>Entities of the kinds that the agent senses, the known first and then the nearest.</summary>
+        public IReadOnlyList<Sensed> Senses { get; } = Array.Empty<Sensed>();
+
         /// <summary>The agent's variables, as raw values like those of <see cref="RunArgs"/>.</summary>
         public IReadOnlyDictionary<string, object?> Vars { get; } = new Dictionary<string, object?>();
 
@@ -48,6 +53,7 @@ namespace Brainhost
             {
                 text.Append(Invariant($"{pair.Score:0.000} {pair.Decision}"));
                 if (pair.Target != null) text.Append($" ({pair.Target})");
+                if (pair.Point is Vector3 at) text.Append(Invariant($" at ({at.X:0.###}, {at.Y:0.###}, {at.Z:0.###})"));
                 text.Append($"{After(" under ", pair.Under)}{After(": ", pair.Reason)}{After("; ", pair.Note)}\n");
                 foreach (Consideration part in pair.Considerations)
                     text.Append(Invariant($"    {part.Score:0.000} {part.Name} = {part.Input:0.###}\n"));
@@ -58,6 +64,12 @@ namespace Brainhost
                 text.Append(Invariant($"goal {goal.Name}, priority {goal.Priority:0.###}"));
                 if (goal.Cost != null) text.Append(Invariant($", plan [{string.Join(", ", goal.Plan)}], cost {goal.Cost:0.###}"));
                 text.Append($"{After(": ", goal.Reason)}\n");
+            }
+            foreach (Sensed other in Senses)
+            {
+                string state = other.IsSeen ? "seen" : other.IsKnown ? "known" : "unknown";
+                text.Append(Invariant($"{other.Entity?.ToString() ?? "a removed entity"} is {state}, {other.Distance:0.###} away"));
+                text.Append($"{After(": ", other.Reason)}\n");
             }
             foreach (KeyValuePair<string, object?> variable in Vars) text.Append($"{variable.Key} = {Show(variable.Value)}\n");
             if (LastTransition is Transition last) text.Append(Invariant($"{last.From} -> {last.To} at {last.Time:0.###} s: {last.Why}"));
@@ -80,6 +92,7 @@ namespace Brainhost
             {
                 Decision = pair.Text("decision");
                 Target = pair.Find("target") is long id ? mirror.Resolve(id) : null;
+                Point = RunArgs.AsVector(pair.Find("point"));
                 Score = pair.Number("score");
                 Reason = pair.Find("reason") as string;
                 Note = pair.Find("note") as string;
@@ -92,6 +105,9 @@ namespace Brainhost
 
             /// <summary>The target, unless there is none or it has been removed.</summary>
             public Entity? Target { get; }
+
+            /// <summary>The place, for a decision whose targets are points; else null.</summary>
+            public Vector3? Point { get; }
 
             /// <summary>The final score, momentum included.</summary>
             public float Score { get; }
@@ -167,6 +183,32 @@ namespace Brainhost
             public float? Cost { get; }
 
             /// <summary>Why it is not pursued, or null.</summary>
+            public string? Reason { get; }
+        }
+
+        /// <summary>What the agent's senses make of one entity.</summary>
+        public sealed class Sensed
+        {
+            internal Sensed(Dictionary<object, object?> row, WorldMirror mirror)
+            {
+                Entity = row.Find("entity") is long id ? mirror.Resolve(id) : null;
+                (IsSeen, IsKnown) = (row.Find("seen") is true, row.Find("known") is true);
+                (Distance, Reason) = (row.Number("distance"), row.Find("reason") as string);
+            }
+
+            /// <summary>The entity, unless it has been removed.</summary>
+            public Entity? Entity { get; }
+
+            /// <summary>Whether it is in sight.</summary>
+            public bool IsSeen { get; }
+
+            /// <summary>Whether it is seen, just heard, or remembered.</summary>
+            public bool IsKnown { get; }
+
+            /// <summary>How far away it is.</summary>
+            public float Distance { get; }
+
+            /// <summary>Why it is not seen, or null.</summary>
             public string? Reason { get; }
         }
 

@@ -47,7 +47,7 @@ namespace Brainhost
         public Vector3 GetVector(string name, Vector3 fallback = default) =>
             this[name] is object value ? AsVector(value) ?? throw NotA("vector", name) : fallback;
 
-        /// <summary>A list of vectors, such as waypoints. Empty if left out.</summary>
+        /// <summary>A list of vectors, such as waypoints. Empty if left out, or if there is no way.</summary>
         public Vector3[] GetPath(string name)
         {
             if (!(this[name] is object value)) return Array.Empty<Vector3>();
@@ -65,7 +65,7 @@ namespace Brainhost
         public RunArgs GetMap(string name) =>
             new RunArgs(this[name] is object value ? value as Dictionary<object, object?> ?? throw NotA("map", name) : null, run, agent);
 
-        static Vector3? AsVector(object? value)
+        internal static Vector3? AsVector(object? value)
         {
             if (!(value is object?[] parts) || parts.Length < 2 || parts.Length > 3) return null;
             double? x = Values.AsNumber(parts[0]), y = Values.AsNumber(parts[1]), z = parts.Length == 3 ? Values.AsNumber(parts[2]) : 0;
