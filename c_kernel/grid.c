@@ -12,7 +12,7 @@ enum {
 
 int32_t bh_grid_cells(int32_t members) {
     int32_t cells = 64;
-    while (cells < 2 * (int64_t)members && cells < 1 << 24) cells *= 2;
+    while (cells < 3 * (int64_t)members / 2 && cells < 1 << 24) cells *= 2;
     return cells;
 }
 

@@ -94,7 +94,7 @@ typedef struct {
 
 typedef struct {
     bool ready;
-    int32_t lanes_asked; /* before it was ready */
+    int64_t lanes_asked, lanes_asked_before; /* since bh_begin, and between the last two */
     bh_word *words;
 } Column;
 

@@ -32,8 +32,10 @@ static Value members_value(Tick *tick, Frame *frame, int32_t number, bh_word *ou
     const Index *index = &tick->indexes[plan->group];
     const int32_t *members = frame->pairs.members, count = frame->pairs.count;
     /* While few members are asked for, as under an interval, it is cheaper to work out just those. */
-    if (members && !tick->columns[number].ready &&
-        (tick->columns[number].lanes_asked += count) < index->count / 2) {
+    Column *demand = &tick->columns[number];
+    demand->lanes_asked += count;
+    if (members && !demand->ready && demand->lanes_asked < index->count / 2 &&
+        demand->lanes_asked_before < index->count / 2) {
         int32_t slots[LANES];
         for (int32_t lane = 0; lane < count; lane++) slots[lane] = index->slots[members[lane]];
         const Value value = bh_run_on_slots(tick, frame + 1, &plan->stage, slots, count);

@@ -54,7 +54,7 @@ static size_t lay_out(Arena arena, const bh_machine *machine) {
     }
     for (int32_t i = 0; i < program->column_count; i++) {
         Column column = {.words = take_words(&arena, machine->members[program->columns[i].group].count)};
-        if (home) tick.columns[i] = column;
+        if (home) column.lanes_asked_before = tick.columns[i].lanes_asked, tick.columns[i] = column;
     }
     for (int32_t i = 0; home && i < program->memo_count; i++) tick.memos[i].known[0] = false;
     int32_t most_nearest = 0;
