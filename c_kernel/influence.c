@@ -56,7 +56,8 @@ static float left_after(double seconds, double half_life) {
 
 static inline float stronger(float a, float b) { return fabsf(a) > fabsf(b) ? a : b; }
 static inline float faded(float value, float left) {
-    return fabsf(value * left) < FAINTEST ? 0 : value * left;
+    const float size = fabsf(value * left);
+    return size >= FAINTEST && size < INFINITY ? value * left : 0;
 }
 
 /* A share of each difference between open cells that are `apart` in memory. */
@@ -68,8 +69,14 @@ static void exchange(const float *restrict values, const uint8_t *restrict block
     }
 }
 
+/* What was stamped at both ends of the tick is taken to have been there in between. */
+static inline float lasting(float now, float before) { return fabsf(now) < fabsf(before) ? now : before; }
+
 static void spread_one_step(const bh_influence *map, float left) {
     const int32_t width = map->grid->width, height = map->grid->height;
+    for (int32_t i = 0; i < width * height; i++)
+        map->values[i] =
+            stronger(faded(map->values[i], left), lasting(map->stamps[i], map->stamps_before[i]));
     float *along = map->rows, *from_below = along + width + 1, *to_above = from_below + width;
     memset(map->rows, 0, (3 * (size_t)width + 1) * sizeof(float));
     for (int32_t row = 0; row < height; row++) {
@@ -82,9 +89,7 @@ static void spread_one_step(const bh_influence *map, float left) {
         else memset(to_above, 0, (size_t)width * sizeof(float));
         for (int32_t i = 0; i < width; i++) {
             const float moved = (along[i + 1] - along[i]) + (to_above[i] - from_below[i]);
-            /* What was stamped at both ends of the tick is taken to have been there in between. */
-            const float lasting = fabsf(now[i]) < fabsf(before[i]) ? now[i] : before[i];
-            values[i] = stronger(faded(values[i] + moved, left), lasting);
+            values[i] = stronger(values[i] + moved, lasting(now[i], before[i]));
         }
     }
 }

@@ -124,8 +124,9 @@ float bh_path_distance(bh_paths *paths, float u0, float v0, float u1, float v1) 
     const bool from_start =
         !paths->cost && number_of(paths, goal) < 0 && (is_crowded || number_of(paths, start) >= 0);
     const int32_t source = from_start ? start : goal, end = from_start ? goal : start;
-    const double across = (double)u1 - u0, along = (double)v1 - v0,
-                 straight = sqrt(across * across + along * along);
+    const int32_t width = paths->grid->width;
+    const double across = goal % width - start % width, along = goal / width - start / width,
+                 straight = paths->grid->cell * sqrt(across * across + along * along);
     paths->last_start = start;
     if (paths->cells_left < 0 && number_of(paths, source) < 0) return (float)straight;
     const Flood flood = flood_from(paths, source);

@@ -54,6 +54,13 @@ class Bars:
             kept = is_there & (self._deadlines > self._world.time + DUE_WITHIN)
             self._rows, self._deadlines = rows[kept], self._deadlines[kept]
 
+    def lift_points(self, name: str) -> None:
+        """On another lattice, their numbers would mean other places."""
+        rows = self.rows()
+        is_point = (rows["target"] < 0) & (rows["target"] != EVERY_TARGET)
+        kept = ~(is_point & (rows["name"] == self.number_of(name)))
+        self._rows, self._deadlines = rows[kept], self._deadlines[kept]
+
     def seconds_left(self, agent: int, name: str) -> dict[int, float]:
         """By target."""
         rows, seconds = self.rows(), self._deadlines - self._world.time

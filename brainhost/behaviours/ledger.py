@@ -22,7 +22,7 @@ _PARTS, _ARGS = itemgetter(slice(-1)), itemgetter(-1)
 
 
 def with_point(args: Args, point: list[float] | None) -> Args:
-    return {"point": list(point), **(args or {})} if point else args
+    return {"point": point, **(args or {})} if point else args
 
 
 class Ledger:

@@ -46,12 +46,20 @@ def reload(
     running = roots.running()
     roots.end(running[renumbered[running] == 0], DROPPED)
     roots.decisions[:] = renumbered
+    _lift_moved_points(scene, plan)
     roots.holds &= ~PINNED
     scene.bind(library, plan)
     scene.machine.begin(most_pairs)
     roots.bind()
     routines.bind()
     _note_runs_again(scene, roots, routines, minds)
+
+
+def _lift_moved_points(scene: Scene, plan: Plan) -> None:
+    lattices = {(option.decision.name, option.decision.lattice) for option in plan.options.values()}
+    for option in scene.plan.options.values():
+        if option.decision.area and (option.decision.name, option.decision.lattice) not in lattices:
+            scene.bars.lift_points(option.decision.name)
 
 
 def _same_tops(old: Brain, new: Brain) -> list[tuple[Behaviour, Behaviour]]:

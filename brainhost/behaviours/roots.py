@@ -104,7 +104,8 @@ class Roots:
         """Where its running decision's target is, if that is a point."""
         if (target := int(self.targets[agent])) >= 0:
             return None
-        return self._scene.chosen_target(self._scene.plan.options[self.decisions[agent]], agent, target).point
+        scene = self._scene
+        return scene.point_of(agent, scene.chosen_target(scene.plan.options[self.decisions[agent]], target))
 
     def note_again(self) -> None:
         self._kernel.note_again(self._scene.machine)

@@ -24,8 +24,8 @@ class Rounds:
     """For one tick."""
 
     def __init__(self, scene: Scene, roots: Roots, routines: Routines, minds: Minds, orders: Orders) -> None:
-        self._routines = routines
-        self._scene, self._roots, self._minds, self._orders = scene, roots, minds, orders
+        self._scene, self._roots, self._routines = scene, roots, routines
+        self._minds, self._orders = minds, orders
         self._at_root: dict[Mind, Pass] = {}
         self._below: defaultdict[Utility, list[tuple[Mind, Pass, Seat]]] = defaultdict(list)
 
@@ -112,9 +112,6 @@ class Rounds:
                 slot, scene.library.brain_of[scene.world.kind_name(slot)]
             )
             if roots.has_nodes[number] and (body := scene.plan.options[number].body):
-                mind.main, mind.target = (
-                    begin(body),
-                    scene.chosen_target(scene.plan.options[number], slot, target),
-                )
+                mind.main, mind.target = begin(body), scene.chosen_target(scene.plan.options[number], target)
             if mind not in self._at_root:
                 self._resume(mind, minds.think(mind), None)

@@ -15,6 +15,7 @@ from brainhost.compiler.records import record_named
 from brainhost.kernel.machine import Asker, Machine, Noter
 from brainhost.library.behaviours import Question
 from brainhost.library.checked import Library
+from brainhost.library.definitions import Area
 from brainhost.world.notices import Notices
 from brainhost.world.snapshot import Event
 from brainhost.world.world import World
@@ -29,7 +30,7 @@ class Target:
 
     slot: int
     id: int
-    point: list[float] | None = None  # where it is, if it is a lattice's point
+    area: Area | None = None  # if it is one of that area's points
 
     @property
     def is_gone(self) -> bool:
@@ -79,12 +80,15 @@ class Scene:
             slot, Target(slot, int(self.world.ids[slot]))
         )
 
-    def chosen_target(self, option: Option, agent: int, slot: int) -> Target:
-        if not (area := option.decision.area):
-            return self.target(slot)
-        ask, words, floats, _ = self.asker(area.position_of_current)
-        ask(agent, slot, words)
-        return Target(slot, 0, list(floats))
+    def chosen_target(self, option: Option, slot: int) -> Target:
+        return Target(slot, 0, area) if (area := option.decision.area) else self.target(slot)
+
+    def point_of(self, agent: int, target: Target) -> list[float] | None:
+        if not target.area:
+            return None
+        ask, words, floats, _ = self.asker(target.area.position_of_current)
+        ask(agent, target.slot, words)
+        return list(floats)
 
     def lose_targets(self, departed: list[int]) -> None:
         for slot in self._targets.keys() & departed:

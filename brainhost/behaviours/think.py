@@ -175,8 +175,8 @@ class Think:
         ledger = self.scene.ledger
         ledger.last_run = run = ledger.last_run + 1
         self.effects += 1
-        if target.point:
-            args = with_point(args, target.point)
+        if target.area:
+            args = with_point(args, self.scene.point_of(self.slot, target))
         self.rows.append((run, self.mind.id, label, score, target.id if target.slot else 0, args))
         if note.minds_starts:
             note.write(self.slot, STARTED, self.time)

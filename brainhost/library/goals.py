@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from brainhost.expressions import terms
 from brainhost.expressions.terms import Term
-from brainhost.expressions.values import AlreadyReported, as_entity
+from brainhost.expressions.values import AlreadyReported
 from brainhost.library import reading
 from brainhost.library.behaviours import Action, Facts, Goal, Planner, Task
 from brainhost.library.decisions import read_cooldown
@@ -113,7 +113,7 @@ def _read_action(entry: Entry, bits: Bits, spot: Spot) -> Action:
         keys.get(key, lambda node: _read_facts(node, bits), Facts()) for key in ("needs", "gives")
     )
     cooldown = keys.get("cooldown", lambda node: read_cooldown(node, spot), Cooldown())
-    target = spot.context.check(keys.require("target"), spot.scope, as_entity) if "target" in keys else None
+    target = spot.target(keys.require("target")) if "target" in keys else None
     plain = Task(label=name, own_shape=("task", name, None), name=name)
     body = keys.get("do", (spot.aimed_at(target) if target else spot).behaviour, plain)
     return Action(name, needs, gives, cost, when, target.term if target else None, cooldown, body)

@@ -19,6 +19,7 @@ from brainhost.library.nodes import Entry, Node, is_null
 from brainhost.library.reading import Form, Keys
 
 MOST_LATTICE_POINTS = 16_384
+_RIM = 0.001  # of a spacing, so that a point on the rim counts however its coordinates round
 
 GRID = Form(
     "a grid", ("plane",), misplaced=dict.fromkeys(("origin", "cell", "width", "height"), "in the snapshot")
@@ -80,6 +81,8 @@ def _read_stamp(keys: Keys, name: str, plane: Plane, context: Context) -> Stamp:
     when = keys.get("when", lambda node: context.truth(node, scope), terms.TRUE)
     strength = keys.get("strength", lambda node: context.number(node, scope), terms.ONE)
     radius = context.number(keys.require("radius"), scope)
+    if (terms.constant_of(radius) or 0) < 0:
+        raise reading.expected("0 or more", keys.require("radius"))
     return Stamp(source.kinds, (when, strength, radius, *flat(terms.vector_field(AGENT, "position"), plane)))
 
 
@@ -88,7 +91,9 @@ def read_senses(node: Node, scope: Scope, context: Context) -> Senses:
     keys = Keys(node, SENSES, context.diagnostics)
     kinds = read_kinds(keys.require("of"), context, located=True) if "of" in keys or "sight" in keys else ()
     scope.brain.sensed = kinds
-    positions_of([scope.agent, Entity(OTHER, kinds)], node, context)
+    positions_of([scope.agent], node, context)
+    if kinds:
+        positions_of([Entity(OTHER, kinds)], keys.require("of"), context)
     return Senses(
         kinds,
         keys.get("sight", lambda sight: _read_sight(sight, kinds, scope, context), None),
@@ -154,7 +159,10 @@ def read_lattice(node: Node, scope: Scope, context: Context) -> Targets:
         centre, nowhere = context.place(
             around, replace(scope, no_target="'around' is read before there is one")
         )
-    lattice, reach = Lattice(spacing, plane), terms.select(nowhere, terms.number(-1), terms.number(radius))
+    lattice, reach = (
+        Lattice(spacing, plane),
+        terms.select(nowhere, terms.number(-1), terms.number(radius + spacing * _RIM)),
+    )
     (u, v), (centre_u, centre_v) = flat(lattice.position_of(TARGET), plane), flat(centre, plane)
     gap = terms.distance((centre_u, centre_v, terms.ZERO), (u, v, terms.ZERO))
     is_open = term("open", u, v, detail=Space("grid", grid)) if grid else terms.TRUE

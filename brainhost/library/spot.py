@@ -4,13 +4,13 @@ import ast
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 
-from brainhost.expressions import terms
+from brainhost.expressions import senses, terms
 from brainhost.expressions.calls import CALLED_NAMES
 from brainhost.expressions.checker import RESERVED
 from brainhost.expressions.history import BARE_HISTORY
 from brainhost.expressions.scope import Scope, Site
 from brainhost.expressions.terms import Term
-from brainhost.expressions.values import Entity
+from brainhost.expressions.values import Entity, as_entity
 from brainhost.library import reading
 from brainhost.library.behaviours import Behaviour, Seconds
 from brainhost.library.context import Context
@@ -81,6 +81,12 @@ class Spot:
         outer = self.scope.site
         site = Site(path or outer.path, "", decision or outer.decision, clock or outer.clock)
         return replace(self, scope=replace(self.scope, site=site))
+
+    def target(self, node: Node) -> Entity:
+        """An entity that the agent does not know is none."""
+        entity = self.context.check(node, self.scope, as_entity)
+        is_known = senses.is_known(entity.term, entity.kinds, self.scope.sensed_among(entity.kinds))
+        return replace(entity, term=terms.select(is_known, entity.term, terms.NONE))
 
     def aimed_at(self, target: Entity) -> "Spot":
         """For the nodes to which `target` passes down. It may be removed while they run."""

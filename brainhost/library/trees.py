@@ -272,7 +272,7 @@ def _loop(name: str, keys: Keys, spot: Spot) -> Behaviour:
 
 
 def _aim(name: str, keys: Keys, spot: Spot) -> Behaviour:
-    target = spot.context.check(keys.require(name), spot.scope, as_entity)
+    target = spot.target(keys.require(name))
     children = (spot.aimed_at(target).behaviour(keys.require("do")),)
     shape = name, _squeezed(keys, name)
     return behaviours.Aim(label=_label(name, keys), own_shape=shape, children=children, value=target.term)

@@ -162,6 +162,5 @@ def test_an_emit_with_a_radius_makes_its_agent_known():
     assert reports(player) == {1: {"count": 0}, 2: {"count": 1}, 3: {"count": 0}}
 
 
-@pytest.mark.xfail(strict=True, reason="a 'target' node does not ask whether the entity is known")
 def test_a_target_node_cannot_name_the_unknown():
     assert after_a_glimpse({"do": {"target": "foe", "do": "attack"}}).running() == ""

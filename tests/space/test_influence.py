@@ -69,10 +69,7 @@ def test_the_past_halves_in_a_half_life(rate):
     )
 
 
-LAGS = pytest.mark.xfail(strict=True, reason="a lasting stamp fades from the last tick before it spreads")
-
-
-@pytest.mark.parametrize("stays", [False, pytest.param(True, marks=LAGS)])
+@pytest.mark.parametrize("stays", [False, True])
 @pytest.mark.parametrize("spread", [3, 25])
 def test_diffusion_is_alike_at_any_tick_rate(spread, stays):
     grid = Grid.drawn("...#...", "...#...", ".......")
@@ -120,7 +117,6 @@ def test_a_map_recovers_from_an_extreme_stamp(odd):
     assert reports(player)[1]["value"] == pytest.approx(0, abs=1e-6)
 
 
-@pytest.mark.xfail(strict=True, reason="an infinite cell never fades")
 def test_two_stamps_that_overflow_still_fade():
     player = playing(BRAIN, maps=maps(half_life=1))
     thieves = dict.fromkeys((2, 3), at(0.5, 0.5, n=3e38, light=3))

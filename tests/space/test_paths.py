@@ -100,7 +100,6 @@ def test_a_search_past_the_budget_guesses_from_below_and_goes_on():
     assert reports(player)[1]["far"] == 20 and len(reports(player)[1]["way"]) == 21
 
 
-@pytest.mark.xfail(strict=True, reason="the guess is measured between positions, not cell centres")
 def test_a_guess_is_never_above_the_true_distance():
     player = playing({"do": reporting(far="path_distance(walls, goal)")}, limits=Limits(path_cells=2))
     player.step({"npc": {1: at(0, 0.5, goal=[9.875, 0.5])}}, grids=Grid.empty(10, 1).whole())

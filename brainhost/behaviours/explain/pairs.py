@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from brainhost.behaviours.arguments import portable
 from brainhost.behaviours.bars import DUE_WITHIN
 from brainhost.behaviours.points import points_near
-from brainhost.behaviours.scene import Scene
+from brainhost.behaviours.scene import Scene, Target
 from brainhost.compiler.plan import Option
 from brainhost.expressions import terms
 from brainhost.expressions.memory import Memory
@@ -110,7 +110,7 @@ class Scoring:
             )
             slot = int(targets[row])
             target = int(scene.world.ids[max(slot, 0)])
-            point = scene.chosen_target(self.option, self.agent, slot).point if decision.area else None
+            point = scene.point_of(self.agent, Target(slot, 0, decision.area))
             pairs.append(
                 Pair(
                     decision,

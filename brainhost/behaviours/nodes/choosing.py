@@ -73,9 +73,7 @@ class Choosing(Parent[Utility], of=Utility):
                     self._start(
                         think,
                         option,
-                        think.scene.chosen_target(option, think.slot, slot)
-                        if option.decision.targets
-                        else target,
+                        think.scene.chosen_target(option, slot) if option.decision.targets else target,
                         score,
                     )
         if not self.child:

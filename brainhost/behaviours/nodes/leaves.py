@@ -96,9 +96,10 @@ def _emit(node: Emit, think: Think, target: Target) -> int:
         think.mind.id,
         node.args and filled(node.args, think.scene, think.slot, target.slot),
     )
+    args = with_point(args, scene.point_of(think.slot, target))
     think.effects += 1
     label = scene.ledger.label(node.name, "emit", False)
-    think.rows.append((0, agent, label, 0.0, target.id if target.slot else 0, with_point(args, target.point)))
+    think.rows.append((0, agent, label, 0.0, target.id if target.slot else 0, args))
     to = int(scene.world.ids[think.ask(node.to, target)]) if node.to else 0
     radius = think.number(node.radius, target) if node.radius else None
     if to or (radius is not None and radius >= 0):
