@@ -1,6 +1,7 @@
 """What the mock engine does for a leaf: move until in place, spend some time there, and have an effect.
 
-A task's args override the numbers given here: `seconds`, `speed`, `reach`, and `to` in place of its target.
+A task's args override the numbers given here: `seconds`, `speed`, `reach`, and `to` or `point` in place of
+its target. With `way`, it goes by those waypoints, and its goal is the last of them.
 """
 
 import math
@@ -12,6 +13,7 @@ import numpy as np
 from brainhost.mock import steering
 from brainhost.mock.batch import Batch
 from brainhost.mock.stage import Floats, Mask, Stage
+from brainhost.mock.waypoints import next_waypoint
 
 # The velocity that each agent wants, and whether it is in place.
 Motion = Callable[[Stage, Batch], tuple[Floats, Mask]]
@@ -26,6 +28,7 @@ class Action:
     during: Callable[[Batch, float], None] | None = None  # every tick in place, with its seconds
     finish: Effect | None = None
     tag: str | None = None  # the agent has it while in place
+    sweeps: bool = False  # in place, it turns round and round instead of facing its goal
 
 
 def stand(stage: Stage, batch: Batch) -> tuple[Floats, Mask]:
@@ -34,13 +37,23 @@ def stand(stage: Stage, batch: Batch) -> tuple[Floats, Mask]:
 
 
 def go_to(speed: float, reach: float) -> Motion:
-    """In place within `reach` of the goal. With no goal, anywhere will do."""
+    """In place within `reach` of the goal, and not behind a wall. With no goal, anywhere will do."""
 
     def motion(stage: Stage, batch: Batch) -> tuple[Floats, Mask]:
         here, goal = _here_and_goal(stage, batch)
         near = np.maximum(batch.number("reach", reach), 0.5)
-        velocity = steering.arrive(here, goal, batch.number("speed", speed), near / 2)
-        return velocity, steering.length(goal - here) <= near
+        pace, heading = batch.number("speed", speed), goal.copy()
+        for row, way in batch.ways().items():
+            way = way.clip(0, stage.size)
+            goal[row], heading[row] = way[-1], next_waypoint(here[row], way, stage.walls)
+        in_place = steering.length(goal - here) <= near
+        if stage.walls and in_place.any():
+            in_place[in_place] = stage.walls.are_clear(here[in_place], goal[in_place])
+        brakes = in_place | (heading == goal).all(axis=1)
+        velocity = np.where(
+            brakes[:, None], steering.arrive(here, goal, pace, near / 2), steering.seek(here, heading, pace)
+        )
+        return velocity, in_place
 
     return motion
 
@@ -99,9 +112,8 @@ def wander(speed: float) -> Motion:
 
 def _here_and_goal(stage: Stage, batch: Batch) -> tuple[Floats, Floats]:
     position = stage["position"]
-    goal = batch.point("to", position[np.where(batch.targets, batch.targets, batch.agents)])
     # A goal off the map could never be reached.
-    return position[batch.agents], goal.clip(0, stage.size)
+    return position[batch.agents], batch.goals(position).clip(0, stage.size)
 
 
 def _along(way: Floats, batch: Batch, speed: float) -> Floats:

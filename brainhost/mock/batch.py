@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import compress
+from typing import TypeGuard
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -36,10 +37,27 @@ class Batch:
     def point(self, arg: str, default: Floats) -> Floats:
         points = default.copy()
         for row, run in enumerate(self.runs):
-            given = run.args.get(arg)
-            if isinstance(given, list | tuple) and len(given) >= 2 and all(map(_is_usable, given)):
+            if _is_point(given := run.args.get(arg)):
                 points[row] = given[:2]
         return points
+
+    def goals(self, position: Floats) -> Floats:
+        """Where each run is aimed: `to`, or else its `point`, its target, or the agent itself."""
+        return self.point(
+            "to", self.point("point", position[np.where(self.targets, self.targets, self.agents)])
+        )
+
+    def ways(self) -> dict[int, Floats]:
+        """The waypoints of the runs that have any, by row."""
+        return {
+            row: np.array([point[:2] for point in way], float)
+            for row, run in enumerate(self.runs)
+            if isinstance(way := run.args.get("way"), list) and way and all(map(_is_point, way))
+        }
+
+
+def _is_point(value: object) -> TypeGuard[Sequence[float]]:
+    return isinstance(value, list | tuple) and len(value) >= 2 and all(map(_is_usable, value))
 
 
 def _is_usable(value: object) -> bool:

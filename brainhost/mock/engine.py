@@ -12,7 +12,7 @@ from brainhost.mock.activity import Activity
 from brainhost.mock.performer import Performer
 from brainhost.mock.publisher import Publisher
 from brainhost.mock.scenario import Scenario
-from brainhost.mock.stage import Floats, Ids, Order
+from brainhost.mock.stage import Event, Floats, Order
 
 TICK_SECONDS = 0.1
 _AGILITY = 0.5  # the share of the gap to the wanted velocity that closes in a tick
@@ -36,6 +36,7 @@ class Engine:
         self.round_trip = 0.0  # seconds that the last `Client.step` took
         self.activity = Activity()
         self.orders_given: list[Order] = []  # in the last tick
+        self.sounds_made: list[Event] = []  # the same
         self._performer = Performer(scenario)
         self._publisher = Publisher(self.stage, client)
 
@@ -47,6 +48,7 @@ class Engine:
         self._move(*self._performer.perform(TICK_SECONDS))
         self.scenario.drift(TICK_SECONDS)
         self.orders_given = list(self.stage.orders)
+        self.sounds_made = [event for event in self.stage.events if event.position]
         self._publisher.publish()
         began = time.perf_counter()
         changes = self._step(self.time + TICK_SECONDS)
@@ -62,12 +64,12 @@ class Engine:
         self._check_host()
         return self.client.step(now)
 
-    def _move(self, wanted: Floats, looking_at: Ids) -> None:
+    def _move(self, wanted: Floats, gaze: Floats) -> None:
         movers = self.stage.movers()
         position, velocity, facing = (self.stage[field] for field in ("position", "velocity", "facing"))
         goal = wanted[movers] + steering.separation(position[movers], _PERSONAL_SPACE, speed=4)
         velocity[movers] += (goal - velocity[movers]) * _AGILITY
-        position[movers] = (position[movers] + velocity[movers] * TICK_SECONDS).clip(0, self.stage.size)
-        sights = looking_at[movers]
-        look = np.where(sights[:, None] != 0, position[sights] - position[movers], wanted[movers])
-        facing[movers] = steering.direction(facing[movers] + steering.direction(look) * _TURNING)
+        ends = (position[movers] + velocity[movers] * TICK_SECONDS).clip(0, self.stage.size)
+        position[movers] = self.stage.walls.slide(position[movers], ends) if self.stage.walls else ends
+        look = np.where(gaze.any(axis=1, keepdims=True), gaze, wanted)
+        facing[movers] = steering.turn(facing[movers], look[movers], _TURNING)

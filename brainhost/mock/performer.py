@@ -10,7 +10,7 @@ from brainhost.mock import steering
 from brainhost.mock.actions import VISIT, Action
 from brainhost.mock.batch import Batch
 from brainhost.mock.scenario import Scenario
-from brainhost.mock.stage import Floats, Ids
+from brainhost.mock.stage import Floats
 
 _FASTEST_SPEED_TO_LOOK_ASIDE = 3
 
@@ -24,15 +24,20 @@ class Performer:
     def apply(self, changes: Changes) -> None:
         for run in changes.stopped:
             self._seconds_in_place.pop(run, None)
-        self._seconds_in_place |= {run: 0.0 for run in changes.started if run.leaf and run.role != "emit"}
+        for run in changes.started:
+            if run.leaf and run.role != "emit":
+                if run.args.get("way") == []:  # the host found no path
+                    run.fail()
+                else:
+                    self._seconds_in_place[run] = 0.0
         for name, batch in self._by_name(run for run in changes.started if run.role == "emit").items():
             if effect := self._scenario.effects.get(name):
                 effect(batch)
 
-    def perform(self, seconds: float) -> tuple[Floats, Ids]:
-        """Return for every entity the velocity that it wants, and the entity that it looks at, or 0."""
+    def perform(self, seconds: float) -> tuple[Floats, Floats]:
+        """Return for every entity the velocity that it wants, and the way that it looks, if not ahead."""
         wanted = np.zeros((len(self._stage), 2))
-        looking_at = np.zeros(len(self._stage), np.int64)
+        gaze = np.zeros_like(wanted)
         for action in self._scenario.actions.values():
             if action.tag:
                 self._stage.tagged(action.tag)[:] = False
@@ -42,11 +47,18 @@ class Performer:
             # An agent's leaves share one body: a walk has the legs while a glance has the eyes.
             speed = steering.length(velocity)
             wanted[batch.agents[speed > 0]] = velocity[speed > 0]
-            looks = in_place & (speed < _FASTEST_SPEED_TO_LOOK_ASIDE) & (batch.targets != 0)
-            looking_at[batch.agents[looks]] = batch.targets[looks]
+            sight = self._gaze(action, batch)
+            looks = in_place & (speed < _FASTEST_SPEED_TO_LOOK_ASIDE) & sight.any(axis=1)
+            gaze[batch.agents[looks]] = sight[looks]
             if in_place.any():
                 self._work(action, batch.where(in_place), seconds)
-        return wanted, looking_at
+        return wanted, gaze
+
+    def _gaze(self, action: Action, batch: Batch) -> Floats:
+        position, facing = self._stage["position"], self._stage["facing"][batch.agents]
+        if action.sweeps:
+            return np.asarray(facing + steering.perpendicular(facing))
+        return np.asarray(batch.goals(position) - position[batch.agents])
 
     def _by_name(self, runs: Iterable[Run]) -> dict[str, Batch]:
         groups = defaultdict(list)

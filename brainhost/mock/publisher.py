@@ -4,6 +4,7 @@ import numpy as np
 
 from brainhost.client import Client
 from brainhost.mock.stage import Floats, Stage
+from brainhost.mock.walls import CELL, ORIGIN
 
 
 class Publisher:
@@ -13,9 +14,14 @@ class Publisher:
         self._relations_sent: dict[str, Floats] = {}
 
     def publish(self) -> None:
+        self._walls()
         self._entities()
         self._relations()
         self._messages()
+
+    def _walls(self) -> None:
+        if walls := self._stage.walls:
+            self._client.set_grid("walls", walls.blocked, origin=ORIGIN, cell=CELL)
 
     def _entities(self) -> None:
         stage, client = self._stage, self._client
@@ -44,7 +50,9 @@ class Publisher:
 
         for event in stage.events:
             if are_present(event.to, event.source):
-                self._client.send_event(event.name, to=event.to, source=event.source, radius=event.radius)
+                self._client.send_event(
+                    event.name, to=event.to, source=event.source, position=event.position, radius=event.radius
+                )
         for order in stage.orders:
             if are_present(order.agent, order.target):
                 self._client.order(order.agent, order.decision, order.target)

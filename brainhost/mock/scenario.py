@@ -16,6 +16,7 @@ class Scenario(ABC):
     badges: Mapping[str, str] = MappingProxyType({})  # by tag: its character beside an agent's name
     vitals: tuple[str, ...]  # the fields to show beside an agent's score table
     starring: tuple[str, ...]  # the kinds whose agents take turns at being watched
+    peering: tuple[str, ...] = ()  # the kinds whose facing the map shows
 
     @abstractmethod
     def drift(self, seconds: float) -> None:

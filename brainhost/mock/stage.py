@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from brainhost.mock.walls import Block, Walls
+
 Ids = NDArray[np.int64]
 Floats = NDArray[np.float64]
 Mask = NDArray[np.bool_]
@@ -25,6 +27,7 @@ class Event:
     source: int | None = None
     to: int | None = None
     radius: float | None = None
+    position: tuple[float, float] | None = None  # with a radius, it is a sound
 
 
 @dataclass(frozen=True)
@@ -35,8 +38,9 @@ class Order:
 
 
 class Stage:
-    def __init__(self, width: float, height: float, seed: int) -> None:
+    def __init__(self, width: float, height: float, seed: int, walls: Sequence[Block] = ()) -> None:
         self.size = np.array([width, height], float)
+        self.walls = Walls(self.size, walls) if walls else None
         self.random = np.random.default_rng(seed)
         self.world: dict[str, float] = {}
         self.kinds: dict[str, Kind] = {}
@@ -91,6 +95,10 @@ class Stage:
     def scatter(self, ids: Ids, around: ArrayLike, spread: ArrayLike) -> None:
         offsets = self.random.uniform(-1, 1, (len(ids), 2)) * np.asarray(spread)
         self["position"][ids] = (offsets + np.asarray(around)).clip(0, self.size)
+
+    def sound(self, name: str, place: Floats, radius: float, source: int | None = None) -> None:
+        """Walls do not muffle it. Those who hear it take its `source` to be at that place."""
+        self.events.append(Event(name, source, radius=radius, position=(place[0], place[1])))
 
     def tags_of(self, ids: Ids) -> list[list[str]]:
         return [[tag for tag, has in self._tags.items() if has[entity]] for entity in ids]

@@ -20,6 +20,14 @@ def perpendicular(vectors: Floats) -> Floats:
     return np.column_stack([-vectors[:, 1], vectors[:, 0]])
 
 
+def turn(facing: Floats, towards: Floats, share: float) -> Floats:
+    """Part of the way round. With nothing to turn towards, it stays."""
+    pull = direction(towards)
+    # A pull from dead behind has no side to turn by.
+    is_behind = (facing * pull).sum(axis=1) < -0.999
+    return direction(facing + np.where(is_behind[:, None], perpendicular(facing), pull) * share)
+
+
 def seek(position: Floats, goal: Floats, speed: float | Floats) -> Floats:
     return np.asarray(direction(goal - position) * np.asarray(speed)[..., None])
 

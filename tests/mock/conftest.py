@@ -32,12 +32,12 @@ def play(serve, tmp_path_factory):
 def record(tmp_path_factory):
     """`record(name, ticks)` plays an example as it ships, for several tests to read."""
 
-    def run(name, ticks):
+    def run(name, ticks, **options):
         folder = tmp_path_factory.mktemp(name)
         host = Host(copy_example(name, folder)[0], log_path=folder / "host.log", forked=True)
         try:
             with Client(host.endpoint) as client:
-                return Story(Engine(SCENARIOS[name](), client), ticks)
+                return Story(Engine(SCENARIOS[name](), client), ticks, **options)
         finally:
             host.kill()
 

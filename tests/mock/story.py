@@ -17,6 +17,7 @@ class Frame:
     present: np.ndarray
     relations: dict[str, np.ndarray]
     orders: list
+    sounds: list
 
     def named(self, name, agent=None):
         return [run for run in self.running if run.name == name and agent in (None, run.agent)]
@@ -26,7 +27,7 @@ class Frame:
 
 
 class Story:
-    def __init__(self, engine, ticks):
+    def __init__(self, engine, ticks, until=lambda scenario: False):
         self.scenario = engine.scenario
         self.frames, self.began, self.ended, self.notices = [], {}, {}, []
         stage = engine.stage
@@ -44,8 +45,11 @@ class Story:
                     stage.present.copy(),
                     {name: table.copy() for name, table in stage.relations.items()},
                     engine.orders_given,
+                    engine.sounds_made,
                 )
             )
+            if until(self.scenario):
+                break
 
     def runs(self, name, role=None):
         """Every run of that name, in order. There must be one, so that no loop over them passes idly."""
@@ -66,6 +70,21 @@ class Story:
 
     def ticks_of(self, run):
         return self.ended.get(run, len(self.frames)) - self.began[run]
+
+    def ever_in_a_wall(self):
+        return any(self.scenario.stage.walls.cover(frame.fields["position"]).any() for frame in self.frames)
+
+    def stuck(self, reach, ticks=15):
+        """The runs with waypoints whose agent stood for that long, further than `reach` from the last one."""
+        found = []
+        for run, began in self.began.items():
+            if run.args.get("way"):
+                frames = self.frames[began : began + self.ticks_of(run)]
+                track = np.array([frame.fields["position"][run.agent] for frame in frames]).reshape(-1, 2)
+                stands = np.linalg.norm(track[ticks:] - track[:-ticks], axis=1) < 0.5
+                is_far = np.linalg.norm(track[ticks:] - run.args["way"][-1][:2], axis=1) > reach
+                found += [run] if (stands & is_far).any() else []
+        return found
 
     def during(self, outer, role):
         """The agent's runs of that role that began while `outer` ran."""

@@ -12,7 +12,8 @@ PHASES = ("one", "two", "three")
 
 @pytest.fixture(scope="module")
 def story(record):
-    return record("boss", 800)
+    """One whole fight, however long the draws make it, up to the next boss's first tick."""
+    return record("boss", 1500, until=lambda game: game.victories and game.stage.present[game.bosses].all())
 
 
 def test_the_phases_follow_health_and_begin_anew_with_a_new_boss(story):

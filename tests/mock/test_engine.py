@@ -14,7 +14,8 @@ from tests.mock.story import Story
 @pytest.fixture
 def guards_who(serve):
     def start(node):
-        host = serve(f"kinds: {{guard: {{position: vector}}}}\nbrains: {{guard: {{do: {node}}}}}")
+        world = "grids: {walls: {}}\nkinds: {guard: {position: vector}}"
+        host = serve(f"{world}\nbrains: {{guard: {{do: {node}}}}}")
         clients.append(Client(host.endpoint))
         return Engine(Guard(), clients[-1])
 
@@ -37,10 +38,44 @@ def test_args_say_where_how_fast_and_how_long(guards_who):
 
 @pytest.mark.parametrize("junk", ["fast", "=0 / 0", "=1 / 0", '"=vector(0 / 0, 1)"'])
 def test_an_arg_that_makes_no_sense_is_ignored(guards_who, junk):
-    engine = guards_who(f"{{task: unheard_of, args: {{to: {junk}, speed: {junk}, seconds: {junk}}}}}")
+    engine = guards_who(
+        f"{{task: unheard_of, args: {{to: {junk}, way: {junk}, speed: {junk}, seconds: {junk}}}}}"
+    )
     story = Story(engine, 22)
     assert {story.ticks_of(run) for run in story.finished("unheard_of")} == {20}
     assert np.isfinite(engine.stage["position"]).all()
+
+
+@pytest.mark.parametrize("speed", [8, 500])
+def test_a_wall_stops_one_who_has_no_waypoints(guards_who, speed):
+    engine = guards_who(f"{{task: walk, args: {{to: '=vector(34, 21)', speed: {speed}}}}}")
+    guard = engine.scenario.guards[0]
+    engine.stage["position"][guard] = (24, 21)
+    story = Story(engine, 15)
+    assert max(frame.fields["position"][guard, 0] for frame in story.frames) < 29
+    assert not story.ever_in_a_wall()
+
+
+def test_waypoints_lead_around_the_walls(guards_who):
+    engine = guards_who(
+        "{decisions: {go: {when: 'path_distance(walls, vector(34, 20)) < 99',"
+        " do: [{task: run, args: {way: '=path(walls, vector(34, 20))'}}, {wait: 99}]}}}"
+    )
+    story = Story(engine, 60)
+    assert len(story.finished("run")) == len(engine.scenario.guards)
+    for run in story.runs("run"):
+        assert story.at_end(run).fields["position"][run.agent] == pytest.approx([34, 20], abs=3)
+
+
+def test_a_task_with_no_way_fails(guards_who):
+    engine = guards_who("{selector: [{task: walk, args: {way: '=path(walls, vector(30, 20))'}}, listen]}")
+    assert Story(engine, 3).runs("listen")
+
+
+def test_one_who_stands_turns_to_its_goal_even_from_dead_ahead(guards_who):
+    engine = guards_who("{task: listen, args: {to: '=position - vector(5, 0)', seconds: 9}}")
+    Story(engine, 25)
+    assert engine.stage["facing"][engine.scenario.guards[0]] == pytest.approx([-1, 0], abs=0.1)
 
 
 def test_leaves_side_by_side_each_take_their_own_time(guards_who):

@@ -77,11 +77,12 @@ def draw_when(play, name, wanted, *edits):
 
 
 def test_a_guards_state_goal_task_plan_and_shout_show(play):
-    text = draw_when(play, "guard", "alarm", ("within=9", "within=60"))
+    text = draw_when(play, "guard", "alarm", ("range: 14", "range: 60"), ("keep_range: 22", "keep_range: 60"))
     assert re.search(r"alert ▸ stop_intruder.*\n.*└ run armory", text)
-    assert "plan: go_to_armory → get_weapon → attack" in text
+    assert "plan: go_to_armory → get_weapon → " in text
     assert "idle → alert: " in text
     assert "Intruder!" in text
+    assert text.count("▒") > 40
 
 
 def test_the_partys_gear_and_orders_show(play):

@@ -2,22 +2,24 @@
 
 from collections import Counter
 
+import numpy as np
+import pytest
 
-def test_every_decision_gets_chosen_and_on_the_right_side(play):
-    _, engine = play("skirmish")
-    team = engine.stage["team"]
-    sides, starts, stops = set(), Counter(), Counter()
-    fallen, fought_again = set(), set()
-    for _ in range(700):
-        changes = engine.tick()
-        fallen.update(soldier for soldier in engine.scenario.soldiers if not engine.stage.present[soldier])
-        fought_again.update(run.agent for run in changes.started if run.agent in fallen)
-        assert changes.notices == []
-        starts.update(changes.started)
-        stops.update(changes.stopped)
-        for run in changes.started:
-            assert engine.stage.present[run.agent]
-            sides.add((run.name, run.target and ("own" if team[run.target] == team[run.agent] else "enemy")))
+from tests.mock.story import Story
+
+
+@pytest.fixture(scope="module")
+def story(record):
+    return record("skirmish", 700)
+
+
+def test_every_decision_gets_chosen_and_on_the_right_side(story):
+    team = story.scenario.stage["team"]
+    sides = {
+        (run.name, run.target and ("own" if team[run.target] == team[run.agent] else "enemy"))
+        for run in story.began
+        if run.role == "decision"
+    }
     assert sides == {
         ("attack", "enemy"),
         ("flank", "enemy"),
@@ -26,11 +28,70 @@ def test_every_decision_gets_chosen_and_on_the_right_side(play):
         ("heal", "own"),
         ("answer_call", "own"),
         ("call_for_help", 0),
+        ("take_cover", 0),
     }
-    # Ids came back, and still each run stopped just once.
-    assert len(fought_again) >= 2
+    assert story.notices == []
+
+
+def test_the_fallen_come_back_under_their_ids_and_each_run_stops_once(play):
+    _, engine = play("skirmish")
+    fallen = engine.scenario.soldiers[:2]
+    starts, stops = Counter(), Counter()
+    for tick in range(80):
+        if tick == 5:
+            engine.stage["health"][fallen] = 0
+        changes = engine.tick()
+        starts.update(changes.started)
+        stops.update(changes.stopped)
+        assert all(engine.stage.present[run.agent] for run in changes.started)
+    assert engine.scenario.losses.sum() == len(fallen)
+    assert all(engine.activity.of(soldier) for soldier in fallen)
     stops.update(engine.client.close().stopped)
     assert stops == starts
+
+
+def test_nobody_walks_through_a_wall_gets_stuck_on_one_or_dithers(story):
+    assert not story.ever_in_a_wall()
+    assert story.stuck(reach=12) == []
+    choices = [run for run in story.ended if run.role == "decision"]
+    dropped = [
+        run
+        for run in choices
+        if story.ticks_of(run) < 5 and story.at_end(run).present[run.target or run.agent]
+    ]
+    assert len(dropped) < len(choices) / 10
+
+
+def test_the_wounded_take_cover_each_at_a_spot_that_no_enemy_near_can_see(story):
+    stage, soldiers = story.scenario.stage, story.scenario.soldiers
+    for run in story.runs("take_cover"):
+        frame = story.at_start(run)
+        assert [other.args["point"] for other in frame.named("take_cover")].count(run.args["point"]) == 1
+        enemies = soldiers[frame.present[soldiers] & (stage["team"][soldiers] != stage["team"][run.agent])]
+        near = frame.fields["position"][[enemy for enemy in enemies if frame.distance(run.agent, enemy) < 20]]
+        # The host's line is the stricter, as it is blocked by a mere touch of a corner.
+        hidden = [
+            ~stage.walls.are_clear(near + aside, np.array([run.args["point"][:2]]) + aside)
+            for aside in ([0, 0.3], [0, -0.3], [0.3, 0], [-0.3, 0])
+        ]
+        assert np.any(hidden, axis=0).all()
+    for run in story.runs("patch_up"):
+        assert np.linalg.norm(story.at_start(run).fields["position"][run.agent] - run.args["point"][:2]) < 1.5
+
+
+def test_a_retreat_goes_around_the_enemy_only_thanks_to_the_map(play):
+    def closest_pass(*edits):
+        _, engine = play("skirmish", *edits)
+        stage, soldiers = engine.stage, engine.scenario.soldiers
+        runner, enemies = soldiers[0], soldiers[-2:]
+        stage.present[soldiers[1:-2]] = False
+        stage["health"][runner], stage["bandages"][runner] = 10, 0
+        stage["position"][runner], stage["position"][enemies] = (42, 18), [(20, 19), (20, 21)]
+        story = Story(engine, 2)
+        way = np.array(story.runs("retreat", "task")[0].args["way"])[:, :2]
+        return np.linalg.norm(way - (20, 20), axis=1).min()
+
+    assert closest_pass(("strength: 4", "strength: 0")) < 3 < 7 < closest_pass()
 
 
 def test_the_same_seed_tells_the_same_story(play):

@@ -1,4 +1,4 @@
-"""Guards walk their rounds, and an intruder comes for the vaults. What a guard notices goes by distance."""
+"""Guards walk their rounds, and a thief comes for the vaults. The brains' senses say who notices what."""
 
 import numpy as np
 
@@ -9,15 +9,28 @@ from brainhost.mock.scenario import Scenario
 from brainhost.mock.stage import Event, Ids, Mask, Stage
 
 _GUARDS = ("Abel", "Bo", "Cora", "Dirk")
+_WALLS = (
+    *((8, 14, 20, 14), (8, 28, 20, 28), (8, 14, 8, 20), (20, 14, 20, 18), (20, 24, 20, 28)),  # the west vault
+    *(
+        (62, 14, 74, 14),
+        (62, 28, 74, 28),
+        (74, 22, 74, 28),
+        (62, 14, 62, 18),
+        (62, 24, 62, 28),
+    ),  # the east one
+    *((30, 16, 38, 16), (30, 26, 38, 26), (30, 16, 30, 26)),  # the armory
+    *((12, 0, 12, 6), (50, 4, 50, 12), (30, 34, 30, 40), (52, 30, 52, 36), (68, 38, 68, 44)),
+)
 _PASSING_DISTANCE = 7
-_NOISE_RADIUS = 26
+_LOCK_RADIUS = 20
+_BOTTLE_RADIUS = 16
 _SECONDS_BETWEEN_NOISES = 4
 _RETURN_SECONDS = 22
 
 
 class Guard(Scenario):
     def __init__(self, seed: int = 0) -> None:
-        self.stage = stage = Stage(80, 44, seed)
+        self.stage = stage = Stage(80, 44, seed, _WALLS)
         self.posts = stage.add(
             "post",
             [f"post {number}" for number in range(1, 8)],
@@ -42,19 +55,21 @@ class Guard(Scenario):
         self.badges = {"spear": "†", "loot": "$"}
         self.vitals = ("health",)
         self.starring = ("guard",)
+        self.peering = ("guard",)
         self.actions = {
-            "look_around": Action(stand, seconds=2, finish=self._check_post),
+            "look_around": Action(stand, seconds=2, finish=self._check_post, sweeps=True),
             "walk": Action(go_to(speed=3.5, reach=3), seconds=0),
             "glance": Action(stand, seconds=1.2),
             "listen": Action(stand, seconds=1),
             "thrust": Action(
-                go_to(speed=7, reach=4), seconds=0.4, possible=self._is_armed, finish=self._stab
+                go_to(speed=9, reach=4), seconds=0.4, possible=self._is_armed, finish=self._stab
             ),
             "run": Action(go_to(speed=8, reach=3), seconds=0),
             "take_spear": Action(stand, seconds=1, possible=self._is_at_armory, finish=self._arm),
             "rack_spear": Action(stand, seconds=1, possible=self._is_at_armory, finish=self._disarm),
             "pick_lock": Action(stand, seconds=13, during=self._rattle, finish=self._rob),
-            "slip_out": Action(go_to(speed=3.5, reach=2), seconds=0, finish=self._leave),
+            "throw_bottle": Action(stand, seconds=0.5, finish=self._smash),
+            "slip_out": Action(go_to(speed=5, reach=2), seconds=0, finish=self._leave),
         }
 
     def drift(self, seconds: float) -> None:
@@ -103,9 +118,12 @@ class Guard(Scenario):
         self._seconds_to_noise -= seconds
         if self._seconds_to_noise <= 0:
             self._seconds_to_noise = _SECONDS_BETWEEN_NOISES
-            self.stage.events += [
-                Event("noise", source=run.agent, radius=_NOISE_RADIUS) for run in picks.runs
-            ]
+            for run in picks.runs:
+                self.stage.sound("noise", self.stage["position"][run.agent], _LOCK_RADIUS, source=run.agent)
+
+    def _smash(self, throws: Batch) -> None:
+        for place in throws.goals(self.stage["position"]):
+            self.stage.sound("noise", place, _BOTTLE_RADIUS)
 
     def _rob(self, picks: Batch) -> None:
         self.stage.tagged("loot")[picks.agents] = True

@@ -3,7 +3,7 @@
 import numpy as np
 
 from brainhost.mock import steering
-from brainhost.mock.actions import Action, get_behind, go_to
+from brainhost.mock.actions import Action, get_behind, go_to, stand
 from brainhost.mock.batch import Batch
 from brainhost.mock.casualties import Casualties
 from brainhost.mock.scenario import Scenario
@@ -11,6 +11,11 @@ from brainhost.mock.stage import Ids, Mask, Stage
 
 _TEAMS = (("Ash", "Bex", "Cal", "Dag", "Eli", "Fay"), ("Mo", "Nia", "Oz", "Pia", "Rex", "Sol"))
 _COLOURS = ("bright_red", "bright_blue")
+_WALLS = (
+    *((26, 8, 26, 14), (26, 30, 26, 36), (30, 20, 30, 24)),
+    *((54, 8, 54, 14), (54, 30, 54, 36), (50, 20, 50, 24)),
+    *((38, 12, 42, 12), (38, 32, 42, 32)),
+)
 _RUN = 5  # paces a second
 _BANDAGES = 2.0
 _RETURN_SECONDS = 6
@@ -20,7 +25,7 @@ _BREATH_SECONDS = 10  # until the next one
 
 class Skirmish(Scenario):
     def __init__(self, seed: int = 0) -> None:
-        self.stage = stage = Stage(80, 44, seed)
+        self.stage = stage = Stage(80, 44, seed, _WALLS)
         camps = stage.add("camp", ["red camp", "blue camp"], position=[(7, 22), (73, 22)], team=[0, 1])
         team = np.repeat([0, 1], [len(names) for names in _TEAMS])
         self.soldiers = stage.add(
@@ -49,6 +54,8 @@ class Skirmish(Scenario):
             "heal": Action(
                 go_to(_RUN, reach=3), seconds=1.5, possible=self._has_bandage, finish=self._bandage
             ),
+            "dash": Action(go_to(speed=8, reach=0.8), seconds=0),
+            "patch_up": Action(stand, seconds=1.5, possible=self._has_bandage, finish=self._bandage),
             "advance": Action(go_to(speed=4, reach=12)),
         }
 
@@ -90,4 +97,4 @@ class Skirmish(Scenario):
 
     def _bandage(self, heals: Batch) -> None:
         self.stage["bandages"][heals.agents] -= 1
-        self.stage.shift("health", heals.targets, 35)
+        self.stage.shift("health", np.where(heals.targets, heals.targets, heals.agents), 35)

@@ -1,19 +1,22 @@
 """The stage from above, a character for each entity."""
 
-from collections.abc import Mapping
+from itertools import product
 
 import numpy as np
 from rich.text import Text
 
+from brainhost.mock.batch import Batch
 from brainhost.mock.engine import Engine
 from brainhost.mock.stage import Floats
+from brainhost.mock.view.captions import Captions
 from brainhost.mock.view.palette import EMIT_STYLE, action_colour, agent_colour
 
 _Cell = tuple[int, int]
+_ARROWS = "→↘↓↙←↖↑↗"
 _NEIGHBOURS = ((0, 0), (1, 0), (-1, 0), (2, 0), (-2, 0), (0, 1), (0, -1), (1, 1), (-1, 1), (1, -1), (-1, -1))
 
 
-def draw_map(engine: Engine, watched: int, captions: Mapping[int, str], width: int, height: int) -> Text:
+def draw_map(engine: Engine, watched: int, captions: Captions, width: int, height: int) -> Text:
     stage, scenario = engine.stage, engine.scenario
     position = stage["position"]
 
@@ -33,10 +36,25 @@ def draw_map(engine: Engine, watched: int, captions: Mapping[int, str], width: i
         drawn_at[agent] = free = next((cell for cell in around if cell not in cells), (x, y))
         emphasis = "bold reverse" if agent == watched else "bold"
         cells[free] = stage.names[agent][0], f"{emphasis} {agent_colour(engine, agent)}"
-    for agent in captions.keys() & drawn_at.keys():
-        _caption(cells, captions[agent], drawn_at[agent], width, height)
-    if (run := engine.activity.leaf_of(watched)) and run.target:
-        for point in np.linspace(position[watched], position[run.target], width):
+    for agent in (agent for kind in scenario.peering for agent in stage.present_of(kind).tolist()):
+        angle = np.arctan2(*stage["facing"][agent][::-1])
+        eighth = round(angle / (np.pi / 4))
+        x, y = drawn_at[agent]
+        ahead = x + round(np.cos(eighth * np.pi / 4)), y + round(np.sin(eighth * np.pi / 4))
+        cells.setdefault(ahead, (_ARROWS[eighth % 8], agent_colour(engine, agent)))
+    for sound in captions.sounds():
+        cells.setdefault(cell_of(np.array(sound.position)), ("*", EMIT_STYLE))
+    for agent, words in captions.current().items():
+        if agent in drawn_at:
+            _caption(cells, words, drawn_at[agent], width, height)
+    for block in stage.walls.blocks if stage.walls else ():
+        (left, top), (right, bottom) = map(cell_of, np.array(block, float).reshape(2, 2))
+        for cell in product(range(left, right + 1), range(top, bottom + 1)):
+            cells.setdefault(cell, ("▒", "grey42"))
+    if run := engine.activity.leaf_of(watched):
+        batch = Batch([run])
+        straight = np.linspace(position[watched], batch.goals(position)[0], width)
+        for point in batch.ways().get(0, straight).clip(0, stage.size):
             cells.setdefault(cell_of(point), ("·", action_colour(engine, run.name)))
     for centre, radius in scenario.danger_zones():
         grid = np.argwhere(np.ones((width, height)))

@@ -106,7 +106,7 @@ class Screen:
         symbols = {**engine.scenario.glyphs, **engine.scenario.badges}
         legend = " ".join(f"{symbol} {name}" for name, symbol in symbols.items())
         roster = draw_roster(engine, self._watched, height - 2)
-        stage = draw_map(engine, self._watched, self._captions.current(), map_width - 4, height - 2)
+        stage = draw_map(engine, self._watched, self._captions, map_width - 4, height - 2)
         row = Table.grid()
         row.add_row(
             _panel(stage, Text(legend), height, map_width),

@@ -1,0 +1,19 @@
+"""Following a path that the host has found."""
+
+import numpy as np
+
+from brainhost.mock import steering
+from brainhost.mock.stage import Floats
+from brainhost.mock.walls import Walls
+
+# Enough to round the corners off, and too few to cut short a detour that the brain asked for.
+_LOOKAHEAD = 2
+
+
+def next_waypoint(here: Floats, way: Floats, walls: Walls | None) -> Floats:
+    """It goes by the nearest waypoint, so one who is jostled off the way rejoins it."""
+    nearest = int(steering.length(way - here).argmin())
+    ahead = way[nearest : nearest + _LOOKAHEAD + 1]
+    if walls and len(in_view := ahead[walls.are_clear(here[None], ahead)]):
+        ahead = in_view
+    return np.asarray(ahead[-1])
