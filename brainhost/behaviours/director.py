@@ -63,8 +63,7 @@ class Director:
         scene.tick = scene.tick % (2**31 - 1) + 1
         scene.world.memory(memory.SNAPSHOTS).put_integer(WORLD_SLOT, scene.tick)
         self.look_at_world()
-        for paths in scene.world.grids.paths.values():
-            paths.open_tick(self.limits.path_cells)
+        scene.world.grids.open_tick(self.limits.path_cells)
         stirred = self._take_news(snapshot, departed)
         scene.bars.lift()
         update_maps(scene)

@@ -91,7 +91,6 @@ class PathStore:
     def __init__(self, grid: GridStore, cost: InfluenceStore | None) -> None:
         self.struct, self.grid, self._cost = ffi.new("bh_paths *"), grid, cost
         self._version, self._kept = -1, self._allocate(0)
-        self.open_tick(0)
 
     def _allocate(self, count: int) -> tuple[Any, NDArray[np.uint8]]:
         floods, memory = ffi.new("bh_flood[]", count), np.zeros(count * self._flood_size(), np.uint8)

@@ -59,6 +59,12 @@ class Grids:
         self.by_name: dict[str, GridStore] = {}
         self.paths: dict[Space, PathStore] = {}
         self._maps: dict[Space, InfluenceStore] = {}
+        self._path_budget = 0
+
+    def open_tick(self, path_budget: int) -> None:
+        self._path_budget = path_budget
+        for paths in self.paths.values():
+            paths.open_tick(path_budget)
 
     def grid(self, name: str) -> GridStore:
         if name not in self.by_name:
@@ -73,6 +79,7 @@ class Grids:
     def paths_of(self, space: Space) -> PathStore:
         if space not in self.paths:
             self.paths[space] = PathStore(self.grid(space.grid), self.map(space.cost) if space.cost else None)
+            self.paths[space].open_tick(self._path_budget)
         return self.paths[space]
 
     def struct_of(self, space: Space) -> Any:

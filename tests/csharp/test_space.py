@@ -9,7 +9,6 @@ brains:
     decisions:
       leave:
         targets: {points: {radius: 1, spacing: 0.25, on: walls}}
-        when: path_distance(walls, target) >= 0  # a path arg alone has no budget in its first tick
         weight: 1 + target.x
         do: {task: walk, args: {way: "=path(walls, target)"}}
 """

@@ -8,7 +8,6 @@ brains:
     decisions:
       leave:
         targets: {points: {radius: 20, spacing: 5, on: walls}}
-        when: path_distance(walls, target) >= 0  # a path arg alone has no budget in its first tick
         weight: target.x
         do: {task: walk, args: {way: "=path(walls, target)"}}
 """

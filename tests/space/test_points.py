@@ -123,7 +123,6 @@ def test_a_limit_shares_out_the_points(brain, places):
 
 
 @WHERE
-@WHERE
 def test_claims_counts_the_others_on_a_point(brain):
     player = playing(brain(going(when="claims == 0")))
     player.step({"npc": {1: at(0, 0, goal=[-1.25, 2])}})
