@@ -180,12 +180,12 @@ def test_tasks_carry_the_point_through_removals_reloads_and_explanations(brain, 
 
 
 @WHERE
-def test_later_tasks_and_emits_keep_the_point_though_the_agent_has_climbed(brain):
+def test_later_tasks_and_emits_have_the_point_at_the_height_that_the_agent_has_climbed_to(brain):
     player = playing(brain(going(do=["walk", {"emit": "bark"}, "rest"], commit="until_done")))
     player.step({"npc": {1: at(0, 0, goal=[-2, 1])}})
     player.step({"npc": {1: {"position": [-2, 1, 5]}}}, done=[run_of(player, "walk")])
     assert [(run.name, run.args) for run in player.started] == [
-        (n, {"point": [-2, 1, 0]}) for n in ("bark", "rest")
+        (n, {"point": [-2, 1, 5]}) for n in ("bark", "rest")
     ]
 
 
