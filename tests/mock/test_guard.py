@@ -76,17 +76,18 @@ def test_the_plan_is_armory_weapon_intruder(story):
 
 
 def test_a_guard_walks_on_while_it_glances_at_a_colleague(story):
-    glance = next(
-        run
-        for run in story.finished("glance")
-        if all(frame.named("walk", run.agent) for frame in story.frames[story.began[run] : story.ended[run]])
-        and story.ticks_of(run) >= 10
-    )
-    first, last = story.at_start(glance).fields, story.at_end(glance).fields
-    way = last["position"][glance.target] - last["position"][glance.agent]
-    assert glance.target in story.scenario.guards
-    assert np.linalg.norm(last["position"][glance.agent] - first["position"][glance.agent]) > 2
-    assert last["facing"][glance.agent] @ way / np.linalg.norm(way) > 0.5
+    paces, aims = [], []
+    for glance in story.finished("glance"):
+        frames = story.frames[story.began[glance] : story.ended[glance]]
+        if len(frames) >= 10 and all(frame.named("walk", glance.agent) for frame in frames):
+            first, last = story.at_start(glance).fields, story.at_end(glance).fields
+            way = last["position"][glance.target] - last["position"][glance.agent]
+            assert glance.target in story.scenario.guards
+            paces.append(np.linalg.norm(last["position"][glance.agent] - first["position"][glance.agent]))
+            aims.append(last["facing"][glance.agent] @ way / np.linalg.norm(way))
+    # Medians, as a head cannot keep up with one who brushes past.
+    assert np.median(paces) > 2
+    assert np.median(aims) > 0.5
 
 
 def test_the_head_does_one_thing_at_a_time(story):

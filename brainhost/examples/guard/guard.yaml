@@ -3,7 +3,7 @@
 # and a plan to deal with an intruder.
 #
 # Save this file while the demo runs, and the guards change at once. Things to try:
-#   - narrow the guards' `angle` to 30: the thief slips by
+#   - narrow the guards' `angle` from 100 to 30: they spot the thief later, or not at all
 #   - give `return_spear` the weight 0: guards stay armed, and their plans shrink
 #   - raise the `radius` of the alarm to 100: everyone comes
 #   - delete the `limit` of `investigate`: one bottle draws all who hear it

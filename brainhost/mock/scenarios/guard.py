@@ -9,18 +9,12 @@ from brainhost.mock.scenario import Scenario
 from brainhost.mock.stage import Event, Ids, Mask, Stage
 
 _GUARDS = ("Abel", "Bo", "Cora", "Dirk")
-_WALLS = (
-    *((8, 14, 20, 14), (8, 28, 20, 28), (8, 14, 8, 20), (20, 14, 20, 18), (20, 24, 20, 28)),  # the west vault
-    *(
-        (62, 14, 74, 14),
-        (62, 28, 74, 28),
-        (74, 22, 74, 28),
-        (62, 14, 62, 18),
-        (62, 24, 62, 28),
-    ),  # the east one
-    *((30, 16, 38, 16), (30, 26, 38, 26), (30, 16, 30, 26)),  # the armory
-    *((12, 0, 12, 6), (50, 4, 50, 12), (30, 34, 30, 40), (52, 30, 52, 36), (68, 38, 68, 44)),
-)
+# Each vault has a front door, and a gap at the back for the thief.
+_WEST_VAULT = ((8, 14, 20, 14), (8, 28, 20, 28), (8, 14, 8, 20), (20, 14, 20, 18), (20, 24, 20, 28))
+_EAST_VAULT = ((62, 14, 74, 14), (62, 28, 74, 28), (74, 22, 74, 28), (62, 14, 62, 18), (62, 24, 62, 28))
+_ARMORY = ((30, 16, 38, 16), (30, 26, 38, 26), (30, 16, 30, 26))
+_YARD = ((12, 0, 12, 6), (50, 4, 50, 12), (30, 34, 30, 40), (52, 30, 52, 36), (68, 38, 68, 44))
+_WALLS = _WEST_VAULT + _EAST_VAULT + _ARMORY + _YARD
 _PASSING_DISTANCE = 7
 _LOCK_RADIUS = 20
 _BOTTLE_RADIUS = 16
