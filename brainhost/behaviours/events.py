@@ -65,7 +65,12 @@ class Delivery:
 
     def _audience(self, event: Event, to: int, source: int) -> Slots:
         if event.to:
-            return np.array([to], np.int32) if self._world.kind_numbers[to] in self._brains else NO_SLOTS
+            if not (brain := self._brains.get(self._world.kind_numbers[to])):
+                return NO_SLOTS
+            agents = np.array([to], np.int32)
+            if event.radius is not None and to != source:
+                self._make_known(brain, agents, source, event.position)
+            return agents
         if event.radius is None:
             return self._world.members(self._kinds)
         if event.position is None or math.isnan(event.radius):
@@ -83,11 +88,14 @@ class Delivery:
                 else NO_SLOTS
             )
             audience.append(agents := agents.compress(agents != source))
-            if brain.senses and self._world.kind_name(source) in brain.senses.kinds:
-                knowledge = self._world.knowledge
-                hear = partial(knowledge.hear, source=source, at=event.position, time=self._world.time)
-                knowledge.write(agents, self._world.kind_numbers, hear)
+            self._make_known(brain, agents, source, event.position)
         return np.concatenate(audience)
+
+    def _make_known(self, brain: Brain, agents: Slots, source: int, at: list[float] | None) -> None:
+        world = self._world
+        if at and brain.senses and world.kind_name(source) in brain.senses.kinds:
+            hear = partial(world.knowledge.hear, source=source, at=at, time=world.time)
+            world.knowledge.write(agents, world.kind_numbers, hear)
 
     @cached_property
     def _listeners(self) -> dict[Brain, Listeners]:

@@ -1,5 +1,6 @@
 """Brings influence maps, and what agents know, up to date for a tick."""
 
+from difflib import get_close_matches
 from functools import partial
 
 from brainhost.behaviours.scene import Scene
@@ -32,7 +33,9 @@ def notice_faults(scene: Scene) -> None:
     grids = scene.world.grids
     for name in scene.library.grids_read if len(scene.world.slots) else ():
         if not grids.grid(name).blocked.size:
-            message = f"the library reads the grid '{name}', but the game has never sent it"
+            sent = [other for other, grid in grids.by_name.items() if grid.blocked.size]
+            hint = "".join(f" (it has sent '{other}')" for other in get_close_matches(name, sent, n=1))
+            message = f"the library reads the grid '{name}', but the game has never sent it{hint}"
             scene.notices.warn_once(
                 "missing_grid", None, name, f"{message}; it blocks no line, and has no path or point"
             )

@@ -35,6 +35,8 @@ _INSTEAD = {
     "int": "floor(x)",
     "pow": "x ** y",
     "len": "count(kind)",
+    "can_see": "sees(e)",
+    "hears": 'knows(e), or since_event("name") < 1',
 }
 
 

@@ -256,6 +256,8 @@ class Walk:
                 return f"the agent has no field '{name}'; did you mean '{owner}.{name}'?"
         if name in self.declarations.world:
             return f"the agent has no field '{name}'; did you mean 'world.{name}'?"
+        if name in self.declarations.maps:
+            return f"'{name}' is a map; write influence({name}, target), or in a path cost={name}"
         if name in self.declarations.kinds:
             return f"'{name}' is a kind; for one of them write nearest({name})"
         for fields in (

@@ -109,7 +109,8 @@ def as_truth(value: Value) -> Term:
         return terms.not_(terms.term("equal", value.term, terms.ZERO))
     if isinstance(value, Entity):
         return terms.not_(value.is_none)
-    raise Misuse(f"a condition is needed here, but this is {value.described}; compare it with something")
+    hint = "write path_distance(...) < 100" if isinstance(value, Route) else "compare it with something"
+    raise Misuse(f"a condition is needed here, but this is {value.described}; {hint}")
 
 
 def as_vector(value: Value) -> Point:

@@ -51,6 +51,7 @@ class Area:
 
     lattice: Lattice
     centre: tuple[Term, Term]  # in its plane
+    radius: float  # as written
     reach: Term
     holds_target: Term
 

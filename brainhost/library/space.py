@@ -112,6 +112,7 @@ def _read_sight(node: Node, kinds: tuple[str, ...], scope: Scope, context: Conte
     here, there = (terms.vector_field(end, "position") for end in (AGENT, OTHER))
     near = amount(keys.require("range"))
     far, angle = keys.get("keep_range", amount, near), keys.get("angle", amount, terms.number(360))
+    _warn_of_slips(keys, _constants(near, far), terms.constant_of(angle), context)
     off_centre = terms.ZERO
     if (terms.constant_of(angle) or 0) < 360:
         try:
@@ -137,6 +138,16 @@ def _read_sight(node: Node, kinds: tuple[str, ...], scope: Scope, context: Conte
     )
 
 
+def _warn_of_slips(keys: Keys, ranges: list[float], angle: float | None, context: Context) -> None:
+    if ranges and ranges[1] < ranges[0]:
+        message = (
+            "'keep_range' is below 'range', so what stands between them is seen only at every other think"
+        )
+        context.diagnostics.warn(keys.require("keep_range").place, message)
+    if angle is not None and (angle > 360 or (angle < 7 and angle % 0.5)):
+        context.diagnostics.warn(keys.require("angle").place, "an angle is in degrees, from 0 to 360")
+
+
 def _constants(*values: Term) -> list[float]:
     known = [value for value in map(terms.constant_of, values) if value is not None]
     return known if len(known) == len(values) else []
@@ -159,12 +170,11 @@ def read_lattice(node: Node, scope: Scope, context: Context) -> Targets:
         centre, nowhere = context.place(
             around, replace(scope, no_target="'around' is read before there is one")
         )
-    lattice, reach = (
-        Lattice(spacing, plane),
-        terms.select(nowhere, terms.number(-1), terms.number(radius + spacing * _RIM)),
-    )
+    lattice = Lattice(spacing, plane)
+    reach = terms.select(nowhere, terms.number(-1), terms.number(radius + spacing * _RIM))
     (u, v), (centre_u, centre_v) = flat(lattice.position_of(TARGET), plane), flat(centre, plane)
     gap = terms.distance((centre_u, centre_v, terms.ZERO), (u, v, terms.ZERO))
     is_open = term("open", u, v, detail=Space("grid", grid)) if grid else terms.TRUE
-    area = Area(lattice, (centre_u, centre_v), reach, terms.all_of([term("less_equal", gap, reach), is_open]))
+    holds_target = terms.all_of([term("less_equal", gap, reach), is_open])
+    area = Area(lattice, (centre_u, centre_v), radius, reach, holds_target)
     return Targets((), TARGET, terms.number(radius) if centre == here else None, area=area)

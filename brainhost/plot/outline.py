@@ -73,11 +73,8 @@ def _open_grids(condition: Term) -> Iterator[str]:
 
 
 def _points(area: Area, around: str | None) -> str:
-    # Around an entity that may be none, the reach is a choice whose last part is the radius.
-    radius = area.reach.args[-1] if area.reach.op == "select" else area.reach
     words = [
-        f"on points {area.lattice.spacing:g} apart",
-        _amount("within", radius, math.inf),
+        f"on points {area.lattice.spacing:g} apart within {area.radius:g}",
         around and f"of {around}",
         *(f"in open cells of {grid}" for grid in _open_grids(area.holds_target)),
     ]

@@ -3,6 +3,7 @@
 import pytest
 
 from tests.library.test_errors import assert_refused, assert_warned
+from tests.playing import library_of
 
 USUAL = {
     "grids": "{walls: {}, floor: {plane: xz}}",
@@ -76,3 +77,15 @@ def test_mistakes(part, text, words):
 
 def test_spread_without_a_past_is_a_slip():
     assert_warned(text_with(map="{grid: walls, stamp: {kinds: thief, radius: 3}, §spread: 2}"), "half_life")
+
+
+@pytest.mark.parametrize(
+    ("sight", "words"),
+    [("angle: 1.57", "in degrees"), ("angle: 400", "in degrees"), ("keep_range: 5", "below 'range'")],
+)
+def test_a_slip_in_sight_gets_a_warning(sight, words):
+    kinds = "kinds: {npc: {position: vector, facing: vector}}"
+    (warning,) = library_of(
+        f"{kinds}\nbrains: {{npc: {{senses: {{of: npc, sight: {{range: 20, {sight}}}}}, do: stand}}}}"
+    ).warnings
+    assert words in warning.message

@@ -4,6 +4,8 @@ import math
 
 import pytest
 
+import brainhost
+from tests.playing import library_of, tables_of
 from tests.space.maps import Grid, at, library, playing, reporting, reports
 
 SENSES = {"of": "thief", "sight": {"range": 50, "when": "other.light > 0"}, "memory": 5}
@@ -164,3 +166,16 @@ def test_an_emit_with_a_radius_makes_its_agent_known():
 
 def test_a_target_node_cannot_name_the_unknown():
     assert after_a_glimpse({"do": {"target": "foe", "do": "attack"}}).running() == ""
+
+
+@pytest.mark.parametrize(("radius", "knowing"), [(1, [1]), (None, [])])
+def test_an_event_for_one_agent_makes_its_source_known_if_it_has_a_radius(radius, knowing):
+    brain = {"senses": {"of": "thief"}, "decisions": {"hunt": {"targets": "thief"}}}
+    kinds = {kind: {"position": "vector"} for kind in ("guard", "thief")}
+    game = brainhost.Game(library_of({"kinds": kinds, "brains": {"guard": brain}}))
+    tables = tables_of({"guard": {1: {}, 2: {}}, "thief": {7: {"position": [50, 0]}}})
+    events = [{"name": "hit", "to": 1, "source": 7, "radius": radius}]
+    assert (
+        game.step({"tick": 1, "time": 0, "tables": tables, "events": events})["started"]["agent"].tolist()
+        == knowing
+    )
