@@ -65,8 +65,8 @@ def test_errors_fail_both_commands_and_warnings_fail_neither(tmp_path):
     assert f"{path}:7:10: warning: input 'spare' is never used" in result.stdout
     assert result.stdout.endswith("1 brain, 2 decisions, 1 warning\n")
 
-    path.write_text(LIBRARY.replace("weight", "wait"))
+    path.write_text(LIBRARY.replace("weight", "wieght"))
     for command in ("check", "serve"):
         result = brainhost(command, path)
         assert result.returncode == 1
-        assert f"{path}:6:14: error: a decision has no key 'wait'" in result.stdout + result.stderr
+        assert f"{path}:6:14: error: a decision has no key 'wieght'" in result.stdout + result.stderr

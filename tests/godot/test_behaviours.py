@@ -116,8 +116,10 @@ class TestGodot(Stories):
 
     @pytest.mark.parametrize("arg", ['"run"', "null", "[1]", "[1, true]"])
     def test_an_arg_that_is_no_vector_is_an_error(self, game, arg):
+        game.take_notices()
         assert game.get(f"Brainhost.vector2_of({arg})") == [0, 0]
-        assert "two or three numbers" in game.take_notices()[-1][1]
+        # The loss of an earlier test's host may be noticed at any moment.
+        assert sum("two or three numbers" in message for _, message in game.take_notices()) == 1
 
     def test_explain_tells_of_nodes_variables_transitions_and_goals(self, combat, game):
         explanation = game.get('await Brainhost.explain(kept["1"])')
