@@ -29,10 +29,7 @@ class Delivery:
     def __init__(self, scene: Scene, minds: Minds, names_kept: set[str]) -> None:
         self._scene, self._minds, self._names_kept = scene, minds, names_kept
         self._world = world = scene.world
-        self._kinds = tuple(kind for brain in scene.library.brains for kind in brain.kinds)
-        self._brains = {
-            world.kind(kind).number: brain for brain in scene.library.brains for kind in brain.kinds
-        }
+        self._brains = {world.kind(kind).number: brain for kind, brain in scene.library.brain_of.items()}
         self._reacted_to = {name for brain in scene.library.brains for name in brain.reactions}
 
     def deliver(self, events: list[Event]) -> None:
@@ -72,7 +69,7 @@ class Delivery:
                 self._make_known(brain, agents, source, event.position)
             return agents
         if event.radius is None:
-            return self._world.members(self._kinds)
+            return self._world.members(tuple(self._scene.library.brain_of))
         if event.position is None or math.isnan(event.radius):
             why = (
                 "has a radius, but no position or source" if event.position is None else "has the radius nan"

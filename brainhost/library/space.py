@@ -53,6 +53,12 @@ def _positive(node: Node) -> float:
     return value
 
 
+def _read_amount(node: Node, scope: Scope, context: Context) -> Term:
+    if (terms.constant_of(value := context.number(node, scope)) or 0) < 0:
+        raise reading.expected("0 or more", node)
+    return value
+
+
 def grid_of_map(entry: Entry, context: Context) -> str:
     return _read_grid(Keys(entry.value, MAP, context.diagnostics).require("grid"), context)[0]
 
@@ -80,9 +86,7 @@ def _read_stamp(keys: Keys, name: str, plane: Plane, context: Context) -> Stamp:
     positions_of([source], keys.require("kinds"), context)
     when = keys.get("when", lambda node: context.truth(node, scope), terms.TRUE)
     strength = keys.get("strength", lambda node: context.number(node, scope), terms.ONE)
-    radius = context.number(keys.require("radius"), scope)
-    if (terms.constant_of(radius) or 0) < 0:
-        raise reading.expected("0 or more", keys.require("radius"))
+    radius = _read_amount(keys.require("radius"), scope, context)
     return Stamp(source.kinds, (when, strength, radius, *flat(terms.vector_field(AGENT, "position"), plane)))
 
 
@@ -104,17 +108,17 @@ def read_senses(node: Node, scope: Scope, context: Context) -> Senses:
 
 def _read_sight(node: Node, kinds: tuple[str, ...], scope: Scope, context: Context) -> Sight:
     def amount(number: Node) -> Term:
-        if (terms.constant_of(value := context.number(number, scope)) or 0) < 0:
-            raise reading.expected("0 or more", number)
-        return value
+        return _read_amount(number, scope, context)
 
     keys, scope = Keys(node, SIGHT, context.diagnostics), replace(scope, no_target="here write 'other'")
     here, there = (terms.vector_field(end, "position") for end in (AGENT, OTHER))
     near = amount(keys.require("range"))
     far, angle = keys.get("keep_range", amount, near), keys.get("angle", amount, terms.number(360))
-    _warn_of_slips(keys, _constants(near, far), terms.constant_of(angle), context)
+    ranges, degrees = _constants(near, far), terms.constant_of(angle)
+    _warn_of_slips(keys, ranges, degrees, context)
+    furthest = terms.number(max(ranges)) if ranges else term("max", near, far)
     off_centre = terms.ZERO
-    if (terms.constant_of(angle) or 0) < 360:
+    if (degrees or 0) < 360:
         try:
             facing = context.declarations.vector_of(scope.agent, "facing")
         except Misuse as misuse:
@@ -123,11 +127,7 @@ def _read_sight(node: Node, kinds: tuple[str, ...], scope: Scope, context: Conte
     grid, plane = keys.get("blocked_by", lambda name: _read_grid(name, context), ("", "xy"))
     with_other = replace(scope, other=Entity(OTHER, kinds), reads_true_positions=True)
     return Sight(
-        radius=near
-        if far is near
-        else terms.number(max(known))
-        if (known := _constants(near, far))
-        else term("max", near, far),
+        radius=near if far is near else furthest,
         reach=terms.select(senses.recall(OTHER, senses.SEES), far, near),
         off_centre=off_centre,
         half_angle=terms.div(angle, terms.number(2)),
