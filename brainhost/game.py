@@ -1,11 +1,12 @@
 """One game: a world, a library, and the tick that joins them. It has no socket, and reads no clock."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
 
+from brainhost.behaviours.costs import Costs
 from brainhost.behaviours.director import Director
 from brainhost.behaviours.explain import explanation_of
 from brainhost.compiler.plan import plan_of
@@ -35,7 +36,7 @@ class Game:
         self._world = World(parts.integer(seed, "'seed'"))
         self._notices = Notices()
         self._ingest = Ingest(self._world, self._limits, self._notices)
-        self._is_reloaded = False
+        self._is_reloaded = self._is_in_a_tick = False
         self._just_declared: set[tuple[str | None, str]] = set()
         self._use(library := _loaded(library))
         self._director = Director(library, plan_of(library), self._world, self._notices, self._limits)
@@ -75,12 +76,21 @@ class Game:
 
     def step(self, snapshot: Mapping[str, Any]) -> dict[str, Any]:
         """Applies a snapshot, lets the agents think, and returns the runs that ended and began."""
+        return self._step(snapshot, None)
+
+    def _step(
+        self, snapshot: Mapping[str, Any], before_choosing: Callable[[], None] | None
+    ) -> dict[str, Any]:
+        self._director.scene.costs.start()
         checked = read_snapshot(parts.record(snapshot, "a snapshot"), self._limits)
         departed = self._ingest.apply(checked, self._library)
         try:
-            self._director.tick(checked, departed)
+            self._is_in_a_tick = True
+            self._director.tick(checked, departed, before_choosing)
         except OutOfPairs as error:
             raise TickTooLarge("too_large", self._too_many_pairs(self._brain_with(error.chooser))) from None
+        finally:
+            self._is_in_a_tick = False
         reply = {"type": "decisions", "tick": checked.tick, **self._director.scene.ledger.close()}
         if self._is_reloaded:
             reply["schema"], self._is_reloaded = self.schema, False
@@ -99,6 +109,8 @@ class Game:
         kind = world.kind_name(slot)
         if kind not in self._library.brain_of:
             raise bad_message(f"'agent' is {agent}, but its kind, '{kind}', has no brain")
+        if not self._is_in_a_tick:
+            self._director.look_at_world()
         try:
             found = explanation_of(self._director, slot, self._library.brain_of[kind])
         except OutOfPairs:
@@ -134,3 +146,25 @@ class Game:
                 message = f"the library reads {label(kind, name)}, but the game has never sent it"
                 self._notices.warn_once("missing_field", kind, name, message)
         self._awaited, self._just_declared = awaited, set()
+
+
+class HostedGame(Game):
+    """A game, with what the host and its tools need of it beyond the public API."""
+
+    @property
+    def library(self) -> Library:
+        return self._library
+
+    @property
+    def director(self) -> Director:
+        return self._director
+
+    @property
+    def costs(self) -> Costs:
+        return self._director.scene.costs
+
+    def play(
+        self, snapshot: Mapping[str, Any], before_choosing: Callable[[], None] | None = None
+    ) -> dict[str, Any]:
+        """As `step`. In `before_choosing`, `explain` gives the table that this tick's choices go by."""
+        return self._step(snapshot, before_choosing)

@@ -10,6 +10,9 @@ enum {
     BH_WIDEST = 8 /* lanes in the widest vector; each constant is stored this many times */
 };
 
+/* Seconds from some fixed time. It is read only to tell what things cost. */
+double bh_clock(void);
+
 /* ---- Instruction sets ---- */
 
 /* The names that this CPU can run, fastest first; NULL past the last. */
@@ -373,6 +376,7 @@ typedef struct {
     void (*call)(void *caller, int32_t function, const int32_t *agents, const int32_t *targets, int32_t count,
                  float *out);
     void *caller;
+    double *seconds;    /* by decision: the time spent on scoring it */
     int64_t pairs_left; /* scans stop once this is negative, and their results are then void */
 } bh_machine;
 

@@ -35,6 +35,13 @@ static bool is_tried_whole(const bh_decision *decision) {
     return !decision->running.result_count && !decision->places;
 }
 
+static void charge(Chunk *chunk, const bh_decision *decision) {
+    const bh_machine *machine = chunk->tick->machine;
+    const double now = bh_clock();
+    machine->seconds[decision - machine->program->decisions] += now - chunk->last_charged;
+    chunk->last_charged = now;
+}
+
 static void score_running(Chunk *chunk, const bh_decision *decision) {
     if (!decision->running.result_count && !is_tried_whole(decision)) return;
     const bh_members holders = bh_holders_of(chunk, decision);
@@ -50,6 +57,7 @@ static void score_running(Chunk *chunk, const bh_decision *decision) {
     drop_resting(chunk);
     if (is_tried_whole(decision)) bh_offer_decision(chunk);
     else bh_offer_one_each(chunk, &decision->running);
+    if (count) charge(chunk, decision);
 }
 
 static void list_rivals(Chunk *chunk, const bh_decision *decision) {
@@ -93,7 +101,9 @@ static void score_held(Chunk *chunk, const bh_decision *decision) {
 static void score_rivals(Chunk *chunk, const bh_decision *decision) {
     if (decision->places && decision->running.result_count) score_held(chunk, decision);
     list_rivals(chunk, decision);
+    if (!chunk->listed_count) return;
     bh_offer_decision(chunk);
+    charge(chunk, decision);
 }
 
 static void find_best(Chunk *chunk, const bh_decision *first, const bh_decision *end, bool again) {
@@ -126,6 +136,7 @@ void bh_think(Chunk *chunk, bool again) {
     for (int32_t i = 0; i < chunk->count; i++) chunk->everyone[i] = i;
     bh_forget_agents(chunk->tick, chunk->count);
     bh_list_sets(chunk);
+    chunk->last_charged = bh_clock();
     if (chooser->pool > 1) pick_among_best(chunk, decisions + chooser->first, decisions + chooser->end);
     else find_best(chunk, decisions + chooser->first, decisions + chooser->end, again);
 }

@@ -74,6 +74,7 @@ typedef struct {
     int32_t listed_count, listed[CHUNK + 1];
     float needs[CHUNK + 1];
     Queue survivors, contenders;
+    double last_charged;
 } Chunk;
 
 static inline bool is_running(const Agent *agent, const bh_decision *decision, int32_t target) {

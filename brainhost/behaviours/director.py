@@ -6,6 +6,8 @@ the agent is woken: by a report, a deadline, an event that it reacts to, the los
 in an answer that its last think rested on (think.py). The kernel looks for such changes in bulk (watches.py).
 """
 
+from collections.abc import Callable
+
 import numpy as np
 
 from brainhost.behaviours.bars import DUE_WITHIN
@@ -42,6 +44,12 @@ class Director:
         self.limits = limits
         self._unread_events: set[str] = set()
 
+    def rebind(self) -> None:
+        """After unpickling."""
+        self.scene.make_machine()
+        self.roots.make_views()
+        self.routines.make_views()
+
     def look_at_world(self) -> None:
         """Readies the kernel, and counts who has which place. Those counts only rise until the next look."""
         scene = self.scene
@@ -56,17 +64,20 @@ class Director:
 
     def reload(self, library: Library, plan: Plan) -> None:
         self.look_at_world()
+        self.scene.costs.by_earlier_decision = self.scene.seconds_by_decision()
         reload(self.scene, self.roots, self.routines, self.minds, library, plan, self.limits.pairs)
 
-    def tick(self, snapshot: Snapshot, departed: Slots) -> None:
-        scene, minds = self.scene, self.minds
+    def tick(self, snapshot: Snapshot, departed: Slots, before_choosing: Callable[[], None] | None) -> None:
+        scene, minds, charge = self.scene, self.minds, self.scene.costs.charge
         scene.tick = scene.tick % (2**31 - 1) + 1
         scene.world.memory(memory.SNAPSHOTS).put_integer(WORLD_SLOT, scene.tick)
         self.look_at_world()
         scene.world.grids.open_tick(self.limits.path_cells)
         stirred = self._take_news(snapshot, departed)
         scene.bars.lift()
+        charge("ingest")
         update_maps(scene)
+        charge("space")
         has_losses = len(departed) > 0
         results = (
             self.routines.take_news(snapshot.done, snapshot.failed, has_losses=has_losses)
@@ -77,7 +88,9 @@ class Director:
         called_back = scene.planning.open_tick()
         if stirred := [*stirred, *minds.heard, *called_back]:
             scene.schedule.hasten(stirred)
+        charge("nodes")
         thinkers, paused = self._take_turns()
+        charge("space")
         self.routines.rise(results)
         if minds.stirred:
             minds.rise_early([*self._led_in_columns(stirred), *paused.tolist()])
@@ -88,6 +101,8 @@ class Director:
                 self.routines.play(brain.root, agents)
         woken = self._woken(thinkers, stirred, called_back) if scene.library.has_nodes else []
         choosing = {brain: agents for brain, agents in thinkers.items() if brain.choice and len(agents)}
+        if before_choosing:
+            before_choosing()
         Rounds(scene, self.roots, self.routines, minds, self.orders).play(choosing, woken)
         minds.close_tick()
         for agents in thinkers.values():
@@ -95,6 +110,7 @@ class Director:
         notice_faults(scene)
         scene.calls.raise_interruption()
         scene.machine.spend()
+        charge("nodes")
 
     def _take_news(self, snapshot: Snapshot, departed: Slots) -> list[int]:
         """Returns the agents in whose nodes a result may be waiting."""

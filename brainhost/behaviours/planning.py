@@ -44,6 +44,12 @@ class Planning:
         self.waiting: dict[int, None] = {}  # agents, in the order in which they were turned away
         self._work = self._called_back = 0
 
+    def __getstate__(self) -> dict[str, object]:
+        return {**vars(self), "_searches": {}, "is_out_of_reach": None}
+
+    def __setstate__(self, state: dict[str, object]) -> None:
+        vars(self).update(state, is_out_of_reach=lru_cache(_MOST_REMEMBERED)(_is_out_of_reach))
+
     def open_tick(self) -> list[int]:
         """Those of the waiting agents that may get their turn now. The others sleep on."""
         served_all = self._work < WORK_IN_A_TICK and self.waiting

@@ -24,10 +24,11 @@ class Roots:
         if (capacity := self._scene.world.capacity) > len(self._kernel.runs):
             self._kernel.grow(capacity)
             self.lost_targets = grown(self.lost_targets, capacity)
-            self.seats, self.runs = self._kernel.seats, self._kernel.runs
-            self.decisions, self.targets, self.holds = (
-                self.seats[k] for k in ("decision", "target", "is_held")
-            )
+            self.make_views()
+
+    def make_views(self) -> None:
+        self.seats, self.runs = self._kernel.seats, self._kernel.runs
+        self.decisions, self.targets, self.holds = (self.seats[k] for k in ("decision", "target", "is_held"))
 
     def bind(self) -> None:
         """Makes a column of what each decision of the scene's plan needs here."""

@@ -66,7 +66,9 @@ class Rounds:
         for chooser, asking in below.items():
             seats = np.array([seat for _, _, seat in asking], SEAT)
             ballots.append(Ballot(choosers[chooser].number, seats, np.arange(len(seats), dtype=np.int32)))
+        scene.costs.charge("nodes")
         changes = scene.machine.choose(ballots, scene.bars.rows())
+        scene.costs.charge("scoring")
         if choosing:
             self._switch(changes[0] if len(choosing) == 1 else np.concatenate(changes[: len(choosing)]))
         again: defaultdict[Brain, list[int]] = defaultdict(list)

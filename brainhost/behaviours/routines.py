@@ -27,11 +27,12 @@ class Routines:
         known, capacity = len(self._kernel.runs), self._scene.world.capacity
         if capacity > known:
             self._kernel.grow(capacity)
-            self.seats = self._kernel.seats
-            self._steps, self._targets, self._deadlines = (
-                self.seats[k] for k in ("decision", "target", "began")
-            )
+            self.make_views()
             self._deadlines[known:] = math.inf
+
+    def make_views(self) -> None:
+        self.seats = self._kernel.seats
+        self._steps, self._targets, self._deadlines = (self.seats[k] for k in ("decision", "target", "began"))
 
     def bind(self) -> None:
         """Makes a column of what each step of the scene's plan needs here."""

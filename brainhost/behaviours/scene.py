@@ -1,11 +1,13 @@
 """What the agents of one game share."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from functools import cache
 from typing import TYPE_CHECKING
 
 from brainhost.behaviours.bars import Bars
 from brainhost.behaviours.columns import PythonCalls
+from brainhost.behaviours.costs import Costs
 from brainhost.behaviours.ledger import Ledger
 from brainhost.behaviours.planning import Planning
 from brainhost.behaviours.schedule import Schedule
@@ -13,7 +15,7 @@ from brainhost.behaviours.watches import Watches
 from brainhost.compiler.plan import Option, Plan
 from brainhost.compiler.records import record_named
 from brainhost.kernel.machine import Asker, Machine, Noter
-from brainhost.library.behaviours import Question
+from brainhost.library.behaviours import Question, Utility
 from brainhost.library.checked import Library
 from brainhost.library.definitions import Area
 from brainhost.world.notices import Notices
@@ -36,14 +38,20 @@ class Target:
     def is_gone(self) -> bool:
         return not self.slot and self.id != 0
 
+    def __reduce__(self) -> str | tuple[object, ...]:
+        return "NO_TARGET" if self is NO_TARGET else (Target, (self.slot, self.id, self.area))
+
 
 NO_TARGET = Target(0, 0)
+
+_BOUND = ("calls", "machine", "asker", "noter", "decision_noter", "task")
 
 
 class Scene:
     def __init__(self, world: World, notices: Notices) -> None:
         self.world, self.notices = world, notices
         self.ledger, self.bars, self.schedule = Ledger(), Bars(world), Schedule()
+        self.costs = Costs()
         self.tick = 0  # the count of snapshots, in 31 bits
         self.errands: dict[int, Errand] = {}  # by run
         self.emitted: list[Event] = []  # for the next tick
@@ -51,10 +59,26 @@ class Scene:
 
     def bind(self, library: Library, plan: Plan) -> None:
         self.library, self.plan = library, plan
+        self.watches, self.planning = Watches(), Planning(self.notices)
+        self.make_machine()
+
+    def __getstate__(self) -> dict[str, object]:
+        """`make_machine` puts back what is left out."""
+        return {name: part for name, part in vars(self).items() if name not in _BOUND}
+
+    def seconds_by_decision(self) -> defaultdict[tuple[str, str], float]:
+        """By brain and decision, since the world began."""
+        found, seconds = self.costs.by_earlier_decision.copy(), self.machine.seconds.tolist()
+        for brain in self.library.brains:
+            for chooser in dict.fromkeys(node for node in brain.behaviours() if isinstance(node, Utility)):
+                for name, option in self.plan.choosers[chooser].options.items():
+                    found[brain.name, name] += seconds[option.number]
+        return found
+
+    def make_machine(self) -> None:
+        library, plan = self.library, self.plan
         self.calls = PythonCalls(library, self.world, self.notices)
         self.machine = machine = Machine(plan.program, self.world, self.bars.number_of, self.calls.answer)
-        self.watches, self.planning = Watches(), Planning(self.notices)
-
         ledger = self.ledger
 
         @cache

@@ -1,6 +1,7 @@
 """What sleeping agents' nodes rest on, in tables that the kernel goes through in bulk."""
 
 from collections import defaultdict
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -47,8 +48,8 @@ class Watches:
         self.new_answers: defaultdict[Term, list[int]] = defaultdict(list)
         self.new_targets: list[int] = []
         self.new_seats: defaultdict[Utility, list[Seat]] = defaultdict(list)
-        self._answers: defaultdict[Term, _Table] = defaultdict(lambda: _Table(WATCH))
-        self._seats: defaultdict[Utility, _Table] = defaultdict(lambda: _Table(SEAT))
+        self._answers: defaultdict[Term, _Table] = defaultdict(partial(_Table, WATCH))
+        self._seats: defaultdict[Utility, _Table] = defaultdict(partial(_Table, SEAT))
         self._targets = _Table(WATCH)
 
     def file(self, stamps: Slots) -> None:

@@ -11,14 +11,16 @@ from brainhost.cli.demo import demo
 from brainhost.cli.failure import Failure
 from brainhost.cli.init import init
 from brainhost.cli.install import install
+from brainhost.cli.loadtest import loadtest
 from brainhost.cli.plot import plot
+from brainhost.cli.replay import replay
 from brainhost.cli.schema import schema
 from brainhost.cli.serve import serve
 from brainhost.cli.test import test
-from brainhost.host.sessions import HOST_NAME
+from brainhost.host.session import HOST_NAME
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
-for command in (demo, init, check, test, plot, serve, install, schema):
+for command in (demo, init, check, test, plot, serve, replay, loadtest, install, schema):
     app.command()(command)
 
 

@@ -5,12 +5,13 @@ import logging
 import signal
 import sys
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import ExitStack, closing
 from typing import Annotated, Any
 
 import psutil
 import typer
 
+from brainhost.cli import inspecting, metrics, recording
 from brainhost.cli.check import LibraryPath, PluginFiles, counted, require_existing
 from brainhost.cli.failure import Failure
 from brainhost.host.router import CannotListen, Router
@@ -60,6 +61,9 @@ def serve(
     exit_with: Annotated[
         int | None, typer.Option(metavar="PID", min=1, help="End when this process ends.")
     ] = None,
+    inspect: inspecting.Port = None,
+    record: recording.Folder = None,
+    metrics_port: metrics.Port = None,
     max_message_bytes: Annotated[int, _limit("Bytes in one message.")] = Limits.message_bytes,
     max_games: Annotated[int, _limit("Games at once.")] = Limits.games,
     max_entities: Annotated[int, _limit("Entities in a game.")] = Limits.entities,
@@ -102,14 +106,19 @@ def serve(
         raise Failure(str(error)) from None
     for ending in (signal.SIGINT, signal.SIGTERM):
         signal.signal(ending, signal.default_int_handler)
-    with closing(router):
+    with closing(router), ExitStack() as stack:
         try:
+            tappers = [
+                *stack.enter_context(recording.tappers(record)),
+                *stack.enter_context(inspecting.tappers(inspect, watcher)),
+                *stack.enter_context(metrics.tappers(metrics_port)),
+            ]
             print(f"listening on {router.endpoint}", flush=True)
             log.info("serving %s on the %s kernel; saves are picked up as games play", path, instruction_set)
             if not router.endpoint.startswith(("tcp://127.", "tcp://[::1]", "ipc://")):
                 log.warning("anyone who can reach this port can use it: keep it to a network that you trust")
             _favour_ticks()
-            sessions = Sessions(watcher.library, limits)
+            sessions = stack.enter_context(closing(Sessions(watcher.library, limits, tappers)))
             watcher.start()
             Server(router, sessions, watcher).run(is_wanted)
             log.info("stopped, since process %s has ended", exit_with)

@@ -7,8 +7,10 @@ from dataclasses import dataclass, field
 
 from brainhost.errors import bad_message
 from brainhost.host.router import Request, Router
-from brainhost.host.sessions import Sessions, error_reply
+from brainhost.host.session import error_message
+from brainhost.host.sessions import Sessions
 from brainhost.host.watcher import Watcher
+from brainhost.wire.codec import pack
 
 SILENT_AFTER = 3.0
 _CHORES_EVERY = 0.2
@@ -64,13 +66,17 @@ class Server:
                 other.peers.discard(request.peer)
             self._sessions.drop(request.peer, "left")
             connection.peers.add(request.peer)
+        is_sent: list[bool] = []
+
+        def send(reply: bytes) -> None:
+            is_sent.append(self._router.reply(request, reply))
+
         if len(request.frames) == 1:
-            reply = self._sessions.answer(request.peer, request.frames[0].buffer)
+            self._sessions.answer(request.peer, request.frames[0].buffer, send)
         else:
-            reply = error_reply(
-                bad_message(f"a message is one frame, but this one has {len(request.frames)}")
-            )
-        if not self._router.reply(request, reply):
+            error = bad_message(f"a message is one frame, but this one has {len(request.frames)}")
+            send(pack(error_message(error)))
+        if not all(is_sent):
             self._sessions.drop(request.peer, "left, or has stopped reading")
         connection.last_heard, connection.is_silent = time.monotonic(), False
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from brainhost.kernel.native import ffi, lib
-from brainhost.kernel.storage import Slots, pointer
+from brainhost.kernel.storage import Bound, Slots, pointer
 
 _FLOOD_BYTES, _MOST_FLOODS = (
     256 * 2**20,
@@ -16,7 +16,7 @@ _FLOOD_BYTES, _MOST_FLOODS = (
 )  # for each grid and cost; only what a search touches is paged in
 
 
-class GridStore:
+class GridStore(Bound):
     blocked: NDArray[np.uint8]
 
     def __init__(self) -> None:
@@ -34,15 +34,12 @@ class GridStore:
         self.origin, self.cell, self.blocked = origin, cell, blocked
         height, width = blocked.shape
         self._counts = np.zeros((height + 1, width + 1), np.int32)
-        self.struct[0] = (
-            pointer(blocked, "uint8_t"),
-            pointer(self._counts, "int32_t"),
-            width,
-            height,
-            origin,
-            cell,
-        )
+        self._bind()
         self._note_change()
+
+    def _bind(self) -> None:
+        cells = pointer(self.blocked, "uint8_t"), pointer(self._counts, "int32_t")
+        self.struct[0] = (*cells, *self.blocked.shape[::-1], self.origin, self.cell)
 
     def change(self, places: NDArray[np.int64], cells: NDArray[np.uint8]) -> None:
         if (self.blocked.take(places) != cells).any():
@@ -59,7 +56,7 @@ class GridStore:
         return centres
 
 
-class InfluenceStore:
+class InfluenceStore(Bound):
     def __init__(self, grid: GridStore) -> None:
         self.struct, self.grid = ffi.new("bh_influence *"), grid
         self.time: float | None = None  # of its values
@@ -97,6 +94,23 @@ class PathStore:
         cost = self._cost.struct if self._cost else ffi.NULL
         self.struct[0] = (self.grid.struct, cost, floods, ffi.from_buffer(memory), count, -1, 0, 0)
         return floods, memory
+
+    def __getstate__(self) -> tuple[Any, ...]:
+        """Only the searches that are in use, which may be a small part of the memory."""
+        floods, memory = self._kept
+        size, struct = len(memory) // (len(floods) or 1), self.struct
+        used = {n: memory[n * size : (n + 1) * size] for n, flood in enumerate(floods) if flood.last_used}
+        numbers = struct.last_start, struct.uses, struct.cells_left
+        return self.grid, self._cost, self._version, len(floods), size, ffi.buffer(floods)[:], used, numbers
+
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        self.grid, self._cost, self._version, count, size, records, used, numbers = state
+        self.struct = struct = ffi.new("bh_paths *")
+        self._kept = floods, memory = self._allocate(count if size == self._flood_size() else 0)
+        struct.last_start, struct.uses, struct.cells_left = numbers
+        for n, flood in enumerate(ffi.from_buffer("bh_flood[]", records)[0 : len(floods)]):
+            if n in used:
+                floods[n], memory[n * size : (n + 1) * size] = flood, used[n]
 
     def _flood_size(self) -> int:
         return int(lib.bh_flood_size(self.grid.blocked.size))

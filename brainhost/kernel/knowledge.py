@@ -6,14 +6,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from brainhost.kernel.native import ffi, lib
-from brainhost.kernel.storage import FieldStore, Slots, grown, pointer
+from brainhost.kernel.storage import Bound, FieldStore, Slots, grown, pointer
 
 _LEAST_ROOM = 1024
 
 
-class Knowledge:
+class Knowledge(Bound):
+    _numbers = ("used", "room")
+
     def __init__(self, position: FieldStore, capacity: int) -> None:
-        self.struct = ffi.new("bh_knowledge *", {"position": position.struct})
+        self.struct, self._position = ffi.new("bh_knowledge *"), position
         self._lists = np.zeros((0, 4), np.int32)
         self._store = np.zeros(0, np.uint8)
         self.grow(capacity)
@@ -23,10 +25,12 @@ class Knowledge:
 
     def grow(self, capacity: int) -> None:
         self._lists, self._marks = grown(self._lists, capacity), np.zeros(capacity, np.uint8)
-        self.struct.lists, self.struct.marks = (
-            pointer(self._lists, "bh_list"),
-            pointer(self._marks, "uint8_t"),
-        )
+        self._bind()
+
+    def _bind(self) -> None:
+        struct = self.struct
+        struct.lists, struct.marks = pointer(self._lists, "bh_list"), pointer(self._marks, "uint8_t")
+        struct.position, struct.store = self._position.struct, pointer(self._store, "bh_known")
 
     def drop_removed(self, kind_numbers: NDArray[np.int32]) -> None:
         if self.struct.used:

@@ -24,6 +24,8 @@ Caller = Callable[[Hashable, Slots, Slots], Floats]
 
 FEW_SEATS = 256
 
+clock: Callable[[], float] = lib.bh_clock
+
 _PAUSED = Symbol("field", "paused")
 
 
@@ -95,6 +97,8 @@ class Machine:
         struct.members = self._member_structs = ffi.new("bh_members[]", len(program.groups))
         struct.spaces = binding.array("void *", map(world.struct_of, program.spaces))
         struct.knowledge = world.knowledge.struct
+        self.seconds = np.zeros(1 + sum(len(each.decisions) for each in program.choosers))  # by decision
+        struct.seconds = pointer(self.seconds, "double")
         struct.call = lib.call_python
         struct.caller = self._handle = ffi.new_handle(weakref.ref(self))
 

@@ -8,29 +8,36 @@ import numpy as np
 from brainhost.kernel.machine import Machine
 from brainhost.kernel.native import ffi, lib
 from brainhost.kernel.rows import SEAT, START, STOP, Rows
-from brainhost.kernel.storage import NO_IDS, NO_SLOTS, IntMap, Slots, grown, pointer
+from brainhost.kernel.storage import NO_IDS, NO_SLOTS, Bound, IntMap, Slots, grown, pointer
 
 
-class _Runs:
+class _Runs(Bound):
     def __init__(self) -> None:
         self.seats: Rows = np.zeros(0, SEAT)  # by slot
         self.runs = NO_IDS
         self.agents_by_run = IntMap()
         self._labels = NO_SLOTS
-        self._struct = ffi.new("bh_roots *", {"agents_by_run": self.agents_by_run.struct})
+        self.struct = ffi.new("bh_roots *")
+        self._bind()
+
+    def _bind(self) -> None:
+        struct = self.struct
+        struct.seats, struct.runs = pointer(self.seats, "bh_seat"), pointer(self.runs, "int64_t")
+        struct.agents_by_run, struct.labels = self.agents_by_run.struct, pointer(self._labels, "int32_t")
 
     def grow(self, capacity: int) -> None:
         self.seats, self.runs = grown(self.seats, capacity), grown(self.runs, capacity)
         self.seats["agent"] = np.arange(capacity)
-        self._struct.seats, self._struct.runs = pointer(self.seats, "bh_seat"), pointer(self.runs, "int64_t")
+        self._bind()
 
     def use_labels(self, labels: Slots) -> None:
-        self._labels, self._struct.labels = labels, pointer(labels, "int32_t")
+        self._labels = labels
+        self._bind()
 
     def _rows_from(
         self, most_stops: int, most_starts: int, write: Callable[[Any], None]
     ) -> tuple[Rows, Rows]:
-        struct, stops, starts = self._struct, np.empty(most_stops, STOP), np.empty(most_starts, START)
+        struct, stops, starts = self.struct, np.empty(most_stops, STOP), np.empty(most_starts, START)
         struct.stops, struct.starts = pointer(stops, "bh_stop"), pointer(starts, "bh_start")
         struct.stop_count = struct.start_count = 0
         write(struct)
@@ -49,13 +56,13 @@ class RootRuns(_Runs):
         """Returns the STOPs and the STARTs, whose runs are numbered on from `last_run`."""
         count, listed = len(changes), pointer(changes, "bh_change")
         self.agents_by_run.reserve(count)
-        self._struct.last_run = last_run
+        self.struct.last_run = last_run
         return self._rows_from(
             count, count, lambda roots: lib.bh_switch_roots(machine.struct, roots, listed, count)
         )
 
     def note_again(self, machine: Machine) -> None:
-        lib.bh_note_roots(machine.struct, self._struct.seats, len(self.seats))
+        lib.bh_note_roots(machine.struct, self.struct.seats, len(self.seats))
 
 
 class RoutineRuns(_Runs):
@@ -75,9 +82,9 @@ class RoutineRuns(_Runs):
             (machine.steps, step_count, cause, pointer(agents, "int32_t"), count, answers, answers + count)
         ]
         self.agents_by_run.reserve(count)
-        self._struct.last_run = last_run
+        self.struct.last_run = last_run
         rows = self._rows_from(count, count, lambda runs: lib.bh_walk_routines(machine.struct, runs, walk))
         return *rows, words[:count]
 
     def note_again(self, machine: Machine) -> None:
-        lib.bh_note_tasks(self._struct, machine.steps, len(self.seats))
+        lib.bh_note_tasks(self.struct, machine.steps, len(self.seats))

@@ -49,8 +49,30 @@ def distinct(values: NDArray[T]) -> NDArray[T]:
     return ordered[is_first]
 
 
-class IntMap:
+class Bound:
+    """Arrays, and a struct that points into them. A pickle has the arrays, and the struct's numbers."""
+
+    struct: Any
+    _numbers: tuple[str, ...] = ()
+
+    def _bind(self) -> None:
+        """Sets the struct's pointers."""
+        raise NotImplementedError
+
+    def __getstate__(self) -> tuple[dict[str, Any], str, dict[str, Any]]:
+        parts = {name: part for name, part in vars(self).items() if name != "struct"}
+        return parts, ffi.typeof(self.struct).cname, {n: getattr(self.struct, n) for n in self._numbers}
+
+    def __setstate__(self, state: tuple[dict[str, Any], str, dict[str, Any]]) -> None:
+        parts, struct_type, numbers = state
+        vars(self).update(parts, struct=ffi.new(struct_type, numbers))
+        self._bind()
+
+
+class IntMap(Bound):
     """From non-zero 64-bit keys to 32-bit values, a column at a time. A missing key reads as 0."""
+
+    _numbers = ("mask", "count")
 
     def __init__(self) -> None:
         self.struct = ffi.new("bh_map *")
@@ -59,7 +81,14 @@ class IntMap:
     def _allocate(self, capacity: int) -> None:
         self._keys = np.zeros(capacity, np.int64)
         self._values = np.zeros(capacity, np.int32)
-        self.struct[0] = (pointer(self._keys, "int64_t"), pointer(self._values, "int32_t"), capacity - 1, 0)
+        self.struct.mask, self.struct.count = capacity - 1, 0
+        self._bind()
+
+    def _bind(self) -> None:
+        self.struct.keys, self.struct.values = (
+            pointer(self._keys, "int64_t"),
+            pointer(self._values, "int32_t"),
+        )
 
     def __len__(self) -> int:
         return int(self.struct.count)
@@ -100,7 +129,7 @@ class IntMap:
         self.put(keys, np.zeros(len(keys), np.int32))
 
 
-class FieldStore:
+class FieldStore(Bound):
     """One field's values by slot, as they were sent."""
 
     def __init__(self, capacity: int, *, has_scalars: bool = False) -> None:
@@ -108,7 +137,6 @@ class FieldStore:
         self._holds = np.zeros(capacity, np.uint8)
         self._scalars = np.zeros(capacity if has_scalars else 0, np.int64)
         self._vectors = np.zeros((0, 3), np.float32)
-        self._refused_row = ffi.new("int32_t *")
         self._bind()
 
     def _bind(self) -> None:
@@ -138,8 +166,9 @@ class FieldStore:
             self._bind()
         element = ELEMENTS[column.dtype, column.shape[1:]]
         rows, data = pointer(slots, "int32_t"), ffi.from_buffer(column)
-        refused = lib.bh_field_store(self.struct, rows, len(slots), data, element, is_enum, self._refused_row)
-        return int(self._refused_row[0]) if refused else None
+        refused_row = ffi.new("int32_t *")
+        refused = lib.bh_field_store(self.struct, rows, len(slots), data, element, is_enum, refused_row)
+        return int(refused_row[0]) if refused else None
 
     def read(self, op: str, slots: Slots, slots_by_id: IntMap, argument: float = 0.0) -> NDArray[Any]:
         """As the instruction `op` reads it. `argument` is a number's default, or a tag's bit."""

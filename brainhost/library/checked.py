@@ -8,7 +8,7 @@ from brainhost.expressions.python_inputs import PythonInput
 from brainhost.expressions.values import Field
 from brainhost.library.behaviours import Behaviour, Loop, Utility
 from brainhost.library.definitions import Decision, InfluenceMap, Senses
-from brainhost.library.diagnostics import Diagnostic
+from brainhost.library.diagnostics import Diagnostic, Source
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -64,6 +64,7 @@ class Library:
     events_read: frozenset[str]
     python_inputs: tuple[PythonInput, ...]
     warnings: tuple[Diagnostic, ...]
+    sources: tuple[Source, ...]
 
     @cached_property
     def brain_of(self) -> Mapping[str, Brain]:

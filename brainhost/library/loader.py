@@ -94,6 +94,7 @@ def load_sources(sources: list[Source], inputs: Iterable[PythonInput] = ()) -> L
         events_read=frozenset(name for section, name in declarations.names_used if section == "events"),
         python_inputs=tuple(declarations.python_inputs.values()),
         warnings=diagnostics.warnings,
+        sources=tuple(sources),
     )
 
 

@@ -7,8 +7,10 @@ import msgpack
 import pytest
 import zmq
 
-from brainhost import Game, Limits, load
-from brainhost.host.sessions import HOST_NAME, Sessions
+from brainhost import Limits, load
+from brainhost.behaviours.director import Director
+from brainhost.host.session import HOST_NAME
+from brainhost.host.sessions import Sessions
 from brainhost.wire.codec import pack, unpack
 from tests.host.conftest import LIBRARY
 from tests.hosting import Host, wait_until
@@ -125,13 +127,18 @@ def test_the_hosts_limits_name_their_flags(serve, connect):
 def test_a_fault_in_the_host_costs_one_world(monkeypatch):
     sessions = Sessions(load(GOLDEN / "library.yaml"), Limits())
     snapshot = pack({"type": "snapshot", "tick": 1, "time": 0})
+
+    def answer(peer, request):
+        sessions.answer(peer, request, (replies := []).append)
+        return unpack(*replies)
+
     for peer in (b"a", b"b"):
-        sessions.answer(peer, pack({"type": "hello", "protocol": 1}))
+        answer(peer, pack({"type": "hello", "protocol": 1}))
     with monkeypatch.context() as patch:
-        patch.setattr(Game, "step", lambda *_: 1 / 0)
-        assert unpack(sessions.answer(b"a", snapshot))["code"] == "internal"
-    assert unpack(sessions.answer(b"a", snapshot))["code"] == "no_hello"
-    assert unpack(sessions.answer(b"b", snapshot))["type"] == "decisions"
+        patch.setattr(Director, "tick", lambda *_: 1 / 0)
+        assert answer(b"a", snapshot)["code"] == "internal"
+    assert answer(b"a", snapshot)["code"] == "no_hello"
+    assert answer(b"b", snapshot)["type"] == "decisions"
 
 
 def test_the_log_tells_of_games_that_come_fall_silent_and_go(host, connect):

@@ -22,8 +22,9 @@ from brainhost.library.checked import Brain
 
 
 def explanation_of(director: Director, slot: int, brain: Brain) -> dict[str, Any]:
+    """The director must have looked at the world as it is."""
     scene = director.scene
-    director.look_at_world()
+    pairs_left = scene.machine.struct.pairs_left
     scene.calls.is_silent = True
     try:
         with ExitStack() as stack:
@@ -31,6 +32,7 @@ def explanation_of(director: Director, slot: int, brain: Brain) -> dict[str, Any
                 stack.enter_context(paths.aside(director.limits.path_cells))
             return _explain(director, _mind_of(director, slot, brain))
     finally:
+        scene.machine.struct.pairs_left = pairs_left
         scene.calls.is_silent = False
         scene.calls.raise_interruption()
 

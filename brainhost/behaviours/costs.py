@@ -1,0 +1,27 @@
+"""Where a game's time goes. Nothing that is measured here has any effect on a reply."""
+
+from collections import defaultdict
+from typing import Literal, get_args
+
+from brainhost.kernel.machine import clock
+
+Phase = Literal["decode", "ingest", "space", "scoring", "nodes", "encode"]
+PHASES: tuple[Phase, ...] = get_args(Phase)
+
+
+class Costs:
+    """Seconds since the world began."""
+
+    def __init__(self) -> None:
+        self.by_phase = dict.fromkeys(PHASES, 0.0)
+        self.by_earlier_decision: defaultdict[tuple[str, str], float] = defaultdict(float)  # before reloads
+        self._last = 0.0
+
+    def start(self) -> None:
+        self._last = clock()
+
+    def charge(self, phase: Phase) -> None:
+        """Counts the time since the last call towards this phase."""
+        now = clock()
+        self.by_phase[phase] += now - self._last
+        self._last = now

@@ -1,0 +1,7 @@
+"""`brainhost replay`."""
+
+from brainhost.cli.failure import Failure
+
+
+def replay() -> None:
+    raise Failure("replay is not built yet")

@@ -1,0 +1,136 @@
+"""One world, from its hello to its end: request bytes in, reply bytes out. It knows no socket."""
+
+import logging
+import threading
+from collections.abc import Callable, Mapping, Sequence
+from importlib.metadata import version
+from typing import Any, NamedTuple
+
+from brainhost.errors import RequestError, bad_message
+from brainhost.game import HostedGame
+from brainhost.library.checked import Library
+from brainhost.library.diagnostics import printable
+from brainhost.limits import Limits, check_limit
+from brainhost.spelling import suggest
+from brainhost.wire.codec import PROTOCOL, pack, unpack
+from brainhost.world import parts
+
+HOST_NAME = f"brainhost {version('brainhost')}"
+REQUESTS = ("hello", "snapshot", "explain")
+
+Message = Mapping[str, Any]
+
+log = logging.getLogger(__name__)
+
+
+class Hello(NamedTuple):
+    client: str | None
+    seed: int
+    packed: bool
+
+
+class Exchange(NamedTuple):
+    """A request that reached a world, and its reply. The reply may be an error."""
+
+    request: bytes | memoryview
+    reply: bytes
+    message: Message  # the request, decoded
+    result: Message  # the reply, before it was encoded
+
+
+class Tap:
+    """Follows one session. It is called on the thread that steps the game, with the session's lock held."""
+
+    def reloaded(self, library: Library) -> None:
+        """Just before the first request that this library answers."""
+
+    def reload_failed(self, errors: str | None) -> None:
+        """What the next snapshot's reply will tell the game; None if there is no more to tell."""
+
+    def answered(self, exchange: Exchange) -> None:
+        """After the reply has been sent, so that the game does not wait for this."""
+
+    def closed(self) -> None:
+        pass
+
+
+def read_request(request: bytes | memoryview, limits: Limits) -> Message:
+    check_limit(limits, "message_bytes", len(request), "the message has")
+    message = unpack(request)
+    if (kind := parts.name(message.get("type"), "'type'")) not in REQUESTS:
+        raise bad_message(f"'type' is '{kind}', which is no request{suggest(kind, REQUESTS)}")
+    return message
+
+
+def read_hello(message: Message) -> Hello:
+    protocol = parts.integer(message.get("protocol"), "'protocol'")
+    if protocol != PROTOCOL:
+        numbers = f"the client speaks protocol {protocol}, and the host speaks protocol {PROTOCOL}"
+        raise RequestError(
+            "bad_protocol", f"{numbers}; upgrade the {'host' if protocol > PROTOCOL else 'client'}"
+        )
+    packed = parts.flag(message.get("packed"), "'packed'")
+    parts.optional(message, "hello", client=parts.name, token=parts.name)
+    seed = 0 if message.get("seed") is None else parts.integer(message["seed"], "hello.seed")
+    return Hello(message.get("client"), seed, packed)
+
+
+def error_message(error: RequestError) -> Message:
+    return {"type": "error", "code": error.code, "message": str(error)}
+
+
+class Session:
+    """Other threads may look at `game` while they hold `lock`."""
+
+    def __init__(self, name: str, hello: Hello, library: Library, limits: Limits) -> None:
+        self.name, self.hello, self.limits = name, hello, limits
+        self.game = HostedGame(library, seed=hello.seed, limits=limits)
+        self.lock = threading.Lock()
+        self.taps: Sequence[Tap] = ()
+        self.untold_errors: str | None = None
+
+    def welcome(self) -> Message:
+        return {
+            "type": "welcome",
+            "protocol": PROTOCOL,
+            "host": HOST_NAME,
+            "schema": self.game.schema,
+            "limits": {"message_bytes": self.limits.message_bytes, "entities": self.limits.entities},
+        }
+
+    def reload(self, library: Library) -> None:
+        self.game.reload(library)
+        self.tell_taps(lambda tap: tap.reloaded(library))
+
+    def reload_failed(self, errors: str | None) -> None:
+        self.untold_errors = errors
+        self.tell_taps(lambda tap: tap.reload_failed(errors))
+
+    def answer(self, message: Message, before_choosing: Callable[[], None] | None = None) -> Message:
+        """To a snapshot or an explain. Raises RequestError."""
+        if message["type"] == "explain":
+            return self.game.explain(message.get("agent"))  # type: ignore[arg-type]  # the game checks it
+        reply = self.game.play(message, before_choosing)
+        if self.untold_errors:
+            notice = {"level": "error", "code": "reload_failed", "message": self.untold_errors}
+            reply.setdefault("notices", []).append(notice)
+            self.untold_errors = None
+        return reply
+
+    def encode(self, result: Message) -> bytes:
+        return pack(result, packed=self.hello.packed)
+
+    def tell_taps(self, tell: Callable[[Tap], None]) -> None:
+        """A tap that fails is left out from then on, and the game goes on."""
+        for tap in self.taps:
+            try:
+                tell(tap)
+            except Exception:
+                log.exception("a fault in brainhost; %s goes on without its %s", *self._named(tap))
+                self.taps = [other for other in self.taps if other is not tap]
+
+    def _named(self, tap: Tap) -> tuple[str, str]:
+        return printable(self.name), type(tap).__name__
+
+
+Tapper = Callable[[Session], Tap]

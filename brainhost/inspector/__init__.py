@@ -1,0 +1,1 @@
+"""The web page that shows why agents do what they do."""

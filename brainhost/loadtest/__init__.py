@@ -1,0 +1,1 @@
+"""Plays any library under load, and measures the host."""
