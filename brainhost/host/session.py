@@ -16,7 +16,7 @@ from brainhost.wire.codec import PROTOCOL, pack, unpack
 from brainhost.world import parts
 
 HOST_NAME = f"brainhost {version('brainhost')}"
-REQUESTS = ("hello", "snapshot", "explain")
+REQUESTS = ("hello", "snapshot", "explain", "status")
 
 Message = Mapping[str, Any]
 

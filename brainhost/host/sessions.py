@@ -3,6 +3,8 @@
 import logging
 from collections.abc import Callable, Sequence
 
+import psutil
+
 from brainhost.errors import RequestError, TickTooLarge
 from brainhost.host.session import (
     Exchange,
@@ -68,6 +70,8 @@ class Sessions:
                 raise RequestError(
                     "no_hello", "this connection has no world; say hello, and send everything again"
                 )
+            if message["type"] == "status":
+                return send(pack(self._status(session)))
         except Exception as error:
             return send(pack(self._refusal(peer, error)))
         is_lost = False
@@ -92,6 +96,22 @@ class Sessions:
         if is_lost:
             self.drop(peer, "lost its world")
         return None
+
+    def _status(self, session: Session) -> Message:
+        """It differs from run to run, so no tap hears of it."""
+        with session.lock:
+            by_phase = dict(session.game.costs.by_phase)
+            by_decision = session.game.director.scene.seconds_by_decision()
+        return {
+            "type": "status",
+            "memory_bytes": psutil.Process().memory_info().rss,
+            "games": len(self._sessions),
+            "seconds_by_phase": by_phase,
+            "seconds_by_decision": [
+                {"brain": brain, "decision": decision, "seconds": seconds}
+                for (brain, decision), seconds in sorted(by_decision.items(), key=lambda item: -item[1])
+            ],
+        }
 
     def _refusal(self, peer: bytes, error: Exception) -> Message:
         """A game that repeats its mistake every frame gets one line in the log."""

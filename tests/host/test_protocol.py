@@ -4,10 +4,12 @@ from contextlib import suppress
 from pathlib import Path
 
 import msgpack
+import psutil
 import pytest
 import zmq
 
 from brainhost import Limits, load
+from brainhost.behaviours.costs import PHASES
 from brainhost.behaviours.director import Director
 from brainhost.host.session import HOST_NAME
 from brainhost.host.sessions import Sessions
@@ -110,6 +112,23 @@ def test_hello_again_starts_an_empty_world(host, connect):
     assert peer.ask(type="hello", protocol=0)["message"].endswith("protocol 1; upgrade the client")
     assert peer.ask(type="explain", agent=1)["running"][0]["name"] == "eat"
     assert peer.hello().ask(type="explain", agent=1)["code"] == "bad_message"
+
+
+def test_status_tells_the_costs_of_the_asking_world(host, connect):
+    assert connect(host).ask(type="status")["code"] == "no_hello"
+    busy, idle = connect(host).hello(), connect(host).hello()
+    busy.step(90, ids=list(range(1, 5000)))
+    status = busy.ask(type="status")
+    assert (status["type"], status["games"]) == ("status", 2)
+    assert status["memory_bytes"] == pytest.approx(
+        psutil.Process(host.process.pid).memory_info().rss, rel=0.2
+    )
+    assert list(status["seconds_by_phase"]) == list(PHASES)
+    assert status["seconds_by_phase"]["decode"] > 0 and status["seconds_by_phase"]["encode"] > 0
+    rows = status["seconds_by_decision"]
+    assert {(row["brain"], row["decision"]) for row in rows} == {("npc", "eat"), ("npc", "work")}
+    assert rows[0]["seconds"] >= rows[1]["seconds"]
+    assert not any(idle.ask(type="status")["seconds_by_phase"].values())
 
 
 def test_the_hosts_limits_name_their_flags(serve, connect):
