@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
+from brainhost.expressions.lattices import Plane
 from brainhost.expressions.python_inputs import PythonInput
 from brainhost.expressions.values import Field
 from brainhost.library.behaviours import Behaviour, Loop, Utility
@@ -61,6 +62,8 @@ class Library:
     fields_read: frozenset[tuple[str | None, str]]  # the kind is None for the world
     maps: tuple[InfluenceMap, ...]
     grids_read: tuple[str, ...]
+    planes: Mapping[str, Plane]  # of the grids
+    relations: Mapping[str, Field]
     events_read: frozenset[str]
     python_inputs: tuple[PythonInput, ...]
     warnings: tuple[Diagnostic, ...]

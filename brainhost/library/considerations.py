@@ -58,7 +58,13 @@ def read_consideration(item: Node, combine: str, scope: Scope, context: Context)
             source.place, "this input needs a range, as in 'range: [0, 100]': the values that give 0 and 1"
         )
     name = name or " ".join(reading.text(source).split())
-    return Consideration(name, number, span, invert, curve, output, weight)
+    return Consideration(name, number, span, invert, curve, output, weight, node, _curve_of(keys, context))
+
+
+def _curve_of(keys: Keys, context: Context) -> Node | None:
+    node = keys.require("curve") if "curve" in keys else None
+    named = context.written_curves.get(node.text) if isinstance(node, Scalar) else None
+    return named.value if named else node
 
 
 def _number_and_span(value: Value) -> tuple[Term, tuple[Term, Term] | None]:
@@ -88,7 +94,7 @@ def read_points(node: Node, scope: Scope, context: Context, when: Term = terms.T
 
 def _read_add(node: Node, scope: Scope, context: Context, when: Term) -> list[Points]:
     value = context.number(node, scope)
-    return [Points(" ".join(reading.text(node).split()), value, when)]
+    return [Points(" ".join(reading.text(node).split()), value, when, node)]
 
 
 def _read_items(node: Node, scope: Scope, context: Context, when: Term, *, only_first: bool) -> list[Points]:

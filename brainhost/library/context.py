@@ -24,6 +24,7 @@ class Context:
         self.diagnostics = diagnostics
         self.declarations = Declarations({}, {}, {}, {})
         self.curves: dict[str, Curve | None] = {}
+        self.written_curves: Mapping[str, Entry] = {}
         self.bands: dict[str, tuple[float, float] | None] = {}
         self.considerations: Mapping[str, Entry] = {}
         self.sets: Mapping[str, Entry] = {}

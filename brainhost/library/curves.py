@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from itertools import pairwise
+from typing import Any
 
 from brainhost.library import reading
 from brainhost.library.definitions import LINEAR, Curve
@@ -17,7 +18,8 @@ BUILT_IN = {"linear": LINEAR, "quadratic": Curve("power", (2,)), "logistic": Cur
 SHAPES = ("linear", "power", "logistic", "step", "points", "keys", "iaus")
 IAUS_TYPES = ("linear", "polynomial", "logistic", "logit", "normal", "sine")
 
-_PARAMETERS: dict[str, Mapping[str, float]] = {
+NUMBERS_IN_A_POINT = {"points": 2, "keys": 4}
+PARAMETERS: dict[str, Mapping[str, float]] = {
     "linear": {"slope": 1, "intercept": 0},
     "logistic": {"steepness": 10, "midpoint": 0.5},
     "iaus": {"m": 1, "k": 1, "b": 0, "c": 0},
@@ -39,6 +41,15 @@ def read_curve(node: Node, diagnostics: Diagnostics) -> Curve:
     return curve
 
 
+def as_written(curve: Curve) -> dict[str, Any]:
+    shape, numbers = curve.shape, curve.numbers
+    if size := NUMBERS_IN_A_POINT.get(shape):
+        return {shape: [list(numbers[start : start + size]) for start in range(0, len(numbers), size)]}
+    if shape.startswith("iaus_"):
+        return {"iaus": {"type": shape.removeprefix("iaus_"), **dict(zip("mkbc", numbers, strict=True))}}
+    return {shape: dict(zip(PARAMETERS[shape], numbers, strict=True)) if shape in PARAMETERS else numbers[0]}
+
+
 def _read_shape(node: Node, diagnostics: Diagnostics) -> Curve:
     if isinstance(node, Scalar):
         if node.text in SHAPES and node.text not in BUILT_IN:
@@ -53,7 +64,7 @@ def _read_shape(node: Node, diagnostics: Diagnostics) -> Curve:
         return Curve(shape, (reading.number(entry.value),))
     if shape in ("points", "keys"):
         return _read_drawn(entry.value, has_slopes=shape == "keys")
-    defaults = _PARAMETERS[shape]
+    defaults = PARAMETERS[shape]
     names = ("type", *defaults) if shape == "iaus" else tuple(defaults)
     keys = Keys(entry.value, Form(f"the curve '{shape}'", names), diagnostics)
     if shape == "iaus":

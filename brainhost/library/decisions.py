@@ -41,6 +41,7 @@ def read_decision(entry: Entry, defaults: Defaults, spot: Spot) -> tuple[Decisio
     rules = Decision(
         name=name,
         path=path,
+        written=entry.value,
         combine=combine,
         priority=keys.get("priority", reading.integer, 0),
         momentum=keys.get("momentum", reading.not_negative, defaults.momentum),

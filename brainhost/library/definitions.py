@@ -1,13 +1,14 @@
 """Checked decisions, senses and maps. Expressions are terms by now, and names are resolved."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
 from brainhost.expressions import terms
 from brainhost.expressions.lattices import Lattice, Space
 from brainhost.expressions.terms import Term
+from brainhost.library.nodes import Node
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,8 @@ class Consideration:
     curve: Curve
     output: tuple[float, float]
     weight: float
+    written: Node = field(compare=False)
+    written_curve: Node | None = field(compare=False)  # for a named curve, its definition
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,7 @@ class Points:
     name: str
     value: Term
     when: Term  # with the conditions of the lists around it
+    written: Node = field(compare=False)
 
 
 @dataclass(frozen=True)
@@ -94,6 +98,7 @@ class Decision:
 
     name: str
     path: str
+    written: Node = field(compare=False)
     targets: Targets | None = None
     kept_target: Term  # what it runs on if it has no `targets`
     kept_lattice: Lattice | None = None  # if that is a point

@@ -12,7 +12,7 @@ from typing import Any
 import yaml
 
 from brainhost.library.diagnostics import Diagnostics, Mistake, Place, Source
-from brainhost.library.nodes import Entry, Map, Node, Scalar, Seq, is_null
+from brainhost.library.nodes import Entry, Layout, Map, Node, Scalar, Seq, is_null
 
 MOST_NESTING = 64
 MOST_NODES = 200_000
@@ -35,6 +35,7 @@ class DocumentReader:
         self._diagnostics = diagnostics
         self._size = 0
         self._deepest = 0
+        self._end = 0  # of the text that was read last
         self._anchors: dict[str, _Anchored] = {}
         self._source = Source("")
         self._events: Iterator[Any] = iter(())
@@ -96,7 +97,7 @@ class DocumentReader:
             )
 
     def _node(self, event: Any, depth: int) -> Node:
-        place = Place(self._source, event.start_mark.index)
+        place, self._end = Place(self._source, event.start_mark.index), event.end_mark.index
         if isinstance(event, yaml.AliasEvent):
             anchored = self._anchors.get(event.anchor or "")
             if anchored is None:
@@ -112,17 +113,19 @@ class DocumentReader:
             assert event.end_mark
             node = Scalar(place, event.end_mark.index, event.value, event.style or "")
         else:
-            children = []
-            for child in self._events:
-                if isinstance(child, yaml.CollectionEndEvent):
-                    break
+            children, is_flow = [], bool(event.flow_style)
+            start = self._end - is_flow
+            while not isinstance(child := next(self._events), yaml.CollectionEndEvent):
                 children.append(self._node(child, depth + 1))
-            if event.flow_style:
-                children = self._rejoined(children)
+            last_end = self._end
+            if is_flow:
+                assert child.end_mark
+                children, self._end = self._rejoined(children), child.end_mark.index
+            layout = Layout(is_flow, start, self._end, last_end)
             node = (
-                Seq(place, children)
+                Seq(place, layout, children)
                 if isinstance(event, yaml.SequenceStartEvent)
-                else self._map(place, children)
+                else self._map(place, layout, children)
             )
         if event.anchor:
             self._anchors[event.anchor] = _Anchored(node, self._size - size_before, self._deepest - depth)
@@ -154,7 +157,7 @@ class DocumentReader:
             if not (isinstance(before, Scalar) and not before.style and "," in before.text and is_null(node))
         ]
 
-    def _map(self, place: Place, children: list[Node]) -> Map:
+    def _map(self, place: Place, layout: Layout, children: list[Node]) -> Map:
         entries: dict[str, Entry] = {}
         merged: dict[str, Entry] = {}
         for key, value in zip(children[::2], children[1::2], strict=False):
@@ -172,4 +175,4 @@ class DocumentReader:
                 )
             else:
                 entries[key.text] = Entry(key, value)
-        return Map(place, merged | entries)
+        return Map(place, layout, merged | entries)

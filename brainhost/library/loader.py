@@ -91,6 +91,8 @@ def load_sources(sources: list[Source], inputs: Iterable[PythonInput] = ()) -> L
         fields_read=frozenset(declarations.fields_read),
         maps=tuple(each for name, each in maps.items() if each and ("maps", name) in declarations.names_used),
         grids_read=tuple(name for name in declarations.grids if ("grids", name) in declarations.names_used),
+        planes={name: plane for name, plane in declarations.grids.items() if plane},
+        relations=_sound(declarations.relations),
         events_read=frozenset(name for section, name in declarations.names_used if section == "events"),
         python_inputs=tuple(declarations.python_inputs.values()),
         warnings=diagnostics.warnings,
@@ -172,6 +174,7 @@ def _read_definitions(sections: Sections, diagnostics: Diagnostics) -> Context:
     declarations.grids = _each(sections["grids"], lambda entry: read_plane(entry, context), diagnostics)
     declarations.maps = _each(sections["maps"], lambda entry: grid_of_map(entry, context), diagnostics)
     context.bands = _each(sections["bands"], _read_band, diagnostics)
+    context.written_curves = sections["curves"]
     context.considerations, context.sets = sections["considerations"], sections["sets"]
     context.templates = Templates(sections["trees"], diagnostics)
     return context

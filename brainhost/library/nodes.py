@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple
 
 from brainhost.library.diagnostics import Place
 
@@ -52,9 +53,19 @@ class Scalar:
         return place
 
 
+class Layout(NamedTuple):
+    """Where the text of a list or a map lies, without its anchor."""
+
+    is_flow: bool
+    start: int
+    end: int
+    last_end: int  # of its last value, or of its opening bracket
+
+
 @dataclass(frozen=True, eq=False)
 class Seq:
     place: Place
+    layout: Layout
     items: list["Node"] = field(default_factory=list)
 
 
@@ -67,6 +78,7 @@ class Entry:
 @dataclass(frozen=True, eq=False)
 class Map:
     place: Place
+    layout: Layout
     entries: dict[str, Entry] = field(default_factory=dict)
 
 

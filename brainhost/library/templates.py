@@ -74,9 +74,11 @@ class Templates:
         def copy(node: Node) -> Node:
             self.count(0, 1)
             if isinstance(node, Seq):
-                return Seq(node.place, [copy(item) for item in node.items])
+                return replace(node, items=[copy(item) for item in node.items])
             if isinstance(node, Map):
-                return Map(node.place, {k: Entry(e.key, copy(e.value)) for k, e in node.entries.items()})
+                return replace(
+                    node, entries={k: Entry(e.key, copy(e.value)) for k, e in node.entries.items()}
+                )
             if whole := PARAMETER.fullmatch(node.text):
                 return argument(whole[1])
             text = PARAMETER.sub(as_text, node.text)

@@ -8,15 +8,13 @@ from functools import lru_cache
 import numpy as np
 
 from brainhost.game import Game
+from brainhost.library.curves import NUMBERS_IN_A_POINT, as_written
 from brainhost.library.definitions import Curve
 from brainhost.library.diagnostics import Source
 from brainhost.library.loader import load_sources
 from brainhost.library.reading import LARGEST_FLOAT
 
 SAMPLES = 241
-
-_PARAMETERS = {"linear": ("slope", "intercept"), "logistic": ("steepness", "midpoint")}
-_NUMBERS_IN_A_POINT = {"points": 2, "keys": 4}
 
 
 @dataclass(frozen=True)
@@ -28,23 +26,12 @@ class Response:
     output: tuple[float, float] = (0.0, 1.0)
 
 
-def _as_written(curve: Curve) -> dict[str, object]:
-    shape, numbers = curve.shape, curve.numbers
-    if size := _NUMBERS_IN_A_POINT.get(shape):
-        return {shape: [numbers[start : start + size] for start in range(0, len(numbers), size)]}
-    if shape in _PARAMETERS:
-        return {shape: dict(zip(_PARAMETERS[shape], numbers, strict=True))}
-    if shape.startswith("iaus_"):
-        return {"iaus": {"type": shape.removeprefix("iaus_"), **dict(zip("mkbc", numbers, strict=True))}}
-    return {shape: numbers[0]}
-
-
 def _corners(response: Response) -> list[float]:
     """Where a curve may bend or jump between two samples, with a place just before each."""
     curve = response.curve
-    if curve.shape not in ("step", *_NUMBERS_IN_A_POINT):
+    if curve.shape not in ("step", *NUMBERS_IN_A_POINT):
         return []
-    places = [x - gap for x in curve.numbers[:: _NUMBERS_IN_A_POINT.get(curve.shape, 1)] for gap in (0, 1e-5)]
+    places = [x - gap for x in curve.numbers[:: NUMBERS_IN_A_POINT.get(curve.shape, 1)] for gap in (0, 1e-5)]
     return [1 - x if response.invert else x for x in places if 0 < x < 1]
 
 
@@ -54,7 +41,7 @@ def sample(response: Response) -> list[tuple[float, float]]:
     consideration = {
         "input": "x",
         "invert": response.invert,
-        "curve": _as_written(response.curve),
+        "curve": as_written(response.curve),
         "output": response.output,
     }
     decision = {"considerations": [consideration], "min_score": -LARGEST_FLOAT}

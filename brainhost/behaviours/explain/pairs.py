@@ -35,6 +35,8 @@ class Pair:
     considerations: list[dict[str, Any]] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     point: list[float] | None = None
+    weight: float | None = None
+    ranges: list[list[float]] = field(default_factory=list)  # of the considerations
 
     def as_message(self) -> dict[str, Any]:
         words = {"point": self.point, "reason": self.reason, "note": "; ".join(self.notes)}
@@ -83,12 +85,13 @@ class Scoring:
         if self.is_held and running_row >= 0 and running_row not in ranked:
             ranked[-1] = running_row
         parts: Sequence[Points | Consideration] = decision.points or decision.considerations
+        first_range = first_part + 2 * len(parts)
         pairs = []
         for row in ranked:
             considerations = [
                 {"name": part.name, "input": portable(value), "score": portable(score)}
                 for part, (value, score) in zip(
-                    parts, details[first_part:, row].reshape(-1, 2).tolist(), strict=True
+                    parts, details[first_part:first_range, row].reshape(-1, 2).tolist(), strict=True
                 )
             ]
             if why_not_now or is_valid[row]:
@@ -121,6 +124,8 @@ class Scoring:
                     considerations,
                     notes,
                     point,
+                    float(details[1, row]),
+                    details[first_range:, row].reshape(-1, 2).tolist(),
                 )
             )
         return pairs
