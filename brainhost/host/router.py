@@ -1,9 +1,14 @@
-"""The ROUTER socket, set up so that no peer can block it, and news of its connections."""
+"""The ROUTER socket, set up so that no peer can block it, and news of its connections.
+
+One thread at a time receives, and any thread may reply. A ZeroMQ socket is for one thread at a time, so a
+lock guards it, and the receiver waits outside libzmq, on the descriptors that signal its sockets.
+"""
 
 import errno
 import socket
-from collections.abc import Iterator
-from dataclasses import dataclass
+import threading
+from contextlib import suppress
+from select import select
 
 import zmq
 from zmq.utils.monitor import recv_monitor_message
@@ -11,23 +16,30 @@ from zmq.utils.monitor import recv_monitor_message
 # libzmq hangs up without a word past its own limit, so that lies above the one which gets an answer.
 _HANG_UP_FACTOR = 4
 _KEEPALIVE_SECONDS = 30
+# As plain integers, since arithmetic on pyzmq's enums costs as much as a call of libzmq.
+_POLLIN, _EVENTS, _SRCFD = int(zmq.POLLIN), int(zmq.EVENTS), int(zmq.SRCFD)
+_NOW, _MORE_NOW = int(zmq.DONTWAIT), int(zmq.SNDMORE | zmq.DONTWAIT)
 
 
 class CannotListen(Exception):
     pass
 
 
-@dataclass(frozen=True)
 class Request:
-    peer: bytes
-    descriptor: int
-    envelope: list[bytes]  # what a REQ socket puts before the message
-    frames: list[zmq.Frame]
+    __slots__ = ("body", "descriptor", "frames", "route")
+
+    def __init__(self, route: list[bytes], descriptor: int, body: memoryview, frames: int) -> None:
+        self.route = route  # the peer's identity, and what a REQ socket puts before the message
+        self.descriptor, self.body, self.frames = descriptor, body, frames
 
 
 def _is_served(path: str) -> bool:
     with socket.socket(socket.AF_UNIX) as probe:
         return probe.connect_ex(path) == 0
+
+
+def _has_input(of: zmq.SyncSocket) -> int:
+    return of.get(_EVENTS) & _POLLIN  # type: ignore[operator]  # this option is an integer
 
 
 class Router:
@@ -46,9 +58,12 @@ class Router:
         router.tcp_keepalive = 1
         router.tcp_keepalive_idle = router.tcp_keepalive_intvl = _KEEPALIVE_SECONDS
         self._monitor = router.get_monitor_socket(zmq.EVENT_ACCEPTED | zmq.EVENT_DISCONNECTED)
-        self._poller = zmq.Poller()
-        for each in (router, self._monitor):
-            self._poller.register(each, zmq.POLLIN)
+        self._lock = threading.Lock()
+        self._is_waiting = False
+        self._bell, self._bell_push = socket.socketpair()
+        self._bell_push.setblocking(False)
+        self._monitor_signal = self._monitor.fileno()
+        self._signals = [router.fileno(), self._monitor_signal, self._bell.fileno()]
         try:
             self._bind(endpoint)
         except CannotListen:
@@ -77,31 +92,67 @@ class Router:
             raise CannotListen(f"{malformed} ({zmq.strerror(error.errno or 0)})") from None
 
     def close(self) -> None:
-        self._socket.disable_monitor()  # libzmq's thread would block on news that has no reader
-        self._context.destroy(linger=0)
+        with self._lock:
+            self._socket.disable_monitor()  # libzmq's thread would block on news that has no reader
+            self._context.destroy(linger=0)
+            self._bell.close()
+            self._bell_push.close()
 
     def receive(self, wait_seconds: float) -> Request | None:
-        """Returns early, with None, when there is news of a connection."""
-        if self._socket not in dict(self._poller.poll(int(wait_seconds * 1000))):
-            return None
-        identity, *frames = self._socket.recv_multipart(copy=False)
+        """Returns early, with None, on `wake` and on news of a connection. Call `news` after each call."""
+        router = self._socket
+        with self._lock:
+            self._is_waiting = not _has_input(router)
+        if self._is_waiting and self._signals[-1] in select(self._signals, (), (), wait_seconds)[0]:
+            self._bell.recv(4096)
+        with self._lock:
+            self._is_waiting = False
+            try:
+                route = [router.recv(_NOW)]
+            except zmq.Again:
+                return None
+            frame = router.recv(_NOW, False)
+            if not frame.more:
+                return Request(route, frame.get(_SRCFD), frame.buffer, 1)
+            frames = [frame]
+            while frames[-1].more:
+                frames.append(router.recv(_NOW, False))
         # A REQ socket sends an empty frame first, and with ZMQ_REQ_CORRELATE a request id before that.
-        delimiter = next((number for number, frame in enumerate(frames[:-1][:2]) if not len(frame)), -1)
-        envelope = [frame.bytes for frame in frames[: delimiter + 1]]
-        return Request(identity.bytes, int(frames[-1].get(zmq.SRCFD)), envelope, frames[delimiter + 1 :])
+        start = next((number for number, frame in enumerate(frames[:-1][:2], 1) if not len(frame)), 0)
+        route += [frame.bytes for frame in frames[:start]]
+        return Request(route, int(frames[-1].get(_SRCFD)), frames[-1].buffer, len(frames) - start)
 
-    def news(self) -> Iterator[tuple[int, bool]]:
+    def wake(self) -> None:
+        with suppress(BlockingIOError):  # it is ringing already
+            self._bell_push.send(b"!")
+
+    def news(self) -> list[tuple[int, bool]]:
         """Each descriptor that was opened (True) or closed (False), in order."""
-        while int(self._monitor.get(zmq.EVENTS)) & zmq.POLLIN:
-            event = recv_monitor_message(self._monitor)
-            yield event["value"], event["event"] == zmq.EVENT_ACCEPTED
+        found = []
+        with self._lock:
+            while _has_input(self._monitor):
+                event = recv_monitor_message(self._monitor)
+                found.append((event["value"], event["event"] == zmq.EVENT_ACCEPTED))
+        return found
 
-    def reply(self, request: Request, reply: bytes) -> bool:
+    def has_news(self) -> bool:
+        """Since `news` was last called. Any thread may ask."""
+        return bool(select([self._monitor_signal], (), (), 0)[0])
+
+    def reply(self, route: list[bytes], reply: bytes) -> bool:
         """False if the peer is gone, or has stopped reading."""
-        try:
-            self._socket.send_multipart([request.peer, *request.envelope, reply], zmq.DONTWAIT)
-        except zmq.ZMQError as error:
-            if error.errno not in (zmq.EAGAIN, zmq.EHOSTUNREACH):
-                raise
-            return False
+        router = self._socket
+        with self._lock:
+            try:
+                for part in route:
+                    router.send(part, _MORE_NOW)
+                router.send(reply, _NOW)
+            except zmq.ZMQError as error:
+                if error.errno not in (zmq.EAGAIN, zmq.EHOSTUNREACH):
+                    raise
+                return False
+            finally:
+                # Any call on the socket may use up the signal that the receiver is waiting for.
+                if self._is_waiting and _has_input(router):
+                    self.wake()
         return True

@@ -1,95 +1,102 @@
-"""The host's loop: takes requests one at a time, and ties each world to its connection."""
+"""Decides which thread answers each request.
 
-import logging
+One thread, the leader, receives. Waking another costs as much as a small game's tick, so the leader answers
+a game itself if it was quick lately, or is the only one, and gives the others to workers. The main thread
+runs no game, so that it hears Ctrl-C. It keeps watch: if the leader is held up after all, it has a worker
+take over the socket, and the old leader becomes a worker when its turn ends.
+"""
+
+import threading
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from functools import partial
+from time import perf_counter
 
-from brainhost.errors import bad_message
-from brainhost.host.router import Request, Router
-from brainhost.host.session import error_message
+from brainhost.host.connections import Connections
+from brainhost.host.lane import Lane
+from brainhost.host.router import Router
 from brainhost.host.sessions import Sessions
 from brainhost.host.watcher import Watcher
-from brainhost.wire.codec import pack
+from brainhost.host.workers import LONG, Workers
 
-SILENT_AFTER = 3.0
+_QUICK = 0.001
+_HELD_UP_AFTER = 0.002
+# Each look takes the GIL from a tick, so they are rare unless games are playing side by side.
+_LOOK_EVERY, _GLANCE_EVERY, _IDLE_AFTER = 0.005, 0.05, 1.0
 _CHORES_EVERY = 0.2
-
-log = logging.getLogger(__name__)
-
-
-@dataclass
-class _Connection:
-    last_heard: float
-    is_silent: bool = False
-    # More than one if a message from a closed connection arrives after its descriptor was used again.
-    peers: set[bytes] = field(default_factory=set)
+_LAST_TICKS_GET = 1.0
 
 
 class Server:
     def __init__(self, router: Router, sessions: Sessions, watcher: Watcher) -> None:
-        self._router, self._sessions, self._watcher = router, sessions, watcher
-        self._connections: dict[int, _Connection] = {}
+        self._router, self._sessions, self._outcomes = router, sessions, watcher.outcomes
+        self._ready: list[Lane] = []
+        self._connections = Connections(router, sessions, self._ready)
+        self._workers = Workers()
+        self._lock = threading.Lock()  # settles whether a turn ended before its leader was replaced
+        self._busy_leader: int | None = None  # its thread, while it takes a turn
+        self._last_turn_began = 0.0
+        self._is_stopping = False
 
     def run(self, should_go_on: Callable[[], bool]) -> None:
-        next_chores = 0.0
-        while True:
-            request = self._router.receive(_CHORES_EVERY)
-            now = time.monotonic()
-            # After receiving and before answering: descriptors are reused, and in the other order the
-            # closing of an old connection can be taken for that of the new one.
-            for descriptor, is_open in self._router.news():
-                self._note_connection(descriptor, is_open, now)
-            while not self._watcher.outcomes.empty():
-                self._sessions.reload(self._watcher.outcomes.get())
-            if request:
-                self._answer(request)
-            if now >= next_chores:
-                if not should_go_on():
-                    return
-                self._log_silences(now)
-                next_chores = now + _CHORES_EVERY
+        try:
+            self._workers.run(self._lead)
+            while should_go_on():
+                self._watch(until=perf_counter() + _CHORES_EVERY)
+                self._connections.log_silences()
+                self._sessions.tell_of_saves()
+        finally:
+            self._is_stopping = True
+            self._router.wake()
+            self._workers.finish(_LAST_TICKS_GET)
 
-    def _note_connection(self, descriptor: int, is_open: bool, now: float) -> None:
-        if closed := self._connections.pop(descriptor, None):
-            for peer in closed.peers:
-                self._sessions.drop(peer, "left")
-        if is_open:
-            self._connections[descriptor] = _Connection(now)
+    def _watch(self, until: float) -> None:
+        while (now := perf_counter()) < until:
+            is_lively = len(self._connections) > 1 and now - self._last_turn_began < _IDLE_AFTER
+            time.sleep(_LOOK_EVERY if is_lively else _GLANCE_EVERY)
+            if self._workers.fault:
+                raise self._workers.fault
+            self._workers.look()
+            if self._busy_leader and perf_counter() - self._last_turn_began > _HELD_UP_AFTER:
+                self._relieve_leader()
 
-    def _answer(self, request: Request) -> None:
-        connection = self._connections.get(request.descriptor)
-        if connection is None:
-            return
-        if request.peer not in connection.peers:
-            for other in self._connections.values():
-                other.peers.discard(request.peer)
-            self._sessions.drop(request.peer, "left")
-            connection.peers.add(request.peer)
-        is_sent: list[bool] = []
+    def _relieve_leader(self) -> None:
+        if len(self._connections) > 1 or self._ready or self._router.has_news():
+            with self._lock:
+                leader, self._busy_leader = self._busy_leader, None
+            if leader:
+                self._workers.run(self._lead)
 
-        def send(reply: bytes) -> None:
-            is_sent.append(self._router.reply(request, reply))
-
-        if len(request.frames) == 1:
-            self._sessions.answer(request.peer, request.frames[0].buffer, send)
-        else:
-            error = bad_message(f"a message is one frame, but this one has {len(request.frames)}")
-            send(pack(error_message(error)))
-        if not all(is_sent):
-            self._sessions.drop(request.peer, "left, or has stopped reading")
-        connection.last_heard, connection.is_silent = time.monotonic(), False
-
-    def _log_silences(self, now: float) -> None:
-        for connection in self._connections.values():
-            if connection.is_silent or now - connection.last_heard < SILENT_AFTER:
+    def _lead(self) -> None:
+        ready, connections, outcomes = self._ready, self._connections, self._outcomes
+        me = threading.get_ident()
+        while not self._is_stopping:
+            if not ready:
+                connections.receive(_CHORES_EVERY)
+                while not outcomes.empty():
+                    self._sessions.reload(outcomes.get())
+                if not ready:
+                    continue
+            lane = ready.pop(0)
+            self._last_turn_began = perf_counter()
+            if lane.expected_seconds > _QUICK and len(connections) > 1:
+                self._hand_over(lane)
                 continue
-            connection.is_silent = True
-            if name := next(filter(None, map(self._sessions.name_of, connection.peers)), None):
-                log.info(
-                    "%s is connected but silent: no snapshot for %g s. Its world is kept", name, SILENT_AFTER
-                )
-            else:
-                log.warning(
-                    "a game is connected but silent: it has not said hello. Is its socket a DEALER or a REQ?"
-                )
+            self._busy_leader = me
+            has_more = lane.take_turn()
+            with self._lock:
+                if is_leader := self._busy_leader == me:
+                    self._busy_leader = None
+            if has_more:
+                self._hand_over(lane)
+            if not is_leader:
+                return
+
+    def _hand_over(self, lane: Lane) -> None:
+        self._workers.run(partial(self._work, lane), lane.expected_seconds)
+
+    def _work(self, lane: Lane) -> None:
+        while not self._is_stopping and lane.take_turn():
+            if lane.expected_seconds < LONG:
+                return self._hand_over(lane)  # behind the games that have waited meanwhile
+        return None

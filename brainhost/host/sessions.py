@@ -1,11 +1,15 @@
-"""The session of each peer, and the library that they all run."""
+"""The session of each peer, and the library that they all run.
+
+Any thread may call these methods, but only one at a time for each peer. None waits for another peer's tick.
+"""
 
 import logging
-from collections.abc import Callable, Sequence
-
-import psutil
+import threading
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
 
 from brainhost.errors import RequestError, TickTooLarge
+from brainhost.host.measures import Meter, status_of
 from brainhost.host.session import (
     Exchange,
     Message,
@@ -21,72 +25,123 @@ from brainhost.library.diagnostics import LibraryError, printable
 from brainhost.limits import Limits, check_limit
 from brainhost.wire.codec import pack
 
+_CLOSING_WAITS = 0.5
+
+Send = Callable[[bytes], None]
+
 log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, eq=False)
+class _Save:
+    library: Library  # the last good one
+    errors: str | None = None
+
+
+@dataclass
+class _Seat:
+    session: Session
+    told_of: _Save
+
+    def tell_of(self, save: _Save) -> None:
+        """With the session's lock held."""
+        if self.told_of is not save:
+            self.told_of = save
+            self.session.reload_failed(save.errors)
 
 
 class Sessions:
     def __init__(self, library: Library, limits: Limits, tappers: Sequence[Tapper] = ()) -> None:
-        self._library, self._limits, self._tappers = library, limits, tappers
-        self._errors: str | None = None
-        self._sessions: dict[bytes, Session] = {}
+        self.limits, self._tappers = limits, tappers
+        self._save = _Save(library)
+        self._meter: Meter | None = None
+        self._lock = threading.Lock()  # for naming games and counting them
+        self._names: dict[Hashable, str] = {}  # also of the games whose worlds are being made
+        self._seats: dict[Hashable, _Seat] = {}
         self._games_seen = 0
         self._last_refusal = ""
 
-    def name_of(self, peer: bytes) -> str | None:
-        return self._sessions[peer].name if peer in self._sessions else None
+    def report_to(self, meter: Meter) -> None:
+        """Before the first request."""
+        self._meter, self._tappers = meter, [*self._tappers, meter.tap]
+
+    def name_of(self, peer: Hashable) -> str | None:
+        return self._names.get(peer)
 
     def reload(self, outcome: Library | LibraryError) -> None:
         """Each game takes it up at its next request."""
         if isinstance(outcome, Library):
-            self._library, self._errors = outcome, None
+            self._save = _Save(outcome)
         else:
-            self._errors = "\n".join(error.headline for error in outcome.errors)
-        for session in self._sessions.values():
-            with session.lock:
-                session.reload_failed(self._errors)
+            self._save = _Save(self._save.library, "\n".join(error.headline for error in outcome.errors))
+        if self._meter:
+            self._meter.saved(has_errors=not isinstance(outcome, Library))
+        self.tell_of_saves()
 
-    def drop(self, peer: bytes, why: str) -> None:
-        if session := self._end(peer):
-            log.info("%s %s", session.name, why)
+    def tell_of_saves(self) -> None:
+        """So that the taps of a silent game hear of errors too. It passes over the games that are busy."""
+        for peer, seat in self._seats.copy().items():
+            if seat.told_of is not self._save and seat.session.lock.acquire(blocking=False):
+                try:
+                    if self._seats.get(peer) is seat:
+                        seat.tell_of(self._save)
+                finally:
+                    seat.session.lock.release()
+
+    def drop(self, peer: Hashable, why: str) -> None:
+        name = self._names.pop(peer, None)
+        if self._end(peer):
+            log.info("%s %s", name, why)
 
     def close(self) -> None:
-        for peer in list(self._sessions):
-            self._end(peer)
+        deadline = clock() + _CLOSING_WAITS
+        for peer in self._seats.copy():
+            self._end(peer, max(deadline - clock(), 0))
 
-    def _end(self, peer: bytes) -> Session | None:
-        if session := self._sessions.pop(peer, None):
-            with session.lock:
-                session.tell_taps(lambda tap: tap.closed())
-        return session
+    def _end(self, peer: Hashable, wait_seconds: float = -1) -> bool:
+        if (seat := self._seats.pop(peer, None)) is None:
+            return False
+        if seat.session.lock.acquire(timeout=wait_seconds):
+            try:
+                seat.session.tell_taps(lambda tap: tap.closed())
+            finally:
+                seat.session.lock.release()
+        else:
+            log.warning("%s is left in the middle of a tick", seat.session.name)
+        return True
 
-    def answer(self, peer: bytes, request: bytes | memoryview, send: Callable[[bytes], None]) -> None:
+    def answer(self, peer: Hashable, request: bytes | memoryview, send: Send) -> None:
         """Calls `send` once."""
         began = clock()
         try:
-            message = read_request(request, self._limits)
+            message = read_request(request, self.limits)
             if message["type"] == "hello":
-                return send(pack(self._hello(peer, message).welcome()))
-            if (session := self._sessions.get(peer)) is None:
+                return self._reply(self._hello(peer, message).welcome(), len(request), send)
+            if (seat := self._seats.get(peer)) is None:
                 raise RequestError(
                     "no_hello", "this connection has no world; say hello, and send everything again"
                 )
             if message["type"] == "status":
-                return send(pack(self._status(session)))
+                return self._reply(status_of(seat.session, len(self._names)), len(request), send)
         except Exception as error:
-            return send(pack(self._refusal(peer, error)))
-        is_lost = False
+            return self._reply(self._refusal(peer, error), len(request), send)
+        session, is_lost = seat.session, False
         with session.lock:
-            session.game.costs.by_phase["decode"] += clock() - began
-            session.game.costs.start()
+            costs = session.game.costs
+            costs.by_phase["decode"] += clock() - began
+            costs.start()
             try:
-                if session.game.library is not self._library:
-                    session.reload(self._library)
+                seat.tell_of(save := self._save)
+                if session.game.library is not save.library:
+                    session.reload(save.library)
                 reply = session.encode(result := session.answer(message))
                 session.game.costs.charge("encode")
             except Exception as error:
                 is_lost = isinstance(error, TickTooLarge) or not isinstance(error, RequestError)
                 reply = pack(result := self._refusal(peer, error))
             send(reply)
+            if self._meter:
+                self._meter.replied(len(request), len(reply), result, clock() - began)
             if session.taps:
                 exchange = Exchange(request, reply, message, result)
                 session.tell_taps(lambda tap: tap.answered(exchange))
@@ -97,23 +152,16 @@ class Sessions:
             self.drop(peer, "lost its world")
         return None
 
-    def _status(self, session: Session) -> Message:
-        """It differs from run to run, so no tap hears of it."""
-        with session.lock:
-            by_phase = dict(session.game.costs.by_phase)
-            by_decision = session.game.director.scene.seconds_by_decision()
-        return {
-            "type": "status",
-            "memory_bytes": psutil.Process().memory_info().rss,
-            "games": len(self._sessions),
-            "seconds_by_phase": by_phase,
-            "seconds_by_decision": [
-                {"brain": brain, "decision": decision, "seconds": seconds}
-                for (brain, decision), seconds in sorted(by_decision.items(), key=lambda item: -item[1])
-            ],
-        }
+    def refuse(self, peer: Hashable, error: RequestError, send: Send) -> None:
+        """For a request that cannot be read."""
+        self._reply(self._refusal(peer, error), 0, send)
 
-    def _refusal(self, peer: bytes, error: Exception) -> Message:
+    def _reply(self, result: Message, request_bytes: int, send: Send) -> None:
+        send(reply := pack(result))
+        if self._meter:
+            self._meter.replied(request_bytes, len(reply), result, 0)
+
+    def _refusal(self, peer: Hashable, error: Exception) -> Message:
         """A game that repeats its mistake every frame gets one line in the log."""
         if not isinstance(error, RequestError):
             log.exception("a fault in brainhost")
@@ -126,17 +174,28 @@ class Sessions:
         self._last_refusal = line
         return error_message(error)
 
-    def _hello(self, peer: bytes, message: Message) -> Session:
+    def _hello(self, peer: Hashable, message: Message) -> Session:
         hello = read_hello(message)
-        if earlier := self._end(peer):
-            log.info("%s starts a new world", name := earlier.name)
+        if self._end(peer):
+            log.info("%s starts a new world", name := self._names[peer])
         else:
-            check_limit(self._limits, "games", len(self._sessions) + 1, "the host would have")
-            self._games_seen += 1
-            name = f"game {self._games_seen}" + (f" ({printable(hello.client)})" if hello.client else "")
-            log.info("%s connected", name)
-        self._sessions[peer] = session = Session(name, hello, self._library, self._limits)
-        session.taps = [tapper(session) for tapper in self._tappers]
-        if self._errors:
-            session.reload_failed(self._errors)
+            log.info("%s connected", name := self._admit(peer, hello.client))
+        save = self._save
+        try:
+            session = Session(name, hello, save.library, self.limits)
+            session.taps = [tapper(session) for tapper in self._tappers]
+        except Exception:
+            del self._names[peer]
+            raise
+        if save.errors:
+            with session.lock:
+                session.reload_failed(save.errors)
+        self._seats[peer] = _Seat(session, save)
         return session
+
+    def _admit(self, peer: Hashable, client: str | None) -> str:
+        with self._lock:
+            check_limit(self.limits, "games", len(self._names) + 1, "the host would have")
+            self._games_seen += 1
+            self._names[peer] = f"game {self._games_seen}" + (f" ({printable(client)})" if client else "")
+            return self._names[peer]

@@ -1,0 +1,74 @@
+"""Ties each peer's lane, and so its world, to the connection that it came on."""
+
+import logging
+from dataclasses import dataclass, field
+from time import perf_counter
+
+from brainhost.host.lane import Lane
+from brainhost.host.router import Request, Router
+from brainhost.host.sessions import Sessions
+
+SILENT_AFTER = 3.0
+
+log = logging.getLogger(__name__)
+
+
+@dataclass
+class _Connection:
+    opened: float
+    # More than one if a message from a closed connection arrives after its descriptor was used again.
+    lanes: dict[bytes, Lane] = field(default_factory=dict)
+    logged_silence: float | None = None  # when it began
+
+
+class Connections:
+    """For the thread that receives, except that any may count them or call `log_silences`."""
+
+    def __init__(self, router: Router, sessions: Sessions, ready: list[Lane]) -> None:
+        self._router, self._sessions = router, sessions
+        self._ready = ready  # gets each lane that needs a turn
+        self._open: dict[int, _Connection] = {}
+
+    def __len__(self) -> int:
+        return len(self._open)
+
+    def receive(self, wait_seconds: float) -> None:
+        request = self._router.receive(wait_seconds)
+        # After receiving and before answering: descriptors are reused, and in the other order the
+        # closing of an old connection can be taken for that of the new one.
+        for descriptor, is_open in self._router.news():
+            if closed := self._open.pop(descriptor, None):
+                self._ready += filter(Lane.close, closed.lanes.values())
+            if is_open:
+                self._open[descriptor] = _Connection(perf_counter())
+        if request and (connection := self._open.get(request.descriptor)):
+            lane = connection.lanes.get(request.route[0]) or self._new_lane(connection, request)
+            if lane.add(request):
+                self._ready.append(lane)
+
+    def _new_lane(self, connection: _Connection, request: Request) -> Lane:
+        peer = request.route[0]
+        for other in self._open.values():
+            if (earlier := other.lanes.pop(peer, None)) and earlier.close():
+                self._ready.append(earlier)
+        connection.lanes[peer] = lane = Lane(self._router, self._sessions)
+        return lane
+
+    def log_silences(self) -> None:
+        now = perf_counter()
+        for connection in self._open.copy().values():
+            lanes = connection.lanes.copy().values()
+            if any(lane.is_busy for lane in lanes):
+                continue
+            since = max((lane.last_answered for lane in lanes), default=connection.opened)
+            if now - since < SILENT_AFTER or since == connection.logged_silence:
+                continue
+            connection.logged_silence = since
+            if name := next(filter(None, map(self._sessions.name_of, lanes)), None):
+                log.info(
+                    "%s is connected but silent: no snapshot for %g s. Its world is kept", name, SILENT_AFTER
+                )
+            else:
+                log.warning(
+                    "a game is connected but silent: it has not said hello. Is its socket a DEALER or a REQ?"
+                )

@@ -1,0 +1,112 @@
+"""One peer's requests, which are answered one at a time and in order, on whichever thread has the turn."""
+
+import threading
+from collections import deque
+from dataclasses import dataclass
+from time import perf_counter
+
+from brainhost.errors import RequestError, bad_message
+from brainhost.host.router import Request, Router
+from brainhost.host.sessions import Sessions
+
+MOST_WAITING = 1000
+_SECONDS_A_BYTE = 4e-9  # a guess for a request that is far larger than those before it
+_MEMORY = 0.8  # how much of a long turn is still expected of the next, since games may think every few ticks
+
+
+@dataclass
+class _Overflow:
+    """Requests in a row that found no room. Only their number is kept."""
+
+    route: list[bytes]  # of the last, since a REQ socket wants no earlier reply
+    count: int = 1
+
+
+def _size(request: Request) -> int:
+    return len(request.body) + len(request.route[1] if len(request.route) > 2 else b"")
+
+
+class Lane:
+    """When `add`, `close` or `take_turn` returns True, the caller must see to one call of `take_turn`."""
+
+    def __init__(self, router: Router, sessions: Sessions) -> None:
+        self._router, self._sessions = router, sessions
+        self._lock = threading.Lock()
+        self._waiting: deque[Request | _Overflow] = deque()
+        self._waiting_bytes = 0
+        self._route: list[bytes] = []  # of the request that is being answered
+        self._is_closed = self._is_deaf = False
+        self.is_busy = False
+        self.expected_seconds = 0.0  # of its next turn
+        self.last_answered = perf_counter()
+
+    def add(self, request: Request) -> bool:
+        size = _size(request)
+        with self._lock:
+            waiting = self._waiting
+            if not waiting or (
+                len(waiting) < MOST_WAITING
+                and self._waiting_bytes + size <= self._sessions.limits.message_bytes
+            ):
+                waiting.append(request)
+                self._waiting_bytes += size
+            elif isinstance(last := waiting[-1], _Overflow):
+                last.route, last.count = request.route, last.count + 1
+            else:
+                waiting.append(_Overflow(request.route))
+            if size * _SECONDS_A_BYTE > self.expected_seconds:
+                self.expected_seconds = size * _SECONDS_A_BYTE
+            was_busy, self.is_busy = self.is_busy, True
+        return not was_busy
+
+    def close(self) -> bool:
+        """Its last turn ends the world."""
+        with self._lock:
+            self._waiting.clear()
+            self._is_closed = True
+            self.expected_seconds = 0.0  # so that its place among the games is free for the next hello
+            was_busy, self.is_busy = self.is_busy, True
+        return not was_busy
+
+    def take_turn(self) -> bool:
+        began = perf_counter()
+        if (request := self._next()) is None:
+            self._sessions.drop(self, "left")
+            return False
+        self._route = request.route
+        if isinstance(request, _Overflow):
+            self._sessions.refuse(self, self._no_room(), self._send)
+        elif request.frames == 1:
+            self._sessions.answer(self, request.body, self._send)
+        else:
+            error = bad_message(f"a message is one frame, but this one has {request.frames}")
+            self._sessions.refuse(self, error, self._send)
+        if self._is_deaf:
+            self._is_deaf = False
+            self._sessions.drop(self, "left, or has stopped reading")
+        self.last_answered = now = perf_counter()
+        with self._lock:
+            self.expected_seconds = max(now - began, self.expected_seconds * _MEMORY)
+            self.is_busy = has_more = bool(self._waiting) or self._is_closed
+        return has_more
+
+    def _next(self) -> Request | _Overflow | None:
+        with self._lock:
+            if self._is_closed:
+                return None
+            first = self._waiting.popleft()
+            if isinstance(first, Request):
+                self._waiting_bytes -= _size(first)
+            elif first.count > 1:
+                self._waiting.appendleft(_Overflow(first.route, first.count - 1))
+            return first
+
+    def _send(self, reply: bytes) -> None:
+        # Once it is closed, its identity may be a new connection's.
+        self._is_deaf = not self._is_closed and not self._router.reply(self._route, reply)
+
+    def _no_room(self) -> RequestError:
+        most = (
+            f"{MOST_WAITING} requests, or {self._sessions.limits.message_bytes} bytes (--max-message-bytes)"
+        )
+        return RequestError("too_large", f"at most {most} may wait for a game; wait for the replies")

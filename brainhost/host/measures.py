@@ -1,0 +1,37 @@
+"""What the host tells of itself. It differs from run to run, so no tap hears of it."""
+
+from typing import Protocol
+
+import psutil
+
+from brainhost.host.session import Message, Session, Tap
+
+
+class Meter(Protocol):
+    """Counts for the whole host, so it also hears of the requests that reach no world."""
+
+    def tap(self, session: Session) -> Tap: ...
+
+    def replied(self, request_bytes: int, reply_bytes: int, result: Message, seconds: float) -> None: ...
+
+    def saved(self, *, has_errors: bool) -> None: ...
+
+
+def memory_bytes() -> int:
+    return psutil.Process().memory_info().rss
+
+
+def status_of(session: Session, games: int) -> Message:
+    with session.lock:
+        by_phase = dict(session.game.costs.by_phase)
+        by_decision = session.game.director.scene.seconds_by_decision()
+    return {
+        "type": "status",
+        "memory_bytes": memory_bytes(),
+        "games": games,
+        "seconds_by_phase": by_phase,
+        "seconds_by_decision": [
+            {"brain": brain, "decision": decision, "seconds": seconds}
+            for (brain, decision), seconds in sorted(by_decision.items(), key=lambda item: -item[1])
+        ],
+    }
