@@ -34,19 +34,30 @@ class Connections:
 
     def receive(self, wait_seconds: float) -> None:
         request = self._router.receive(wait_seconds)
-        # After receiving and before answering: descriptors are reused, and in the other order the
-        # closing of an old connection can be taken for that of the new one.
+        lane = request and self._lane_of(request)
+        # libzmq's own identities start with 0 and are not used twice, so their lanes are never in doubt.
+        if not (request and lane and self._router.saw_only_requests and request.route[0][0] == 0):
+            # After receiving and before answering: descriptors are reused, and in the other order the
+            # closing of an old connection can be taken for that of the new one.
+            self._hear_news()
+            lane = request and (self._lane_of(request) or self._new_lane(request))
+        if request and lane and lane.add(request):
+            self._ready.append(lane)
+
+    def _hear_news(self) -> None:
         for descriptor, is_open in self._router.news():
             if closed := self._open.pop(descriptor, None):
                 self._ready += filter(Lane.close, closed.lanes.values())
             if is_open:
                 self._open[descriptor] = _Connection(perf_counter())
-        if request and (connection := self._open.get(request.descriptor)):
-            lane = connection.lanes.get(request.route[0]) or self._new_lane(connection, request)
-            if lane.add(request):
-                self._ready.append(lane)
 
-    def _new_lane(self, connection: _Connection, request: Request) -> Lane:
+    def _lane_of(self, request: Request) -> Lane | None:
+        connection = self._open.get(request.descriptor)
+        return connection.lanes.get(request.route[0]) if connection else None
+
+    def _new_lane(self, request: Request) -> Lane | None:
+        if (connection := self._open.get(request.descriptor)) is None:
+            return None
         peer = request.route[0]
         for other in self._open.values():
             if (earlier := other.lanes.pop(peer, None)) and earlier.close():

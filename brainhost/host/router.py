@@ -19,6 +19,7 @@ _KEEPALIVE_SECONDS = 30
 # As plain integers, since arithmetic on pyzmq's enums costs as much as a call of libzmq.
 _POLLIN, _EVENTS, _SRCFD = int(zmq.POLLIN), int(zmq.EVENTS), int(zmq.SRCFD)
 _NOW, _MORE_NOW = int(zmq.DONTWAIT), int(zmq.SNDMORE | zmq.DONTWAIT)
+_send = zmq.backend.Socket.send  # without the wrapper in Python
 
 
 class CannotListen(Exception):
@@ -64,6 +65,8 @@ class Router:
         self._bell_push.setblocking(False)
         self._monitor_signal = self._monitor.fileno()
         self._signals = [router.fileno(), self._monitor_signal, self._bell.fileno()]
+        self._only_requests = self._signals[:1]
+        self.saw_only_requests = False  # and no news, when `receive` last waited
         try:
             self._bind(endpoint)
         except CannotListen:
@@ -99,11 +102,13 @@ class Router:
             self._bell_push.close()
 
     def receive(self, wait_seconds: float) -> Request | None:
-        """Returns early, with None, on `wake` and on news of a connection. Call `news` after each call."""
+        """Returns early, with None, on `wake` and on news of a connection."""
         router = self._socket
         with self._lock:
             self._is_waiting = not _has_input(router)
-        if self._is_waiting and self._signals[-1] in select(self._signals, (), (), wait_seconds)[0]:
+        signalled = select(self._signals, (), (), wait_seconds)[0] if self._is_waiting else []
+        self.saw_only_requests = signalled == self._only_requests
+        if not self.saw_only_requests and self._bell.fileno() in signalled:
             self._bell.recv(4096)
         with self._lock:
             self._is_waiting = False
@@ -145,8 +150,8 @@ class Router:
         with self._lock:
             try:
                 for part in route:
-                    router.send(part, _MORE_NOW)
-                router.send(reply, _NOW)
+                    _send(router, part, _MORE_NOW)
+                _send(router, reply, _NOW)
             except zmq.ZMQError as error:
                 if error.errno not in (zmq.EAGAIN, zmq.EHOSTUNREACH):
                     raise

@@ -2,6 +2,8 @@ import msgpack
 import pytest
 import zmq
 
+from tests.hosting import wait_until
+
 LIBRARY = """\
 kinds: {npc: {hunger: [0, 100]}}
 brains:
@@ -9,6 +11,22 @@ brains:
     decisions:
       eat: {considerations: [{input: hunger}]}
       work: {weight: 0.5}
+"""
+STUCK = LIBRARY.replace("input: hunger", "input: gated")
+GATED = """\
+import threading, time
+from pathlib import Path
+import brainhost
+
+HERE = Path(__file__).parent
+
+@brainhost.input(range=(0, 100))
+def gated(agent):
+    if 99 in agent.hunger:
+        (HERE / f"{threading.get_ident()}.stuck").touch()
+        while not (HERE / "open").exists():
+            time.sleep(0.02)
+    return agent.hunger
 """
 
 
@@ -22,23 +40,60 @@ class Peer:
         self.socket.connect(endpoint)
         self.tick = 0
 
-    def exchange(self, *frames):
-        self.socket.send_multipart(frames)
+    def read(self):
         return msgpack.unpackb(self.socket.recv())
 
+    def exchange(self, *frames):
+        self.socket.send_multipart(frames)
+        return self.read()
+
+    def post(self, **message):
+        self.socket.send(msgpack.packb(message))
+
     def ask(self, **message):
-        return self.exchange(msgpack.packb(message))
+        self.post(**message)
+        return self.read()
 
     def hello(self, **more):
         assert self.ask(type="hello", protocol=1, **more)["type"] == "welcome"
         return self
 
-    def step(self, hunger=None, ids=(1,), **parts):
+    def post_step(self, hunger=None, ids=(1,), **parts):
         self.tick += 1
         tables = (
             [] if hunger is None else [{"kind": "npc", "ids": ids, "fields": {"hunger": [hunger] * len(ids)}}]
         )
-        return self.ask(type="snapshot", tick=self.tick, time=self.tick, **{"tables": tables} | parts)
+        self.post(type="snapshot", tick=self.tick, time=self.tick, **{"tables": tables} | parts)
+
+    def step(self, *arguments, **parts):
+        self.post_step(*arguments, **parts)
+        return self.read()
+
+
+class Gate:
+    """A host with a Python input that holds a game in its tick, until the gate is opened."""
+
+    def __init__(self, folder, serve):
+        self._folder, self._serve = folder, serve
+        folder.mkdir()
+        (folder / "gated.py").write_text(GATED)
+
+    def serve(self, *flags, library=STUCK, **options):
+        return self._serve(library, "--plugin", str(self._folder / "gated.py"), *flags, **options)
+
+    def stick(self, peer):
+        before = set(self._folder.glob("*.stuck"))
+        peer.post_step(99)
+        wait_until(lambda: set(self._folder.glob("*.stuck")) - before)
+        return peer
+
+    def open(self):
+        (self._folder / "open").touch()
+
+
+@pytest.fixture
+def gate(tmp_path, serve):
+    return Gate(tmp_path / "gate", serve)
 
 
 @pytest.fixture

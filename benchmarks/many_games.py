@@ -1,0 +1,178 @@
+"""Times a small game against an echo, beside a large game, and among others like it."""
+
+import argparse
+import multiprocessing
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from itertools import count
+from multiprocessing.synchronize import Event
+from typing import Any
+
+import numpy as np
+import zmq
+from round_trip import HERE, make_world, snapshot_of, stir
+
+from brainhost.wire.codec import pack, unpack
+
+SMALL = 100
+RATE = 240
+ROUNDS = 4
+SERVE = ["serve", str(HERE / "skirmish.yaml"), "--bind", "tcp://127.0.0.1:*"]
+ECHO = """
+import zmq
+socket = zmq.Context().socket(zmq.ROUTER)
+print("tcp://127.0.0.1:%d" % socket.bind_to_random_port("tcp://127.0.0.1"), flush=True)
+while True:
+    socket.send_multipart(socket.recv_multipart())
+"""
+HOST = "from brainhost.cli import main; main()"
+# It answers each snapshot with the snapshot, as the echo does.
+HOLLOW_HOST = f"""
+from brainhost.host import session, sessions
+read = sessions.read_request
+sessions.read_request = lambda data, limits: (
+    read(data, limits) if len(data) < 100 else dict(type="snapshot", data=data))
+session.Session.answer = lambda self, message: message
+session.Session.encode = lambda self, result: result["data"]
+{HOST}
+"""
+
+
+@contextmanager
+def running(program: str, *flags: str) -> Iterator[str]:
+    command = [sys.executable, "-c", program, *SERVE, *flags]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as process:
+        try:
+            assert process.stdout
+            yield process.stdout.readline().split()[-1]
+        finally:
+            process.kill()
+
+
+class Player:
+    """Its snapshots are made beforehand, so that it takes little of the processor from the host."""
+
+    def __init__(self, endpoint: str, agents: int) -> None:
+        random = np.random.default_rng(0)
+        world, self._requests, self._ticks = make_world("skirmish", agents, random), [], count()
+        for _ in range(8):
+            stir("skirmish", world, random)
+            self._requests.append(snapshot_of(world, 0))
+        self._requests += self._requests[-2:0:-1]  # there and back, so that nobody jumps
+        self.socket = zmq.Context.instance().socket(zmq.DEALER)
+        self.socket.linger, self.socket.rcvtimeo = 0, 60_000
+        self.socket.connect(endpoint)
+        self.ask(type="hello", protocol=1, packed=True)
+        self.play(3)
+
+    def ask(self, **message: Any) -> dict[str, Any]:
+        self.socket.send(pack(message))
+        return unpack(self.socket.recv())
+
+    def send(self) -> None:
+        self.socket.send(self._requests[next(self._ticks) % len(self._requests)], copy=False)
+
+    def play(self, ticks: int, pause: float = 0) -> list[float]:
+        times = []
+        for _ in range(ticks):
+            start = time.perf_counter()
+            self.send()
+            reply = self.socket.recv()
+            times.append(time.perf_counter() - start)
+            if len(reply) < 1000 and unpack(reply)["type"] == "error":
+                sys.exit(unpack(reply)["message"])
+            if pause:
+                time.sleep(pause)
+        return times
+
+
+def play_large(endpoint: str, agents: int, is_ready: Event, may_play: Event, times: Any) -> None:
+    player = Player(endpoint, agents)
+    while True:
+        is_ready.set()
+        may_play.wait()
+        is_ready.clear()
+        while may_play.is_set():
+            times.put(*player.play(1))
+
+
+def beside_a_large_game(agents: int, seconds: float) -> None:
+    context = multiprocessing.get_context("spawn")
+    is_ready, may_play, large_times = context.Event(), context.Event(), context.SimpleQueue()
+    ticks, alone, beside, large = int(seconds * RATE / ROUNDS), [], [], []
+    with running(HOST) as endpoint:
+        small = Player(endpoint, SMALL)
+        other = context.Process(target=play_large, args=(endpoint, agents, is_ready, may_play, large_times))
+        other.start()
+        try:
+            for _ in range(ROUNDS):
+                if not is_ready.wait(60):
+                    sys.exit("the large game has stopped")
+                alone += small.play(ticks, 1 / RATE)
+                may_play.set()
+                beside += small.play(ticks, 1 / RATE)
+                may_play.clear()
+                while not large_times.empty():
+                    large.append(large_times.get())
+            memory = small.ask(type="status")["memory_bytes"]
+        finally:
+            other.kill()
+    print(f"\n| {SMALL} agents | p50 | p99 | Its p99 against alone |\n|---|--:|--:|--:|")
+    for name, times in (("Alone", alone), (f"Beside {agents:,}", beside)):
+        p50, p99 = np.percentile(times, [50, 99])
+        print(f"| {name} | {p50 * 1e3:.2f} ms | {p99 * 1e3:.2f} ms | {p99 / np.percentile(alone, 99):.1f}x |")
+    print(
+        f"\nThe large game's ticks took {np.median(large) * 1e3:.0f} ms, and the host {memory / 1e6:.0f} MB."
+    )
+
+
+def against_an_echo(seconds: float) -> None:
+    programs = {
+        "A bare pyzmq echo": (ECHO,),
+        "The host, with no decoding, tick or encoding": (HOLLOW_HOST,),
+        "The host": (HOST,),
+        "The host, with `--metrics`": (HOST, "--metrics", "0"),
+    }
+    with ExitStack() as stack:
+        players = [Player(stack.enter_context(running(*each)), SMALL) for each in programs.values()]
+        times: list[list[float]] = [[] for _ in players]
+        end = time.perf_counter() + seconds
+        while time.perf_counter() < end:
+            for player, found in zip(players, times, strict=True):
+                found += player.play(100)
+    print(f"| {SMALL} agents | Round trip | Against the echo |\n|---|--:|--:|")
+    for name, found in zip(programs, times, strict=True):
+        print(f"| {name} | {np.median(found) * 1e6:.0f} µs | {np.median(found) / np.median(times[0]):.2f}x |")
+
+
+def in_a_crowd(seconds: float) -> None:
+    print(f"\n| Games of {SMALL} agents, flat out | Ticks a second | Against one |\n|--:|--:|--:|")
+    rates: list[float] = []
+    with running(HOST) as endpoint:
+        players: list[Player] = []
+        for games in (1, 8, 64):
+            players += [Player(endpoint, SMALL) for _ in range(games - len(players))]
+            start, ticks = time.perf_counter(), 0
+            while time.perf_counter() < start + seconds / 3:
+                for player in players:
+                    player.send()
+                ticks += sum(bool(player.socket.recv()) for player in players)
+            rates.append(ticks / (time.perf_counter() - start))
+            print(f"| {games} | {rates[-1]:,.0f} | {rates[-1] / rates[0]:.2f}x |")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--agents", type=int, default=100_000, help="in the large game")
+    parser.add_argument("--seconds", type=float, default=5, help="for each measure")
+    options = parser.parse_args()
+    against_an_echo(options.seconds)
+    beside_a_large_game(options.agents, options.seconds)
+    in_a_crowd(options.seconds)
+
+
+if __name__ == "__main__":
+    main()

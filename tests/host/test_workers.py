@@ -1,0 +1,53 @@
+import threading
+from queue import SimpleQueue
+
+import pytest
+
+from brainhost.host import workers
+from brainhost.host.workers import LONG, Workers
+
+
+@pytest.fixture
+def clock(monkeypatch):
+    now = [0.0]
+    monkeypatch.setattr(workers, "perf_counter", lambda: now[0])
+    return now
+
+
+class Jobs:
+    def __init__(self):
+        self.started, self.may_end = SimpleQueue(), threading.Semaphore(0)
+
+    def named(self, name):
+        return lambda: (self.started.put(name), self.may_end.acquire())
+
+    def next_started(self):
+        return self.started.get(timeout=20)
+
+
+def test_short_jobs_take_turns_and_long_ones_pass_them(clock):
+    pool, jobs = Workers(cores=1), Jobs()
+    for name in ("first", "second", "third"):
+        pool.run(jobs.named(name), LONG / 2)
+    assert jobs.next_started() == "first"
+    jobs.may_end.release()
+    assert jobs.next_started() == "second"
+    pool.look()
+    pool.run(jobs.named("long"), LONG)
+    assert jobs.next_started() == "long"
+    pool.finish(0.05)
+    assert jobs.started.empty()
+
+    clock[0] += LONG
+    pool.look()
+    assert jobs.next_started() == "third"
+    jobs.may_end.release(3)
+
+
+def test_jobs_one_after_another_share_a_thread_and_a_fault_is_kept():
+    pool, threads = Workers(cores=4), set()
+    pool.run(lambda: 1 / 0)
+    for _ in range(10):
+        pool.finish(20)
+        pool.run(lambda: threads.add(threading.get_ident()), 0)
+    assert len(threads) == 1 and isinstance(pool.fault, ZeroDivisionError)
