@@ -112,7 +112,7 @@ class Host:
         self.process.kill()
         self.process.wait()
         self.process.stdout.close()
-        with suppress(OSError):  # a host that ended earlier may have lost its port
+        with suppress(OSError, ValueError):  # it may have lost its port already, or be on ipc://
             free_endpoint(int(self.endpoint.rpartition(":")[2]))
 
     def edit(self, old, new):

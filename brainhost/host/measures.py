@@ -2,8 +2,7 @@
 
 from typing import Protocol
 
-import psutil
-
+from brainhost.host.memory import memory_bytes
 from brainhost.host.session import Message, Session, Tap
 
 
@@ -15,10 +14,6 @@ class Meter(Protocol):
     def replied(self, request_bytes: int, reply_bytes: int, result: Message, seconds: float) -> None: ...
 
     def saved(self, *, has_errors: bool) -> None: ...
-
-
-def memory_bytes() -> int:
-    return psutil.Process().memory_info().rss
 
 
 def status_of(session: Session, games: int) -> Message:

@@ -11,7 +11,7 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Histo
 from prometheus_client.registry import Collector
 
 from brainhost.behaviours.costs import PHASES
-from brainhost.host.measures import memory_bytes
+from brainhost.host.memory import memory_bytes
 from brainhost.host.session import Message, Session, Tap
 
 MOST_DECISIONS = 1000
