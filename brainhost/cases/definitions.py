@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from brainhost.library.diagnostics import Place
-from brainhost.library.nodes import Entry, Scalar
+from brainhost.library.nodes import Entry, Node, Scalar
 
 
 @dataclass(frozen=True)
@@ -41,11 +41,20 @@ class EntityChange:
 
 
 @dataclass(frozen=True)
+class Memories:
+    place: Place
+    agent: int
+    written: Mapping[tuple[str, str], Node]  # by key and name
+
+
+@dataclass(frozen=True)
 class Step:
     place: Place
     time: float
+    snapshot: int | None  # which of its game's it is
     edit: Edit | None
     entities: list[EntityChange]
+    given: list[Memories]
     world: Mapping[str, Entry]
     protocol_parts: dict[str, Any]  # those that go into the snapshot as they are
     reports: list[Report]

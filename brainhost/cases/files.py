@@ -8,7 +8,7 @@ from brainhost.cases import values
 from brainhost.cases.definitions import Case, Refusal
 from brainhost.cases.steps import STEP, read_steps
 from brainhost.library import reading
-from brainhost.library.diagnostics import Diagnostics, Mistake, Place
+from brainhost.library.diagnostics import Diagnostics, Mistake, Place, Source
 from brainhost.library.document import DocumentReader
 from brainhost.library.files import read_source
 from brainhost.library.nodes import Node, Scalar, Seq
@@ -43,11 +43,11 @@ def find_test_files(paths: Iterable[Path]) -> list[Path]:
     return list({os.path.realpath(file): file for file in found}.values())
 
 
-def read_cases(file: Path) -> list[Case]:
-    """Raises LibraryError with every mistake in the file."""
+def read_cases(file: Path, text: str | None = None) -> list[Case]:
+    """Raises LibraryError with every mistake in the file. `text` is that of one that is not saved yet."""
     diagnostics, cases = Diagnostics(), []
     with diagnostics.catching():
-        source = read_source(file)
+        source = read_source(file) if text is None else Source(str(file), text)
         roots = DocumentReader(diagnostics).read(source)
         if not roots:
             raise Mistake(Place(source), "this file has no case; a case has a 'name' and 'steps'")

@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 from typing import Any
 
+from brainhost.cases import given
 from brainhost.cases.definitions import Case, Edit, Report, Step, label_of
 from brainhost.cases.fields import FieldWriter
 from brainhost.cases.libraries import Libraries, Sources, edited
 from brainhost.errors import RequestError
-from brainhost.game import Game
+from brainhost.game import HostedGame
 from brainhost.library.checked import Brain
 from brainhost.library.diagnostics import Diagnostics, LibraryError, Mistake
 
@@ -39,7 +40,7 @@ class Player:
         self._sources, self._libraries = sources, libraries
         self._library = libraries.load(sources)
         self._writer = FieldWriter(case, diagnostics)
-        self._game = Game(self._library, seed=case.seed)
+        self._game = HostedGame(self._library, seed=case.seed)
         self._tick, self._time = 0, 0.0
         self._live: dict[int, PlayedRun] = {}  # by run id, outermost first
         self.kinds: dict[int, str] = {}  # of every entity that was ever set
@@ -67,10 +68,33 @@ class Player:
             for report in step.reports:
                 parts.setdefault(report.key, []).append(self._innermost_run(report))
             self._time = step.time
+            self._count_as(step)
+            self._give(step)
             self._send(parts)
         except RequestError as error:
             raise Mistake(step.place, f"a host refuses this step's snapshot: {error}") from None
         self.kinds |= {entity.id: entity.kind.text for entity in step.entities}
+
+    def _count_as(self, step: Step) -> None:
+        if step.snapshot is None:
+            return
+        if step.snapshot <= self._tick:
+            raise Mistake(step.place, f"'snapshot' must rise, and the one before is number {self._tick}")
+        self._tick = step.snapshot - 1
+        given.count_as(self._game, step.snapshot)
+
+    def _give(self, step: Step) -> None:
+        kinds, found = {entity.id: entity.kind.text for entity in step.entities}, {}
+        for each in step.given:
+            if each.agent not in kinds or each.agent in self.kinds:
+                raise Mistake(each.place, f"'given' belongs in the first step that sets entity {each.agent}")
+            if not (brain := self._library.brain_of.get(kind := kinds[each.agent])):
+                raise Mistake(
+                    each.place, f"entity {each.agent} is no agent: its kind, '{kind}', has no brain"
+                )
+            found[each.agent] = given.checked(each.written, brain, self._library)
+        if found:
+            given.give(self._game, kinds, found, step.time)
 
     def _edit(self, edit: Edit) -> None:
         # A broken text stays, as a file would, for a later edit to mend.

@@ -6,8 +6,8 @@ from typing import Any
 
 from brainhost.cases import values
 from brainhost.library import reading
-from brainhost.library.diagnostics import Diagnostics
-from brainhost.library.nodes import Node
+from brainhost.library.diagnostics import Diagnostics, Mistake
+from brainhost.library.nodes import Node, Scalar
 from brainhost.library.reading import Form, Keys
 
 
@@ -26,6 +26,17 @@ class _Record:
         return {key: keys.get(key, read, None) for key, read in readers.items() if key in keys}
 
 
+def _read_cells(node: Node) -> list[float]:
+    """Numbers, or a drawing in which # is blocked."""
+    if not isinstance(node, Scalar) or not isinstance(node.value, str):
+        return values.numbers(node)
+    drawing = "".join(node.text.split())
+    if odd := drawing.strip("#."):
+        place = node.place_of(node.text.strip().index(odd[0]))
+        raise Mistake(place, f"cells are numbers, or a drawing of # and . alone, but this has '{odd[0]}'")
+    return [cell == "#" for cell in drawing]
+
+
 _LISTED = {
     "events": _Record(
         "an event",
@@ -41,7 +52,7 @@ _NAMED = {
     "relations": _Record("a relation", {"from": values.ids, "to": values.ids, "value": values.numbers}, {}),
     "grids": _Record(
         "a grid",
-        {"cells": values.numbers},
+        {"cells": _read_cells},
         dict.fromkeys(("width", "height"), reading.integer)
         | {"origin": values.vector, "cell": reading.number, "at": values.numbers},
     ),

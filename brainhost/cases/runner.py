@@ -29,14 +29,14 @@ def run_files(files: Iterable[Path], libraries: Libraries, word: str = "") -> It
         for case in cases:
             if word in case.name:
                 start, diagnostics = time.perf_counter(), Diagnostics()
-                problem = _run_case(case, libraries, diagnostics)
+                problem = run_case(case, libraries, diagnostics)
                 warnings = tuple(warning.headline for warning in diagnostics.warnings)
                 yield Outcome(
                     file, case.place.line, case.name, time.perf_counter() - start, problem, warnings
                 )
 
 
-def _run_case(case: Case, libraries: Libraries, diagnostics: Diagnostics) -> Problem | None:
+def run_case(case: Case, libraries: Libraries, diagnostics: Diagnostics) -> Problem | None:
     try:
         sources = libraries.sources_of(case)
         if case.refusal:

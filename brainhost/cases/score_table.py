@@ -21,11 +21,11 @@ def score_table(explanation: Mapping[str, Any], wanted: Collection[str]) -> list
         lines[0] += "; its scores now, with momentum:"
     for under, pairs in groupby(explanation["pairs"], lambda pair: pair.get("under")):
         lines += [f"under {under}:"] if under else []
-        lines += _choice(pairs, running, wanted)
+        lines += table_of_choice(pairs, running, wanted)
     return lines
 
 
-def _choice(
+def table_of_choice(
     pairs: Iterable[Mapping[str, Any]], running: Collection[str], wanted: Collection[str]
 ) -> list[str]:
     rows = [("  pair / consideration", "input", "score", "")]

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Mapping
 from functools import partial
 
 from brainhost.cases import values
-from brainhost.cases.definitions import Edit, EntityChange, Expectation, Report, Step
+from brainhost.cases.definitions import Edit, EntityChange, Expectation, Memories, Report, Step
+from brainhost.cases.given import read_given
 from brainhost.cases.protocol_parts import PROTOCOL_KEYS, read_protocol_part
 from brainhost.library import reading
 from brainhost.library.diagnostics import Diagnostics, Mistake
@@ -15,7 +16,7 @@ STEP_SECONDS = 0.125
 EXPECTING_KEYS = ("running", "started", "stopped", "score", "args", "vars", "explain", "notice")
 STEP = Form(
     "a step",
-    ("set", "time", "world", *PROTOCOL_KEYS, "done", "failed", "edit", *EXPECTING_KEYS),
+    ("set", "time", "snapshot", "given", "world", *PROTOCOL_KEYS, "done", "failed", "edit", *EXPECTING_KEYS),
     misplaced=dict.fromkeys(("name", "library", "seed", "refused"), "beside 'steps', in the case"),
 )
 
@@ -27,6 +28,7 @@ _EXAMPLES = {
     "args": "{1: {speed: 4}}",
     "vars": "{1: {mood: calm}}",
     "explain": "{1: {eat@7: 0.5}}",
+    "given": "{1: {cooldowns: {eat: 2.5}}}",
     "done": "{1: eat}",
     "failed": "{1: eat}",
 }
@@ -82,8 +84,10 @@ class _StepReader:
         return Step(
             place=node.place,
             time=self._time,
+            snapshot=keys.get("snapshot", partial(reading.integer, least=1), None),
             edit=keys.get("edit", _read_edit, None),
             entities=entities or [],
+            given=keys.get("given", self._read_given, []),
             world=keys.get("world", lambda world: reading.entries(world, "a map, as in {hour: 12}"), {}),
             protocol_parts={
                 key: keys.get(key, partial(read_protocol_part, key, diagnostics=self._diagnostics), None)
@@ -127,10 +131,17 @@ class _StepReader:
                 self._diagnostics.error(entry.key.place, f"no step up to here sets an entity with id {agent}")
             yield agent, entry
 
+    def _read_given(self, node: Node) -> list[Memories]:
+        return [
+            Memories(entry.key.place, agent, read_given(entry.value, self._diagnostics))
+            for agent, entry in self._by_agent("given", node)
+        ]
+
     def _read_reports(self, key: str, node: Node) -> list[Report]:
         return [
-            Report(entry.value.place, key, agent, values.run_label(entry.value))
+            Report(item.place, key, agent, values.run_label(item))
             for agent, entry in self._by_agent(key, node)
+            for item in values.listed(entry.value) or [entry.value]
         ]
 
     def _read_expectations(self, key: str, node: Node) -> list[Expectation]:

@@ -1,0 +1,128 @@
+"""A step's `given`: what agents remember from before the case began."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+
+from brainhost.cases import values
+from brainhost.expressions import memory
+from brainhost.expressions.memory import Memory
+from brainhost.expressions.values import Field
+from brainhost.game import HostedGame
+from brainhost.kernel.storage import WORLD_SLOT
+from brainhost.library import reading
+from brainhost.library.behaviours import Machine, Planner, Task
+from brainhost.library.checked import Brain, Library
+from brainhost.library.diagnostics import Diagnostics, Mistake
+from brainhost.library.nodes import Node
+from brainhost.library.reading import Form, Keys
+from brainhost.spelling import suggest
+from brainhost.world.world import World
+
+# Each key's topic among the host's memories, and whether that time lies ahead or behind.
+CLOCKS = {
+    "cooldowns": ("ready", 1),
+    "since": ("ended", -1),
+    "since_done": ("done", -1),
+    "since_event": ("event_time", -1),
+}
+GIVEN = Form("what an agent is given", (*CLOCKS, "vars", "finished"))
+
+# By key and name. `finished` has the name "", and a variable's value is as a snapshot would send it.
+Given = Mapping[tuple[str, str], Any]
+
+
+def read_given(node: Node, diagnostics: Diagnostics) -> dict[tuple[str, str], Node]:
+    """Still nodes, since only the library can tell what a name stands for."""
+    keys, found = Keys(node, GIVEN, diagnostics), dict[tuple[str, str], Node]()
+    for key in (*CLOCKS, "vars"):
+        entries = keys.get(key, lambda node: reading.entries(node, "a map, as in {eat: 2.5}"), {})
+        found |= {(key, name): entry.value for name, entry in entries.items()}
+    return found | ({("finished", ""): keys.require("finished")} if "finished" in keys else {})
+
+
+def checked(written: Mapping[tuple[str, str], Node], brain: Brain, library: Library) -> Given:
+    runs = names_of_runs(brain)
+    known: dict[str, tuple[str, Iterable[str]]] = {
+        "cooldowns": ("has no decision", [decision.name for decision in brain.decisions]),
+        "since": ("runs nothing called", runs),
+        "since_done": ("runs nothing called", runs),
+        "since_event": ("reads no event", sorted(library.events_read)),
+        "vars": ("has no variable", brain.variables),
+        "finished": ("", [""]),
+    }
+    found: dict[tuple[str, str], Any] = {}
+    for (key, name), node in written.items():
+        lack, names = known[key]
+        if name not in names:
+            raise Mistake(node.place, f"brain '{brain.name}' {lack} '{name}'{suggest(name, list(names))}")
+        if key == "vars":
+            found[key, name] = _variable(node, name, brain.variables[name])
+        else:
+            found[key, name] = reading.not_negative(node) if key in CLOCKS else reading.integer(node, least=0)
+    return found
+
+
+def names_of_runs(brain: Brain) -> list[str]:
+    names = [decision.name for decision in brain.decisions]
+    for node in brain.behaviours():
+        names += [node.name] if isinstance(node, Task) else []
+        names += node.states if isinstance(node, Machine) else []
+        names += [goal.name for goal in node.goals] if isinstance(node, Planner) else []
+    return list(dict.fromkeys(names))
+
+
+def _variable(node: Node, name: str, declared: Field) -> object:
+    match declared.type:
+        case "vector":
+            return [*values.vector(node), 0.0][:3]
+        case "bool":
+            return reading.boolean(node)
+        case "enum":
+            return declared.members[reading.one_of(node, name, declared.members)]
+        case "entity":
+            return 0 if values.anything(node) in (None, "none") else values.id_or_none(node)
+    return values.any_number(node)
+
+
+def give(game: HostedGame, kinds: Mapping[int, str], given: Mapping[int, Given], time: float) -> None:
+    """Just before the snapshot of that time. `kinds` has the entities that it sets, which may be new."""
+    world = game.director.scene.world
+    for entity, kind in kinds.items():
+        if not _slot_of(world, entity):
+            world.resolve(kind, np.array([entity], np.int64))
+    for agent, memories in given.items():
+        slot = _slot_of(world, agent)
+        for (key, name), value in memories.items():
+            if key == "finished":
+                world.memory(memory.DRAWS).put_integer(slot, value)
+            elif key == "vars":
+                declared = game.library.brain_of[world.kind_name(slot)].variables[name]
+                _set_variable(world, slot, name, declared, value)
+            else:
+                topic, direction = CLOCKS[key]
+                store = world.memory(Memory(topic, name))
+                store.put_real(slot, moment := time + direction * value)
+                if key == "cooldowns":  # the world's row has the latest of all
+                    latest = store.real_at(WORLD_SLOT)
+                    store.put_real(WORLD_SLOT, moment if latest is None else max(moment, latest))
+
+
+def count_as(game: HostedGame, number: int) -> None:
+    """Makes the next snapshot that one of its game."""
+    game.director.scene.tick = number - 1
+
+
+def _slot_of(world: World, entity: int) -> int:
+    return int(world.slots.get(np.array([entity], np.int64))[0])
+
+
+def _set_variable(world: World, slot: int, name: str, declared: Field, value: Any) -> None:
+    store = world.memory(memory.variable(name, declared.type))
+    if declared.type == "number":
+        store.put_real(slot, value)
+    elif declared.type == "vector":
+        store.put_vector(slot, value)
+    else:
+        store.put_integer(slot, _slot_of(world, value) if declared.type == "entity" else int(value))
