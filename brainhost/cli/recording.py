@@ -1,7 +1,8 @@
 """`serve --record`."""
 
+import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Annotated
 
@@ -10,11 +11,23 @@ import typer
 from brainhost.cli.failure import Failure
 from brainhost.host.session import Tapper
 
-Folder = Annotated[Path | None, typer.Option("--record", hidden=True)]
+Folder = Annotated[
+    Path | None, typer.Option("--record", metavar="DIR", help="Write a recording of each game here.")
+]
 
 
 @contextmanager
 def tappers(folder: Path | None) -> Iterator[list[Tapper]]:
-    if folder is not None:
-        raise Failure("--record is not built yet")
-    yield []
+    if folder is None:
+        yield []
+        return
+    from brainhost.recording.recorder import Recorder
+
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError as error:
+        why = "it is a file, and --record takes a folder" if folder.is_file() else error.strerror
+        raise Failure(f"cannot record in {folder}: {why}") from None
+    with closing(Recorder(folder)) as recorder:
+        yield [recorder.tap]

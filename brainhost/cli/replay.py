@@ -1,7 +1,119 @@
 """`brainhost replay`."""
 
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from brainhost.cases.files import is_test_file
+from brainhost.cli.check import PluginFiles, counted, require_existing
 from brainhost.cli.failure import Failure
+from brainhost.examples import write_new_files
+from brainhost.expressions.python_inputs import PythonInput
+from brainhost.kernel import simd
+from brainhost.library.diagnostics import LibraryError
+from brainhost.library.loader import load_sources, read_sources
+from brainhost.library.plugins import inputs_of
+
+if TYPE_CHECKING:
+    from brainhost.recording.format import End
+    from brainhost.recording.playback import Playback
+
+_MOMENT = re.compile(r"(-?[0-9]{1,19}):(-?[0-9]{1,19})")
 
 
-def replay() -> None:
-    raise Failure("replay is not built yet")
+def replay(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="A recording that `serve --record` wrote.")],
+    edited: Annotated[
+        Path | None,
+        typer.Option("--with", metavar="PATH", help="Say what this library would have chosen instead."),
+    ] = None,
+    case: Annotated[
+        str | None, typer.Option(metavar="TICK:AGENT", help="Write that moment as a *.test.yaml case.")
+    ] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="PATH", help="The file or folder for --case. Default: this folder.")
+    ] = None,
+    plugins: PluginFiles = None,
+) -> None:
+    """Play a recording again. Exits with 1 if a reply differs, or if the file is damaged."""
+    from brainhost.recording.playback import Playback
+    from brainhost.recording.reader import Recording, RecordingError
+
+    flags = {"--with": edited, "--case": case}
+    if len(given := [flag for flag, value in flags.items() if value is not None]) > 1:
+        raise Failure(f"{' and '.join(given)} do not go together; give one")
+    if out and case is None:
+        raise Failure("--out says where --case writes; give that too")
+    require_existing(file)
+    try:
+        simd.start()
+        recording, inputs = Recording(file), inputs_of(plugins or ())
+        playback = Playback(recording, inputs)
+        if edited:
+            _try_edit(playback, edited, inputs)
+        elif case is not None:
+            _write_case(playback, case, out or Path())
+        else:
+            _check(playback)
+    except LibraryError as error:
+        print(error)
+        raise Failure(f"{counted(len(error.errors), 'error')}, so nothing was played") from None
+    except (RecordingError, simd.UnknownSimd) as error:
+        raise Failure(str(error)) from None
+
+
+def _check(playback: "Playback") -> None:
+    from brainhost.recording.checking import check_replies
+
+    verdict, file = check_replies(playback), playback.recording.path
+    same = f"{verdict.same} {'reply' if verdict.same == 1 else 'replies'}"
+    if verdict.difference:
+        print(f"{file}: after {same} as recorded, " + "\n".join(verdict.difference))
+        if playback.version_note:
+            print(f"note: {playback.version_note}; replies may differ between versions")
+        if playback.recording.first_library.python_inputs:
+            print("note: Python inputs must answer as they did in the game")
+        raise typer.Exit(1)
+    details = [f"up to tick {verdict.last_tick}"] * (verdict.last_tick is not None)
+    details += [f"across {counted(verdict.reloads, 'reload')}"] * bool(verdict.reloads)
+    print(", ".join([f"{file} plays as recorded: {same}", *details]))
+    _tell_of_end(verdict.end)
+
+
+def _tell_of_end(end: "End") -> None:
+    if end.is_damaged:
+        raise Failure(f"the rest of the recording cannot be read: {end.trouble}")
+    if end.trouble:
+        print(f"note: the game may have gone on after the recording: {end.trouble}")
+
+
+def _try_edit(playback: "Playback", path: Path, inputs: list[PythonInput]) -> None:
+    from brainhost.recording.edits.report import report_of_edit
+
+    require_existing(path)
+    report, end = report_of_edit(playback, load_sources(read_sources(path), inputs))
+    print(report)
+    _tell_of_end(end)
+
+
+def _write_case(playback: "Playback", moment: str, out: Path) -> None:
+    from brainhost.recording.cases import make_case
+    from brainhost.recording.moments import history_of
+
+    if not (found := _MOMENT.fullmatch(moment)) or not 0 < abs(int(found[2])) < 2**63:
+        raise Failure(f"--case takes a tick and an agent's id, as in 120:7, but this is {moment!r}")
+    is_file = is_test_file(out.name)
+    if not is_file and not out.is_dir():
+        raise Failure(
+            f"--out takes a folder that exists, or a name that ends in .test.yaml, but this is {out}"
+        )
+    folder = out.parent if is_file else out
+    case = make_case(*history_of(playback, int(found[1])), int(found[2]), folder)
+    path = out if is_file else folder / case.file_name
+    try:
+        write_new_files({path.name: case.text.encode()}, folder)
+    except OSError as error:
+        raise Failure(f"cannot write {path}: {error.strerror}") from None
+    print(f"wrote {path}, which passes", *(f"note: {note}" for note in case.notes), sep="\n")

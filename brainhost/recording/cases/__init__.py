@@ -1,0 +1,122 @@
+"""Turns a moment of a game into a test case.
+
+The game's history is played twice, to find who had a part in the moment and to film them (footage.py). Cuts
+of that film are then played on fresh games, until one is left that cannot be made smaller (search.py).
+"""
+
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from brainhost.cases.files import read_cases
+from brainhost.cases.libraries import Libraries
+from brainhost.cases.runner import run_case
+from brainhost.cases.score_table import table_of_choice
+from brainhost.checkpoint import Checkpoint
+from brainhost.library.checked import Library
+from brainhost.library.diagnostics import Diagnostics, LibraryError, printable
+from brainhost.library.files import MOST_BYTES
+from brainhost.library.loader import read_sources
+from brainhost.recording.cases.cut import NUMBERS, play
+from brainhost.recording.cases.footage import Footage
+from brainhost.recording.cases.search import Search
+from brainhost.recording.cases.steps import steps_of
+from brainhost.recording.cases.text import Drawing, case_text
+from brainhost.recording.reader import RecordingError
+
+MOST_STEPS = 200
+
+
+class MadeCase(NamedTuple):
+    file_name: str
+    text: str
+    notes: tuple[str, ...]  # for its user
+
+
+def make_case(start: Checkpoint, since: Sequence[bytes | Library], agent: int, folder: Path) -> MadeCase:
+    """`since` has the requests and reloads after the checkpoint, and ends with the moment's snapshot.
+
+    The case passes if it is saved in `folder`. Raises RecordingError if none is true to the game.
+    """
+    footage = Footage(start, since, agent)
+    search, cannot = Search(footage), f"tick {footage.tick} of agent {agent} cannot be made a case"
+    if not search.cut or len(search.cut.frames) > MOST_STEPS:
+        raise RecordingError(f"{cannot}: {_why_not(footage)}")
+    library = _path_of(footage.library, folder)
+    notes = [printable(note) for note in _notes(footage, search, has_copy=not library)]
+    keys: dict[str, object] = {"name": _name_of(footage)} | ({"seed": footage.seed} if footage.seed else {})
+    keys["library"] = library or _copy_of(footage.library)
+    frames = play(footage, search.cut)[1]
+    steps = steps_of(footage, frames, are_numbered=NUMBERS not in search.cut.left_out)
+    text = case_text([*_heading(footage), *(f"Note: {note}." for note in notes)], keys, steps)
+    file_name = f"tick-{footage.tick}-agent-{agent}.test.yaml"
+    if problem := _problem_of(folder / file_name, text, footage.library):
+        raise RecordingError(f"{cannot}, as a test file does not play it as the game did: {problem}")
+    return MadeCase(file_name, text, tuple(notes))
+
+
+def _why_not(footage: Footage) -> str:
+    if footage.is_just_reloaded:
+        return "the library was reloaded just then, and a case plays one library; take a later tick"
+    return (
+        f"no few of the {len(footage.frames)} ticks up to it bring its runs about again. They may rest on an "
+        "earlier library, on older history, or on more of the world than its surroundings"
+    )
+
+
+def _name_of(footage: Footage) -> str:
+    moment = footage.moment
+    deed = f"starts {moment.started[0]}" if moment.started else f"runs {(moment.after or ['nothing'])[0]}"
+    return f"agent {footage.agent} {deed} at tick {footage.tick}"
+
+
+def _heading(footage: Footage) -> Iterator[str]:
+    yield f"The last step is tick {footage.tick} of a game, with only what matters to agent {footage.agent}."
+    if footage.moment.pairs:
+        yield "In the game, its choice went by these scores:"
+        pairs = [
+            {**pair, "considerations": []} if "reason" in pair else pair for pair in footage.moment.pairs
+        ]
+        yield from table_of_choice(pairs, footage.moment.before, ())
+
+
+def _notes(footage: Footage, search: Search, *, has_copy: bool) -> Iterator[str]:
+    if unlike := [name for name in footage.moment.details if name not in search.shared]:
+        yield "the runs are the game's, but these rest on more than the case has: " + ", ".join(unlike)
+    if search.cut and search.cut.puppets:
+        puppets = ", ".join(map(str, sorted(search.cut.puppets)))
+        yield f"the orders to {puppets} stand for what those agents chose in the game"
+    if has_copy:
+        yield "no files here match the game's library, so the case has a copy; put a path there to test yours"
+    if footage.library.python_inputs:
+        yield "give `brainhost test` the same --plugin"
+
+
+def _path_of(library: Library, folder: Path) -> str | None:
+    """From the folder, if those files still hold that text."""
+    try:
+        paths = [Path(source.path).resolve() for source in library.sources]
+        if not all(map(Path.is_file, paths)):
+            return None
+        root = os.path.commonpath(paths)
+        if [each.text for each in read_sources(root)] != [each.text for each in library.sources]:
+            return None
+        return Path(os.path.relpath(root, folder.absolute())).as_posix()
+    except (LibraryError, OSError, ValueError):  # the last for paths on two drives
+        return None
+
+
+def _copy_of(library: Library) -> Drawing:
+    return Drawing("\n---\n".join(source.text.strip("\n") for source in library.sources).splitlines())
+
+
+def _problem_of(file: Path, text: str, library: Library) -> str | None:
+    if len(text.encode()) > MOST_BYTES:
+        return f"it would have more than {MOST_BYTES} bytes"
+    try:
+        (case,) = read_cases(file.absolute(), text)
+    except LibraryError as error:
+        return error.errors[0].headline
+    problem = run_case(case, Libraries(library.python_inputs), Diagnostics())
+    return problem.summary if problem else None

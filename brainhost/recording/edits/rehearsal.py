@@ -1,0 +1,91 @@
+"""Plays a recording's snapshots to two games side by side: one as recorded, and one with the edit."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import NamedTuple
+
+from brainhost.errors import RequestError
+from brainhost.game import HostedGame
+from brainhost.host.session import Message, read_request
+from brainhost.library.checked import Library
+from brainhost.library.diagnostics import printable
+from brainhost.recording.edits.runs import Labels, LiveRuns
+from brainhost.recording.format import End, Exchanged, Files
+from brainhost.recording.playback import Playback
+from brainhost.recording.reader import RecordingError
+from brainhost.recording.replies import read_reply
+from brainhost.world import parts
+
+
+class Side(NamedTuple):
+    game: HostedGame
+    runs: LiveRuns
+
+
+class Tick(NamedTuple):
+    number: int  # counted from 0, as a game's own ticks may repeat
+    recorded: Message
+    replies: tuple[Message, Message]  # without the edit, and with it
+    is_edited: bool  # the edited library is in the place of the recorded one
+    has_news: bool  # a run began or ended on either side
+    unmatched_reports: int
+
+
+def last_library(playback: Playback) -> Files:
+    last = playback.recording.first_library
+    for entry, _ in playback.recording.entries():
+        last = entry if isinstance(entry, Files) else last
+    return last
+
+
+class Rehearsal:
+    """`edited` stands in wherever the text of `original` was live."""
+
+    def __init__(self, playback: Playback, original: Files, edited: Library) -> None:
+        self._playback, self._original, self._edited = playback, original, edited
+        self.labels, self.end = Labels(), End()
+        self._recorded = LiveRuns(self.labels)
+        self.before, self.after = (
+            Side(playback.new_session(library).game, LiveRuns(self.labels))
+            for library in self._libraries(playback.recording.first_library)
+        )
+
+    def _libraries(self, files: Files) -> tuple[Library, Library]:
+        recorded = self._playback.library(files)
+        return recorded, self._edited if files.texts == self._original.texts else recorded
+
+    def ticks(self, before_choosing: Callable[[int, Side], None] | None = None) -> Iterator[Tick]:
+        number = 0
+        for entry, _ in self._playback.recording.entries():
+            match entry:
+                case Files():
+                    for side, library in zip((self.before, self.after), self._libraries(entry), strict=True):
+                        side.game.reload(library)
+                case Exchanged(request, reply) if (recorded := read_reply(reply))["type"] == "decisions":
+                    try:
+                        yield self._play(number, request, recorded, before_choosing)
+                    except RequestError as error:
+                        why = printable(str(error))
+                        raise RecordingError(f"tick {recorded['tick']} cannot be played: {why}") from None
+                    number += 1
+                case End():
+                    self.end = entry
+
+    def _play(
+        self, number: int, request: bytes, recorded: Message, look: Callable[[int, Side], None] | None
+    ) -> Tick:
+        snapshot = read_request(request, self._playback.recording.start.limits)
+        reported = {
+            key: self._recorded.among(parts.ids(snapshot[key], f"'{key}'"))
+            for key in ("done", "failed")
+            if snapshot.get(key) is not None
+        }
+        self._recorded.follow(recorded)
+        replies, has_news = [], False
+        for side in (self.before, self.after):
+            reports = {key: side.runs.counterparts(runs) for key, runs in reported.items()}
+            replies.append(side.game.play({**snapshot, **reports}, look and partial(look, number, side)))
+            has_news |= side.runs.follow(replies[-1])
+        unmatched = sum(len(reported[key]) - len(reports[key]) for key in reported)
+        is_edited = self.after.game.library is self._edited
+        return Tick(number, recorded, (replies[0], replies[1]), is_edited, has_news, unmatched)

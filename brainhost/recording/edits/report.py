@@ -1,0 +1,106 @@
+"""The answer to "what would this edit have changed?", in words."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from brainhost.cases.definitions import label_of
+from brainhost.library.checked import Library
+from brainhost.library.diagnostics import printable
+from brainhost.recording.edits.causes import Cause, find_causes
+from brainhost.recording.edits.changes import Change, Changes, Sample, Tally
+from brainhost.recording.edits.rehearsal import Rehearsal, last_library
+from brainhost.recording.format import End
+from brainhost.recording.playback import Playback
+
+CHANGES_SHOWN = 12
+AGENTS_NAMED = 5
+
+NO_REACTION = (
+    "The world does not react: both libraries were given the recorded snapshots, so this is what would have\n"
+    "been chosen in the same situations, and not how the game would have gone on."
+)
+
+
+def report_of_edit(playback: Playback, edited: Library) -> tuple[str, End]:
+    original = last_library(playback)
+    changes = Changes(rehearsal := Rehearsal(playback, original, edited))
+    ranked = sorted(changes.tallies.items(), key=lambda each: -each[1].agents.total())
+    shown = dict(ranked[:CHANGES_SHOWN])
+    causes = find_causes(Rehearsal(playback, original, edited), shown) if shown else {}
+    lines = [*_warnings(changes, playback), *_summary(changes)]
+    for change, tally in shown.items():
+        lines += ["", *_section(change, tally, causes[change])]
+    if rest := ranked[CHANGES_SHOWN:]:
+        times = sum(tally.agents.total() for _, tally in rest)
+        lines += ["", f"and {_counted(len(rest), 'rarer change')}, {_counted(times, 'time')} in all"]
+    lines += ["", *NO_REACTION.splitlines()]
+    if changes.unmatched_reports:
+        reports = _counted(changes.unmatched_reports, "report")
+        lines.append(
+            f"The edit got no 'done' or 'failed' for runs that the game never had ({reports} left out)."
+        )
+    return "\n".join(map(printable, lines)), rehearsal.end
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def _warnings(changes: Changes, playback: Playback) -> Iterator[str]:
+    for message, code in changes.warnings.items():
+        is_lacking = code in ("missing_field", "missing_grid")
+        yield (
+            f"warning: {message}" + "; the recording lacks it, so the edit was judged without it" * is_lacking
+        )
+    if changes.unfaithful_from is not None:
+        why = playback.version_note or "`brainhost replay` without --with shows how"
+        yield (
+            f"warning: from tick {changes.unfaithful_from} the recorded library no longer plays as recorded "
+            f"({why}). The edit is compared with how it plays now"
+        )
+
+
+def _summary(changes: Changes) -> Iterator[str]:
+    if not changes.ticks:
+        yield "There is nothing to compare: the recording has no tick under its last library."
+        return
+    span = f"{_counted(changes.ticks, 'tick')} ({changes.first_tick} to {changes.last_tick})"
+    if not changes.tallies:
+        details = ", though some scores, args or emits do" if changes.differs_in_details else ""
+        yield f"No choice changes in {span}{details}."
+    else:
+        agents = sum((tally.agents for tally in changes.tallies.values()), Counter[int]())
+        share = changes.changed_agent_ticks / changes.agent_ticks
+        change, tally = next(iter(changes.tallies.items()))
+        choices = _counted(agents.total(), "choice")
+        yield f"The edit changes {choices} of {_counted(len(agents), 'agent')} in {span}."
+        percentage = f"{share:.1%}" if share >= 0.001 else "under 0.1%"
+        yield f"Agents would do something else {percentage} of the time."
+        yield f"The first is at {_moment(change, tally.first)}."
+    if changes.skipped_ticks:
+        ticks = _counted(changes.skipped_ticks, "tick")
+        yield f"The edit stands in for the last recorded library, so the {ticks} before it stay as recorded."
+
+
+def _moment(change: Change, sample: Sample) -> str:
+    before, after = map(label_of, (change.before.name, change.after.name), sample.targets)
+    what = f"{before} on another point" if before == after else f"{before} -> {after}"
+    return f"tick {sample.tick}, agent {sample.agent}: {what}"
+
+
+def _section(change: Change, tally: Tally, causes: list[Cause]) -> Iterator[str]:
+    before, after = change.before.name, change.after.name
+    what = f"{before} on another target" if change.before == change.after else f"{before} -> {after}"
+    yield f"{change.kind}: {what}, {_counted(tally.agents.total(), 'time')}"
+    most = [
+        f"{agent}" + f" ({times}x)" * (times > 1) for agent, times in tally.agents.most_common(AGENTS_NAMED)
+    ]
+    more = len(tally.agents) - len(most)
+    yield f"  agents   {', '.join(most)}" + f" and {more:,} more" * bool(more)
+    yield f"  first    {_moment(change, tally.first)}"
+    for cause, times in Counter(cause.what for cause in causes).most_common():
+        yield f"  because  {cause}" + f" (in {times} of {len(causes)} looked at)" * (times < len(causes))
+        for sample, (each, evidence) in zip(tally.samples, causes, strict=True):
+            if each == cause and evidence:
+                yield f"           at tick {sample.tick}, for agent {sample.agent}, {evidence}"
+                break

@@ -1,0 +1,193 @@
+"""Looks into a game between two ticks. Nothing else in this package knows how a game keeps its state."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from brainhost.cases.given import CLOCKS, Given, names_of_runs
+from brainhost.expressions import memory
+from brainhost.expressions.memory import Memory
+from brainhost.expressions.scope import PAUSED
+from brainhost.expressions.values import Field
+from brainhost.game import HostedGame
+from brainhost.kernel.program import Symbol
+from brainhost.kernel.storage import WORLD_SLOT, FieldStore, Ids, Slots
+from brainhost.limits import Limits
+from brainhost.world.snapshot import Event, Order
+from brainhost.world.world import World
+
+Column = NDArray[Any]
+
+_RARE = 16  # a kind with no more entities than this matters wherever they are
+
+
+class Table(NamedTuple):
+    ids: Ids
+    fields: dict[str, Column]
+    tags: dict[str, NDArray[np.bool_]]
+
+
+class Pairs(NamedTuple):
+    sources: Ids
+    sinks: Ids
+    values: NDArray[np.float32]
+
+
+class Grid(NamedTuple):
+    origin: tuple[float, float]
+    cell: float
+    blocked: NDArray[np.uint8]
+    version: int
+
+
+def _world(game: HostedGame) -> World:
+    return game.director.scene.world
+
+
+def _present(world: World, ids: Ids) -> Slots:
+    slots = world.slots.get(ids)
+    return slots.compress(slots != 0)
+
+
+def _slot(world: World, entity: int) -> int:
+    return int(world.slots.get(np.array([entity], np.int64))[0])
+
+
+def count_of_agents(game: HostedGame) -> int:
+    kinds = _world(game).kinds
+    return sum(kinds[kind].count for kind in game.library.brain_of if kind in kinds)
+
+
+def count_of_snapshots(game: HostedGame) -> int:
+    return game.director.scene.tick
+
+
+def limits_of(game: HostedGame) -> Limits:
+    return game.director.limits
+
+
+def seed_of(game: HostedGame) -> int:
+    return (_world(game).seed + 2**63) % 2**64 - 2**63
+
+
+def kinds_of(game: HostedGame, ids: Ids) -> tuple[NDArray[np.int32], dict[int, str]]:
+    """A number for each, and the names of those numbers."""
+    world = _world(game)
+    return world.kind_numbers[world.slots.get(ids)], {kind.number: name for name, kind in world.kinds.items()}
+
+
+def emitted(game: HostedGame) -> list[Event]:
+    """What agents' emits will deliver in the next tick."""
+    return list(game.director.scene.emitted)
+
+
+def has_just_heard(game: HostedGame, agent: int, event: str) -> bool:
+    world = _world(game)
+    store = world.memories.get(str(Memory("event_snapshot", event)))
+    slots = np.array([_slot(world, agent)], np.int32)
+    return store is not None and store.read("enum", slots, world.slots)[0] == count_of_snapshots(game)
+
+
+def surroundings(game: HostedGame, agent: int, count: int) -> Ids:
+    """That many of the nearest entities, and all those of rare kinds."""
+    world = _world(game)
+    kinds = [name for name in game.library.kinds if name in world.kinds]
+    slots = world.members(tuple(kinds))
+    places = world.field("position").vectors_at(np.append(slots, _slot(world, agent)))
+    with np.errstate(over="ignore"):
+        nearest = slots[np.square(places[:-1] - places[-1]).sum(axis=1).argsort(kind="stable")[:count]]
+    rare = [world.members((name,)) for name in kinds if world.kinds[name].count <= _RARE]
+    return world.ids.take(np.concatenate([nearest, *rare]))
+
+
+def _column(world: World, store: FieldStore, declared: Field, slots: Slots) -> Column:
+    if declared.type == "vector":
+        return store.vectors_at(slots)
+    values = store.read(declared.type, slots, world.slots, declared.default)
+    return (
+        world.ids[values] if declared.type == "entity" else values != 0 if declared.type == "bool" else values
+    )
+
+
+def _columns(world: World, fields: Mapping[str, Field], sent: set[str], slots: Slots) -> dict[str, Column]:
+    return {name: _column(world, world.field(name), fields[name], slots) for name in fields if name in sent}
+
+
+def tables(game: HostedGame, ids: Ids, kinds: Mapping[str, Mapping[str, Field]]) -> dict[str, Table]:
+    """What the game has sent of these entities and fields."""
+    world, found = _world(game), {}
+    present = _present(world, ids)
+    for kind in (kind for kind in kinds if kind in world.kinds):
+        slots = present[world.kind_numbers[present] == world.kinds[kind].number]
+        fields = _columns(world, {**kinds[kind], "paused": PAUSED}, world.kinds[kind].fields_sent, slots)
+        tags = {
+            tag.name: world.store_of(tag).read("tag", slots, world.slots, world.number_of(tag)) != 0
+            for tag in (Symbol("tag", name) for name in sorted(world._tag_numbers))
+        }
+        found[kind] = Table(world.ids[slots], fields, {name: has for name, has in tags.items() if has.any()})
+    return found
+
+
+def world_fields(game: HostedGame, fields: Mapping[str, Field]) -> dict[str, Column]:
+    """Of one row each."""
+    world = _world(game)
+    return _columns(world, fields, world.world_fields_sent, np.array([WORLD_SLOT], np.int32))
+
+
+def relations(game: HostedGame, ids: Ids) -> dict[str, Pairs]:
+    """Among these entities."""
+    world, found = _world(game), {}
+    is_wanted = np.zeros(world.capacity, bool)
+    is_wanted[_present(world, ids)] = True
+    for name, relation in world.relations.items():
+        keys = relation.keys()
+        keys = np.sort(keys[is_wanted[keys >> 32] & is_wanted[keys & 0xFFFFFFFF]])
+        ends = world.ids[keys >> 32], world.ids[keys & 0xFFFFFFFF]
+        found[name] = Pairs(*ends, relation.get(keys).view(np.float32))
+    return found
+
+
+def grids(game: HostedGame, names: tuple[str, ...], earlier: Mapping[str, Grid]) -> dict[str, Grid]:
+    """One that has not changed is the earlier object."""
+    found = {}
+    for name, grid in _world(game).grids.by_name.items():
+        if name in earlier and earlier[name].version == grid.version:
+            found[name] = earlier[name]
+        elif name in names and grid.blocked.size:
+            found[name] = Grid(grid.origin, grid.cell, grid.blocked.copy(), grid.version)
+    return found
+
+
+def root_pairs(game: HostedGame, ids: Ids) -> dict[int, Order]:
+    """By agent, the order that would bring about what it runs at its root. None can name a point."""
+    world, roots, options = _world(game), game.director.roots, game.director.scene.plan.options
+    slots = _present(world, ids)
+    slots = slots[(roots.decisions[slots] != 0) & (roots.targets[slots] >= 0)]
+    columns = world.ids[slots], roots.decisions[slots], world.ids[roots.targets[slots]]
+    rows = zip(*(column.tolist() for column in columns), strict=True)
+    return {agent: Order(agent, options[number].decision.name, target) for agent, number, target in rows}
+
+
+def memories(game: HostedGame, agent: int, time: float) -> Given:
+    """As a step of that time would give them."""
+    world, found = _world(game), dict[tuple[str, str], Any]()
+    slot = _slot(world, agent)
+    if not (brain := game.library.brain_of.get(world.kind_name(slot))):
+        return found
+    slots, runs = np.array([slot], np.int32), names_of_runs(brain)
+    for key, (topic, direction) in CLOCKS.items():
+        for name in sorted(game.library.events_read) if key == "since_event" else runs:
+            store = world.memories.get(str(Memory(topic, name)))
+            if store and (moment := store.real_at(slot)) is not None and (moment - time) * direction >= 0:
+                found[key, name] = round(abs(moment - time), 6)
+    for name, declared in brain.variables.items():
+        store = world.memory(memory.variable(name, declared.type))
+        if declared.type == "entity":
+            found["vars", name] = int(world.ids[store.read("enum", slots, world.slots)[0]])
+        else:
+            found["vars", name] = _column(world, store, declared, slots)[0].tolist()
+    if finished := int(world.memory(memory.DRAWS).read("enum", slots, world.slots)[0]):
+        found["finished", ""] = finished
+    return found
