@@ -1,0 +1,60 @@
+"""Says how a test is going: on one line that is redrawn in a terminal, and line by line elsewhere."""
+
+import time
+from typing import TextIO
+
+import numpy as np
+
+from brainhost.loadtest.load import Load
+from brainhost.loadtest.report.amounts import counted, milliseconds
+from brainhost.loadtest.samples import Samples, percentile, ticks_of
+
+_MOST_LINES = 30  # for one trial, in a log
+
+
+class Progress:
+    def __init__(self, output: TextIO) -> None:
+        self._output, self._is_terminal = output, output.isatty()
+        self._width = 0  # of the line that is to be drawn over
+
+    def say(self, line: str) -> None:
+        self.end()
+        print(line, file=self._output, flush=True)
+
+    def begin(self, load: Load) -> None:
+        self._load = load
+        self._interval = 0.5 if self._is_terminal else max(1, load.seconds / _MOST_LINES)
+        agents = counted(load.blueprint.agents_among(load.counts), "agent")
+        self.say(f"starting {counted(load.games, 'game')} of {agents} at {load.rate:g} ticks a second")
+
+    def start_clock(self) -> None:
+        self._began = self._shown = time.monotonic()
+        self._recent = np.zeros(0)
+        self._ticks = self._missed = 0
+
+    def add(self, samples: Samples) -> None:
+        _, latencies = ticks_of(samples, self._load.period)
+        self._ticks += len(latencies)
+        self._missed += int((latencies > self._load.period).sum())
+        self._recent = np.concatenate([self._recent, latencies])
+        if (now := time.monotonic()) - self._shown >= self._interval:
+            self._show(now - self._began)
+            self._shown, self._recent = now, np.zeros(0)
+
+    def _show(self, seconds: float) -> None:
+        lately = "no answer lately"
+        if len(self._recent):
+            median, worst = (milliseconds(1000 * percentile(self._recent, percent)) for percent in (50, 100))
+            lately = f"lately p50 {median}, worst {worst}"
+        missed = f"{self._missed:,} of {self._ticks:,} ticks missed"
+        line = f"  {seconds:.0f} of {self._load.seconds:g} s: {missed}; {lately}"
+        if self._is_terminal:
+            print(f"\r{line:{self._width}}", end="", file=self._output, flush=True)
+            self._width = len(line)
+        else:
+            self.say(line)
+
+    def end(self) -> None:
+        if self._width:
+            print(f"\r{'':{self._width}}\r", end="", file=self._output, flush=True)
+            self._width = 0

@@ -1,0 +1,1 @@
+"""What a test found, as JSON, a table or a page."""

@@ -1,0 +1,21 @@
+"""Amounts as people read them."""
+
+
+def figure(value: float) -> str:
+    """Three digits, or all those before the point."""
+    return f"{value:,.0f}" if value >= 100 or not value else f"{value:.1f}" if value >= 10 else f"{value:.2f}"
+
+
+def milliseconds(value: float) -> str:
+    return f"{value:.3f} ms" if value < 0.1 else f"{figure(value)} ms"
+
+
+def size(count: float) -> str:
+    for unit, factor in (("GB", 1e9), ("MB", 1e6), ("kB", 1e3)):
+        if count >= factor:
+            return f"{figure(count / factor)} {unit}"
+    return f"{count:.0f} B"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
