@@ -9,8 +9,6 @@ from brainhost.loadtest.load import Load
 from brainhost.loadtest.report.amounts import counted, milliseconds
 from brainhost.loadtest.samples import Samples, percentile, ticks_of
 
-_MOST_LINES = 30  # for one trial, in a log
-
 
 class Progress:
     def __init__(self, output: TextIO) -> None:
@@ -23,7 +21,6 @@ class Progress:
 
     def begin(self, load: Load) -> None:
         self._load = load
-        self._interval = 0.5 if self._is_terminal else max(1, load.seconds / _MOST_LINES)
         agents = counted(load.blueprint.agents_among(load.counts), "agent")
         self.say(f"starting {counted(load.games, 'game')} of {agents} at {load.rate:g} ticks a second")
 
@@ -37,7 +34,9 @@ class Progress:
         self._ticks += len(latencies)
         self._missed += int((latencies > self._load.period).sum())
         self._recent = np.concatenate([self._recent, latencies])
-        if (now := time.monotonic()) - self._shown >= self._interval:
+        now = time.monotonic()
+        # A long test's lines come further and further apart, so that they do not flood a log.
+        if now - self._shown >= (0.5 if self._is_terminal else max(1, (now - self._began) / 10)):
             self._show(now - self._began)
             self._shown, self._recent = now, np.zeros(0)
 

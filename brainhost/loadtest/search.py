@@ -51,14 +51,20 @@ def _may_be_chance(trial: Trial) -> bool:
     return not trial.passes and trial.latency(50) < trial.load.budget / 2
 
 
+def _rounded(agents: float) -> int:
+    return round(float(f"{agents:.3g}"))
+
+
 def _next_size(search: Search, most: int) -> int | None:
     best, bound = search.best, search.bound
     if best and bound:
         low, high = best.load.agents, bound.load.agents
-        return None if high <= max(low * _PRECISION, low + 1) else max(round(math.sqrt(low * high)), low + 1)
+        return (
+            None if high <= max(low * _PRECISION, low + 1) else max(_rounded(math.sqrt(low * high)), low + 1)
+        )
     if best:
         # By the square root, as the cost may well grow with the square of the agents.
         stride = min(max(2, math.sqrt(best.load.budget / best.latency(50))), _LONGEST_STRIDE)
-        return min(round(best.load.agents * stride), most) if best.load.agents < most else None
+        return min(_rounded(best.load.agents * stride), most) if best.load.agents < most else None
     assert bound is not None
     return math.ceil(bound.load.agents / 4) if bound.load.agents > 1 else None

@@ -71,7 +71,7 @@ def _round_numbers(low: float, high: float) -> list[float]:
 
 def over_time(due: Values, ms: Values, budget: float) -> Element:
     order, end = np.argsort(due), max(float(due.max()), 1e-3)
-    spans = np.array_split(order, min(len(order), _MOST_SPANS))
+    spans = np.array_split(order, min(len(order), max(len(order) // 3, _MOST_SPANS // 10), _MOST_SPANS))
     times, medians, worst = np.array(
         [(due[span].mean(), np.median(ms[span]), ms[span].max()) for span in spans]
     ).T

@@ -43,7 +43,7 @@ def _tiles(parent: Element, figures: Figures) -> None:
     tiles = {
         **{f"{name} latency": milliseconds(ms) for name, ms in figures["latency_ms"].items()},
         "missed ticks": f"{figures['ticks']['missed']:,}",
-        "decisions a second": f"{figures['decisions_per_second']:,.0f}",
+        "decisions / s": f"{figures['decisions_per_second']:,.0f}",
         "host memory": size(memory) if memory else "unknown",
     }
     for name, value in tiles.items():

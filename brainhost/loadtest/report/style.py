@@ -31,6 +31,7 @@ text.budget{fill:var(--bad);stroke:var(--card);stroke-width:3;paint-order:stroke
 polyline{fill:none;stroke:var(--accent);stroke-width:1.75;stroke-linejoin:round}
 polyline.second{stroke:var(--second)} polygon{fill:var(--accent);opacity:.25}
 table{width:100%;border-collapse:collapse} th,td{padding:6px 0;vertical-align:top}
+svg+table{margin-top:12px}
 th{text-align:left;font-weight:400;color:var(--faint);width:28%;padding-right:16px}
 tr+tr{border-top:1px solid var(--rule)} .bars tr{border:0} .bars th{color:var(--ink)}
 .wide .bars th,.wide .bars td{padding-block:3px} .bars th,.bars td{padding-block:9px}

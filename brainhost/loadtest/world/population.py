@@ -39,7 +39,9 @@ class Population:
         self._row_of_rank = ranks.argsort()
         self._first_place = ground.next_territory()
         self.places = (self._first_place + TERRITORY * (ranks + random.random(count)) / max(count, 1)) % 1
-        fields = {name: field for name, field in plan.fields.items() if name != "paused"}
+        fields = {
+            name: field for name, field in plan.fields.items() if name != "paused" or plan.brain is None
+        }
         self._numbers = {name: field for name, field in fields.items() if field.type == "number"}
         self._drift = Drift(
             1 / (rate * random.uniform(*seconds_a_sweep, (count, len(self._numbers))).T), random

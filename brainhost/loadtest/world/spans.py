@@ -104,9 +104,9 @@ class Spans:
         return FieldPlan("number", span, quantity in self._whole and span[1] - span[0] >= 1)
 
     def typical(self, radius: Term) -> float | None:
-        """None if it is no finite length, or cannot be told."""
+        """None if it is no sensible length, or cannot be told."""
         if (known := terms.constant_of(radius)) is not None:
-            return known if 1 / _LARGEST < known < _LARGEST else None
+            return known if 1e-9 < known < 1e9 else None
         if (quantity := _quantity_of(radius)) and (span := self.of(quantity)):
             return self.typical(terms.number(sum(span) / 2))
         if radius.op in ("select", "min", "max", "add", "mul"):

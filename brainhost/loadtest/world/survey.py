@@ -74,10 +74,10 @@ class Survey:
     def _reach(self) -> float:
         of_agents = [radius for kind in self._library.brain_of for radius in self._radii[kind]]
         if radii := of_agents or [radius for radii in self._radii.values() for radius in radii]:
-            return geometric_mean(radii)
+            return _typical(radii)
         # With no radius anywhere, the distances that matter are those to landmarks, far across the world.
-        if (span := self._spans.of(DISTANCE)) and span[1] > 0:
-            return max(span[1] / (10 if self._landmarks else 2), 1e-30)
+        if (span := self._spans.of(DISTANCE)) and (furthest := self._spans.typical(terms.number(span[1]))):
+            return furthest / (10 if self._landmarks else 2)
         return USUAL_REACH
 
     def _kind(self, kind: str, tags: set[str]) -> KindPlan:
@@ -89,7 +89,7 @@ class Survey:
             decisions=_lasting_decisions(brain) if brain else (),
             tags=tuple(sorted(tags)),
             moves=brain is not None or kind in self._sensed or "facing" in fields,
-            radius=geometric_mean(self._radii[kind]) if self._radii[kind] else None,
+            radius=_typical(self._radii[kind]) if self._radii[kind] else None,
             most=most if kind in self._landmarks else None,
         )
 
@@ -133,6 +133,13 @@ class Survey:
             for name, field in self._library.relations.items()
             if name in pairs
         }
+
+
+def _typical(radii: list[float]) -> float:
+    """Not so short that the longest takes in a great crowd, unless that is long enough to mean "anywhere"."""
+    longest = 1000 * min(radii)
+    meant = [radius for radius in radii if radius < longest]
+    return max(geometric_mean(meant), max(meant) / 3)
 
 
 def _lasting_decisions(brain: Brain) -> tuple[str, ...]:
