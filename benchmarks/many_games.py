@@ -8,6 +8,7 @@ import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from itertools import count
+from multiprocessing.queues import SimpleQueue
 from multiprocessing.synchronize import Event
 from typing import Any
 
@@ -21,6 +22,7 @@ SMALL = 100
 RATE = 240
 ROUNDS = 4
 SERVE = ["serve", str(HERE / "skirmish.yaml"), "--bind", "tcp://127.0.0.1:*"]
+ERROR = pack({"type": "error"})[1:]  # how an error begins, after the size of its map
 ECHO = """
 import zmq
 socket = zmq.Context().socket(zmq.ROUTER)
@@ -75,21 +77,25 @@ class Player:
     def send(self) -> None:
         self.socket.send(self._requests[next(self._ticks) % len(self._requests)], copy=False)
 
+    def read(self) -> None:
+        if (reply := self.socket.recv()).startswith(ERROR, 1):
+            sys.exit(unpack(reply)["message"])
+
     def play(self, ticks: int, pause: float = 0) -> list[float]:
         times = []
         for _ in range(ticks):
             start = time.perf_counter()
             self.send()
-            reply = self.socket.recv()
+            self.read()
             times.append(time.perf_counter() - start)
-            if len(reply) < 1000 and unpack(reply)["type"] == "error":
-                sys.exit(unpack(reply)["message"])
             if pause:
                 time.sleep(pause)
         return times
 
 
-def play_large(endpoint: str, agents: int, is_ready: Event, may_play: Event, times: Any) -> None:
+def play_large(
+    endpoint: str, agents: int, is_ready: Event, may_play: Event, times: SimpleQueue[float]
+) -> None:
     player = Player(endpoint, agents)
     while True:
         is_ready.set()
@@ -103,15 +109,15 @@ def beside_a_large_game(agents: int, seconds: float) -> None:
     context = multiprocessing.get_context("spawn")
     is_ready, may_play, large_times = context.Event(), context.Event(), context.SimpleQueue()
     ticks, alone, beside, large = int(seconds * RATE / ROUNDS), [], [], []
-    with running(HOST) as endpoint:
-        small = Player(endpoint, SMALL)
+    with running(HOST) as endpoint, running(HOST) as empty_host:
+        small, lone = Player(endpoint, SMALL), Player(empty_host, SMALL)
         other = context.Process(target=play_large, args=(endpoint, agents, is_ready, may_play, large_times))
         other.start()
         try:
             for _ in range(ROUNDS):
                 if not is_ready.wait(60):
                     sys.exit("the large game has stopped")
-                alone += small.play(ticks, 1 / RATE)
+                alone += lone.play(ticks, 1 / RATE)
                 may_play.set()
                 beside += small.play(ticks, 1 / RATE)
                 may_play.clear()
@@ -149,19 +155,24 @@ def against_an_echo(seconds: float) -> None:
 
 
 def in_a_crowd(seconds: float) -> None:
-    print(f"\n| Games of {SMALL} agents, flat out | Ticks a second | Against one |\n|--:|--:|--:|")
-    rates: list[float] = []
-    with running(HOST) as endpoint:
-        players: list[Player] = []
-        for games in (1, 8, 64):
-            players += [Player(endpoint, SMALL) for _ in range(games - len(players))]
-            start, ticks = time.perf_counter(), 0
-            while time.perf_counter() < start + seconds / 3:
-                for player in players:
-                    player.send()
-                ticks += sum(bool(player.socket.recv()) for player in players)
-            rates.append(ticks / (time.perf_counter() - start))
-            print(f"| {games} | {rates[-1]:,.0f} | {rates[-1] / rates[0]:.2f}x |")
+    print("\n| Agents in a game | Games, flat out | Ticks a second | Against one game |\n|--:|--:|--:|--:|")
+    for agents, crowd in ((SMALL, 64), (2_000, 16), (10_000, 4)):
+        with running(HOST) as endpoint, running(HOST) as empty_host:
+            sides = [Player(empty_host, agents)], [Player(endpoint, agents) for _ in range(crowd)]
+            rates = [[ticks_a_second(side, seconds / 4 / ROUNDS) for side in sides] for _ in range(ROUNDS)]
+        one, many = np.median(rates, axis=0)
+        print(f"| {agents:,} | {crowd} | {many:,.0f} | {many / one:.2f}x |")
+
+
+def ticks_a_second(players: list[Player], seconds: float) -> float:
+    start, ticks = time.perf_counter(), 0
+    while time.perf_counter() < start + seconds:
+        for player in players:
+            player.send()
+        for player in players:
+            player.read()
+        ticks += len(players)
+    return ticks / (time.perf_counter() - start)
 
 
 def main() -> None:
