@@ -76,11 +76,8 @@ static void reduce(Tick *tick, Frame *frame, const bh_scan *plan, const int32_t 
     Totals totals = {0};
     scan.take = take_totals;
     scan.state = &totals;
-    for (int32_t i = 0; i < count; i++) {
-        totals.highs[owners[i]] = -INFINITY;
-        bh_scan_owner(&scan, owners[i]);
-    }
-    bh_drain(&scan, &scan.queue, true, take_totals);
+    for (int32_t i = 0; i < count; i++) totals.highs[owners[i]] = -INFINITY;
+    bh_scan_owners(&scan, owners, count);
     for (const int32_t *owner = owners; owner < owners + count; owner++) {
         if (plan->reduction == BH_COUNT) out[*owner].f = (float)totals.counts[*owner];
         else if (plan->reduction == BH_SUM) out[*owner].f = (float)totals.sums[*owner];

@@ -31,7 +31,7 @@ static bool is_weaker(const Chunk *chunk, float rank, int32_t agent, const Reque
 
 static bool loses(const Chunk *chunk, Bids bids, float rank, int32_t agent) {
     return rank < bids.to_beat ||
-           (rank == bids.to_beat && is_weaker(chunk, rank, agent, &chunk->requests.all[bids.weakest]));
+           (rank == bids.to_beat && is_weaker(chunk, rank, agent, &chunk->requests->all[bids.weakest]));
 }
 
 bool bh_outbids(const Chunk *chunk, const Agent *agent, int32_t target, float score) {
@@ -41,7 +41,7 @@ bool bh_outbids(const Chunk *chunk, const Agent *agent, int32_t target, float sc
 }
 
 static int32_t merged(const Chunk *chunk, int32_t a, int32_t b) {
-    Request *all = chunk->requests.all;
+    Request *all = chunk->requests->all;
     int32_t top = NO_BID, *link = &top;
     while (a != NO_BID && b != NO_BID) {
         const bool a_is_weaker = is_weaker(chunk, all[a].ticket.rank, all[a].agent.slot, &all[b]);
@@ -57,7 +57,7 @@ static int32_t merged(const Chunk *chunk, int32_t a, int32_t b) {
 
 /* Returns the request that has to choose again, this one or the one it outbids; or NO_BID. */
 static int32_t place_bid(Chunk *chunk, int32_t number) {
-    Request *all = chunk->requests.all, *request = &all[number];
+    Request *all = chunk->requests->all, *request = &all[number];
     const bh_decision *decision = request->agent.best.decision;
     const int32_t lot = lot_of(decision, request->agent.best.target);
     if (has_place_already(&request->agent, decision, request->agent.best.target)) {
@@ -86,7 +86,7 @@ static int32_t place_bid(Chunk *chunk, int32_t number) {
 }
 
 void bh_take_bids(Chunk *chunk) {
-    Requests *requests = &chunk->requests;
+    Requests *requests = chunk->requests;
     for (int32_t batch = 1; requests->queued && chunk->tick->machine->pairs_left >= 0;) {
         int32_t count = 0;
         while (requests->queued && count < batch)
@@ -97,7 +97,7 @@ void bh_take_bids(Chunk *chunk) {
 }
 
 void bh_close_bidding(Chunk *chunk) {
-    Requests *requests = &chunk->requests;
+    Requests *requests = chunk->requests;
     for (const Request *request = requests->all; request < requests->all + requests->count; request++) {
         if (!request->stands) continue;
         const bh_decision *decision = request->agent.best.decision;

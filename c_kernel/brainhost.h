@@ -13,6 +13,15 @@ enum {
 /* Seconds from some fixed time. It is read only to tell what things cost. */
 double bh_clock(void);
 
+/* ---- Threads. The caller makes them, and the kernel gives them work ---- */
+
+typedef struct bh_crew bh_crew;
+
+size_t bh_crew_size(void);
+void bh_crew_init(bh_crew *crew);
+/* Never returns. */
+void bh_crew_serve(bh_crew *crew);
+
 /* ---- Instruction sets ---- */
 
 /* The names that this CPU can run, fastest first; NULL past the last. */
@@ -139,7 +148,6 @@ typedef struct {
 
 typedef struct {
     bh_list *lists; /* by slot */
-    uint8_t *marks; /* by slot, all 0 */
     const bh_field *position;
     bh_known *store;
     int32_t used, room;
@@ -269,9 +277,10 @@ typedef struct {
 typedef struct {
     int32_t position;   /* the field to index them by, or -1 */
     float radius;       /* of the searches to come, or 0 if unknown; always 0 for `nearest` */
-    bh_stage keep;      /* a condition on the member alone */
+    bh_stage keep;      /* a condition on the member alone; for the last two, a second result */
     int32_t has_places; /* `keep` leaves out full targets, so making it again can spare work */
     int32_t is_known;   /* its scans are BH_FROM_KNOWN */
+    int32_t is_ranked;  /* its members go by that result, highest first */
 } bh_group;
 
 /* A value that depends on a group's member alone: worked out once a tick, not once a pair. */
@@ -294,6 +303,7 @@ typedef struct {
     int32_t centre[3], radius, exclude; /* operands of the frame that scans */
     bh_stage filter;                    /* gives a truth and, to sum or rank, a number */
     bh_stage score;                     /* for BH_CHOOSE */
+    bh_stage prospect;                  /* in a ranked group: whether this member or a later one could win */
     int32_t source;
     int32_t knower; /* an operand: the agent */
     float spacing;
@@ -337,9 +347,11 @@ typedef struct {
     int32_t first, end; /* its decisions, highest priority first */
     const bh_set *sets;
     int32_t set_count;
-    int32_t pool;    /* how many of the best decisions it picks among at random */
-    bh_stage draw;   /* for a pool above 1: a number from 0 to 1 */
-    int32_t may_bid; /* its limits meet the conditions in bidding.c */
+    int32_t pool;  /* how many of the best decisions it picks among at random */
+    bh_stage draw; /* for a pool above 1: a number from 0 to 1 */
+    int32_t has_limits;
+    int32_t may_bid;   /* its limits meet the conditions in bidding.c */
+    int32_t is_serial; /* it calls out or searches paths, and so keeps to one thread */
 } bh_chooser;
 
 typedef struct {
@@ -350,7 +362,7 @@ typedef struct {
     const uint8_t *memo_is_per_agent;
     const int32_t *call_memos;    /* for each of the caller's functions: as a scan's `memo` */
     const bh_decision *decisions; /* of every chooser; number 0 stands for none */
-    int32_t group_count, column_count, scan_count, memo_count, register_count;
+    int32_t group_count, column_count, scan_count, memo_count, register_count, decision_count;
     int32_t most_sets, most_picked; /* in one chooser: sets, and decisions to pick among */
 } bh_program;
 
@@ -376,7 +388,9 @@ typedef struct {
     void (*call)(void *caller, int32_t function, const int32_t *agents, const int32_t *targets, int32_t count,
                  float *out);
     void *caller;
-    double *seconds;    /* by decision: the time spent on scoring it */
+    bh_crew *crew;
+    int32_t threads;    /* 1, or up to the crew's and the caller's together */
+    double *seconds;    /* by thread and decision: the time spent on scoring it */
     int64_t pairs_left; /* scans stop once this is negative, and their results are then void */
 } bh_machine;
 
@@ -399,6 +413,7 @@ typedef struct {
     bh_stage eyes; /* readies the agents for the scan */
     int32_t scan;  /* whose filter, and then whose score, is true for what is seen; or -1 */
     double memory;
+    int32_t is_serial; /* as a chooser's */
 } bh_senses;
 
 /* Returns for how many of the agents the store had room. */

@@ -32,5 +32,5 @@ ffi.set_source(
     depends=sorted(path.as_posix() for path in FOLDER.glob("*.h")),
     include_dirs=[FOLDER.as_posix()],
     extra_compile_args=MSVC_FLAGS if sys.platform == "win32" else GCC_FLAGS,
-    libraries=[] if sys.platform == "win32" else ["m"],
+    libraries=[] if sys.platform == "win32" else ["m", "pthread"],
 )

@@ -1,9 +1,10 @@
 /* How a choice is made.
 
-   Agents choose a chunk at a time (choose.c). Each decision is scored for those that have its set (sets.c),
-   and each agent keeps its best pair (offer.c). A best pair that needs a place is only a request
-   (requests.c). Requests are served in order from a queue (queue.c), or where that gives the same result, by
-   bidding, which is far cheaper when a crowd wants the same targets (bidding.c). */
+   Agents choose a chunk at a time, on several threads if they are many (ballots.c). Each decision in turn
+   (choose.c) is scored for those that have its set (sets.c), and each agent keeps its best pair (offer.c). A
+   best pair that needs a place is only a request (requests.c). Requests are served in order from a queue
+   (queue.c), or where that gives the same result, by bidding, which is far cheaper when a crowd wants the
+   same targets (bidding.c). */
 #pragma once
 #include "internal.h"
 
@@ -21,7 +22,7 @@ typedef struct {
 typedef struct {
     Choice best;
     const bh_decision *running;
-    int64_t least_priority; /* above the running one's while it is committed */
+    bool is_committed;
     int32_t slot, current, running_target;
     int32_t target_in_hand; /* for a stage that scores one pair */
     int32_t first_bar;
@@ -33,7 +34,6 @@ typedef struct {
     int32_t row;
     float rank;    /* in the queue: its score, or that of a request it was refused if that is lower */
     float room[2]; /* the places on its best pair's target, and in all */
-    bool is_committed;
 } Ticket;
 
 typedef struct {
@@ -60,7 +60,7 @@ typedef struct {
 
 typedef struct {
     Tick *tick;
-    Requests requests;
+    Requests *requests;
     bool is_bidding;
     const bh_bar *bars;
     int32_t bar_count;
@@ -68,11 +68,15 @@ typedef struct {
     int32_t count;
     Agent agents[CHUNK];
     Ticket tickets[CHUNK];
-    int32_t everyone[CHUNK];
+    /* What is read of every agent for every decision, close together. To win, a pair needs a higher priority
+       than the agent's floor, or the same and at least its mark. No score reaches a mark of NaN. */
+    int32_t everyone[CHUNK], slots[CHUNK], running_numbers[CHUNK], floors[CHUNK];
+    float marks[CHUNK];
+    bool has_currents;
     /* The agents for which the decision in hand is being tried, and what they need from it. */
     const bh_decision *decision;
-    int32_t listed_count, listed[CHUNK + 1];
-    float needs[CHUNK + 1];
+    int32_t listed_count, listed[CHUNK + BH_WIDEST];
+    float needs[CHUNK + BH_WIDEST];
     Queue survivors, contenders;
     double last_charged;
 } Chunk;
@@ -81,16 +85,10 @@ static inline bool is_running(const Agent *agent, const bh_decision *decision, i
     return agent->running == decision && agent->running_target == target;
 }
 
-/* A pair of this decision that scores less cannot win; NaN if none can. */
-static inline float need_of(const Agent *agent, const bh_decision *decision, float least_valid) {
-    const bh_decision *best = agent->best.decision;
-    float need = least_valid;
-    if (decision->priority < agent->least_priority) return NAN;
-    if (best && best->priority >= decision->priority) {
-        if (best->priority > decision->priority) return NAN;
-        need = agent->best.score > need ? agent->best.score : need;
-    }
-    return need > decision->high ? NAN : need <= decision->low ? -INFINITY : need;
+static inline void set_best(Chunk *chunk, int32_t place, Choice best) {
+    chunk->agents[place].best = best;
+    chunk->floors[place] = best.decision->priority;
+    chunk->marks[place] = best.score;
 }
 
 static inline int32_t place_on(int32_t target) { return target == BH_NONE ? BH_WORLD : target; }
@@ -104,7 +102,6 @@ static inline int32_t place_of_run(const bh_decision *decision, int32_t target) 
 /* BH_NONE if it has none. */
 static inline int32_t place_held(const Agent *agent, const bh_tally *places) {
     if (agent->running && agent->running->places && agent->running->places->held == places->held)
-
         return place_of_run(agent->running, agent->running_target);
     return (int32_t)field_integer(places->held, agent->slot);
 }
@@ -121,11 +118,18 @@ static inline int32_t chunk_size_of(const bh_chooser *chooser) {
 /* offer.c */
 /* Fills the top frame with the listed agents from `first` on. */
 Frame *bh_load_agents(Chunk *chunk, int32_t first);
+/* The same, with each one's target in hand. */
+Frame *bh_load_pairs(Chunk *chunk, int32_t first);
 /* Keeps the listed agents for which it holds. */
 void bh_apply_gate(Chunk *chunk, const bh_stage *gate);
 /* For a stage that gives one score and one target for each agent. */
 void bh_offer_one_each(Chunk *chunk, const bh_stage *stage);
 void bh_offer_decision(Chunk *chunk);
+/* Scores all the pairs that wait in a scan of targets. */
+void bh_score_queued(Scan *scan);
+
+/* ranks.c */
+void bh_scan_by_rank(Scan *scan);
 
 /* sets.c */
 void bh_list_sets(Chunk *chunk);
@@ -140,6 +144,8 @@ void bh_pick(Chunk *chunk, const int32_t *pool_sizes);
 /* choose.c */
 /* Finds each agent's best pair. `again` is for the refused, who come with their fallback. */
 void bh_think(Chunk *chunk, bool again);
+
+/* ballots.c */
 /* Writes the change, if there is one. */
 void bh_conclude(const Tick *tick, bh_ballot *ballot, const Agent *agent, const Ticket *ticket);
 
@@ -149,6 +155,8 @@ void bh_count_run(const bh_tally *tally, int32_t agent, int32_t place);
 
 /* requests.c */
 Requests bh_no_requests(void *memory, int32_t seats);
+/* Notes how many places there are, for the agents whose best pair needs one. */
+void bh_measure_rooms(Chunk *chunk);
 /* Concludes for the chunk's agents, or queues their requests. */
 void bh_file_requests(Chunk *chunk);
 /* The number of the first request in the queue. */

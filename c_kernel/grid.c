@@ -16,13 +16,6 @@ int32_t bh_grid_cells(int32_t members) {
     return cells;
 }
 
-static uint32_t coordinate(const Index *index, int32_t side, double value) {
-    const double half = 1 << 29;
-    double cell = value * index->scales[side] + half;
-    cell = cell > 0 ? cell : 0;
-    return (uint32_t)(int32_t)(cell < 2 * half ? cell : 2 * half);
-}
-
 /* The width of the middle three quarters of a sample, which outliers do not move. */
 static double spread_along(const Index *index, int32_t axis) {
     float sorted[SAMPLES];
@@ -53,14 +46,15 @@ static double choose_plane(Index *index) {
 /* Counts the members of each cell, and returns how many share a typical member's cell. */
 static double count_cells(Index *index, double height, int32_t *cells) {
     index->cell_height = (float)fmin(fmax(height, 1e-12), 1e30);
-    index->scales[0] = CELLS_ALONG_U / (double)index->cell_height;
-    index->scales[1] = 1 / (double)index->cell_height;
+    index->scales[0] = CELLS_ALONG_U / index->cell_height;
+    index->scales[1] = 1 / index->cell_height;
     const Index grid = *index; /* a copy, which the compiler knows that the loops leave alone */
-    const bh_word *us = grid.at[grid.axes[0]], *vs = grid.at[grid.axes[1]];
-    for (int32_t i = 0; i < grid.count; i++) {
-        const uint32_t u = coordinate(&grid, 0, us[i].f), v = coordinate(&grid, 1, vs[i].f);
-        cells[i] = (int32_t)((v * (uint32_t)grid.row_length + u) & (uint32_t)(grid.cell_count - 1));
-    }
+    int32_t *rows = cells + grid.count + BH_WIDEST;
+    bh_simd->find_cells(grid.at[grid.axes[0]], NULL, 0, grid.scales[0], grid.count, cells);
+    bh_simd->find_cells(grid.at[grid.axes[1]], NULL, 0, grid.scales[1], grid.count, rows);
+    for (int32_t i = 0; i < grid.count; i++)
+        cells[i] = (int32_t)(((uint32_t)rows[i] * (uint32_t)grid.row_length + (uint32_t)cells[i]) &
+                             (uint32_t)(grid.cell_count - 1));
     memset(grid.cell_starts, 0, ((size_t)grid.cell_count + 2) * sizeof(int32_t));
     int64_t meetings = 0;
     for (int32_t i = 0; i < grid.count; i++) meetings += grid.cell_starts[cells[i] + 2]++;
@@ -72,7 +66,9 @@ static void sort_by_cell(Index *index, float radius) {
     int32_t *cells = index->scratch, *unsorted = index->scratch + count, *starts = index->cell_starts;
     index->row_length = (int32_t)sqrt((double)cell_count * CELLS_ALONG_U) | 1;
     double height = choose_plane(index);
-    double crowd = count_cells(index, radius > 0 ? radius : height, cells);
+    /* In a crowd, cells smaller than the circles fit them more closely. */
+    if (radius > 0) height = fmin(radius, fmax(2 * height, radius / 8));
+    double crowd = count_cells(index, height, cells);
     /* Clumps far apart look sparse from afar. */
     for (int32_t tries = 0; radius <= 0 && crowd > CROWDED && tries < 4; tries++) {
         height *= sqrt(2 / crowd);
@@ -100,28 +96,4 @@ void bh_grid_build(Index *index, const bh_field *position, float radius) {
     if (index->count < FEWEST_FOR_GRID) return;
     sort_by_cell(index, radius);
     fill_positions(index, *position);
-}
-
-int32_t bh_grid_spans(const Index *index, const float at[3], float radius, Span *spans) {
-    spans[0] = (Span){0, index->count};
-    if (index->cell_count == 0 || radius > 1e18f) return 1;
-    /* A little more than the radius, since the distance test rounds. */
-    const double reach = radius * 1.000001 + 1e-18, u = at[index->axes[0]], v = at[index->axes[1]];
-    const uint32_t first_u = coordinate(index, 0, u - reach),
-                   width = coordinate(index, 0, u + reach) - first_u + 1;
-    const uint32_t first_v = coordinate(index, 1, v - reach),
-                   rows = coordinate(index, 1, v + reach) - first_v + 1;
-    const uint32_t row_length = (uint32_t)index->row_length, cell_count = (uint32_t)index->cell_count;
-    /* Past these sizes rows would overlap, and list a member twice. */
-    if (width > row_length || rows >= MAX_SPANS || rows * row_length > cell_count) return 1;
-    int32_t count = 0;
-    for (uint32_t row = first_v; row < first_v + rows; row++) {
-        uint32_t first = (row * row_length + first_u) & (cell_count - 1), end = first + width;
-        if (end > cell_count) {
-            spans[count++] = (Span){0, index->cell_starts[end - cell_count]};
-            end = cell_count;
-        }
-        spans[count++] = (Span){index->cell_starts[first], index->cell_starts[end]};
-    }
-    return count;
 }

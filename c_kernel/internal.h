@@ -7,7 +7,8 @@
    the frame one level down, runs a stage there, and reduces the lanes back to their owners. A decision's
    targets are a scan, and so are `count` and its kin. Pairs exist only a frame at a time.
 
-   Grids, trees, columns and shared scan results are made when first asked for, and last until bh_begin. */
+   Grids, trees, columns and shared scan results are made when first asked for, and last until bh_begin.
+   Threads share those, and each has its own frames and its own agents (crew.c). */
 #pragma once
 #include <math.h>
 #include <stdbool.h>
@@ -45,6 +46,7 @@ typedef struct {
     const int32_t *members; /* places in the group's index; NULL if they run on from `first` */
     const bh_word *gaps;    /* squared distances */
     int32_t owner, first;
+    bool is_in_strips; /* each BH_WIDEST lanes have one owner, and members in a row */
 } Pairs;
 
 static inline int32_t owner_of(const Pairs *pairs, int32_t lane) {
@@ -73,9 +75,14 @@ typedef struct {
     int64_t lowest_id;
 } Box;
 
-/* A group's members for this tick, in grid order if it has positions and in id order if not. */
 typedef struct {
-    bool ready;
+    uint64_t key;
+    int32_t value;
+} Keyed;
+
+/* A group's members for this tick: in grid order, by rank, or else in id order. */
+typedef struct {
+    bool is_built;
     int32_t count;
     int32_t *slots;
     bh_word *at[3];
@@ -83,20 +90,26 @@ typedef struct {
     int32_t cell_count; /* a power of two, or 0 for no grid */
     int32_t row_length;
     int32_t axes[2];
-    double scales[2];
+    float scales[2];
     float cell_height;
     bool has_tree;
     int32_t *tree_order;
     Box *boxes;
+    Keyed *ranks;
     /* For scans of what is known: 1 + each slot's place, or 0; and the members that need not be known. */
     int32_t *places, *plain, plain_count;
 } Index;
 
 typedef struct {
-    bool ready;
-    int64_t lanes_asked, lanes_asked_before; /* since bh_begin, and between the last two */
+    bool is_built;
     bh_word *words;
 } Column;
+
+/* One thread's use of a column. */
+typedef struct {
+    bool has_column;
+    int64_t lanes, lanes_before; /* since bh_begin, and between the last two */
+} Demand;
 
 /* The results of a scan that depends on only the agent or only the world. */
 typedef struct {
@@ -110,17 +123,24 @@ typedef struct {
     bh_word gap;
 } Neighbour;
 
+/* What one thread works with. */
 typedef struct {
-    bh_machine *machine;
+    bh_machine *machine; /* a copy, for all but the first */
+    bh_crew *crew;       /* NULL while no other thread is at work */
+    int32_t exclusions;
     Frame frames[DEPTH];
     Index *indexes;
     Column *columns;
+    bool *has_index; /* it knows that this one is built */
+    Demand *demands;
     Memo *memos;
     Neighbour *neighbours; /* for a decision's `nearest` */
     int32_t lane_numbers[LANES];
     void *chunk;
     int32_t *set_lists;
     void *pools;
+    void *looking;
+    uint8_t *marks; /* by slot */
 } Tick;
 
 /* One owner's search. */
@@ -134,18 +154,36 @@ typedef struct {
     int32_t first, end;
 } Span;
 
+/* Each owner's search. A radius is negative if it can find nothing. */
+typedef struct {
+    bh_word at[3][STRIDE], radii[STRIDE], excluded[STRIDE];
+    bh_word max_gaps[STRIDE]; /* the largest squared distance whose root is within the radius */
+    int32_t first_cells[2][STRIDE], last_cells[2][STRIDE], usual_rows;
+} Circles;
+
+/* A strip is up to BH_WIDEST members in a row, to be measured for one owner. */
+typedef struct {
+    int32_t count, owners[STRIDE], firsts[STRIDE], ends[STRIDE];
+} Strips;
+
 /* The loops that are compiled once for each instruction set. */
 typedef struct {
     const char *name;
     void (*compute)(const bh_instruction *instruction, const Value *args, const bh_spline *splines,
                     int32_t count, bh_word *out);
-    /* Queues the members in the spans that the probe reaches. The spans hold at most LANES members. */
-    void (*collect)(const Index *index, const Span *spans, int32_t span_count, const Probe *probe,
-                    Queue *queue);
+    /* Fills in the circles, but for their cells, from three axes, a radius and who is excluded. */
+    void (*aim)(const Value *args, float reach, int32_t count, Circles *circles);
+    /* The cell of each place, which is first moved by `factor` times its radius, if there are radii. */
+    void (*find_cells)(const bh_word *places, const bh_word *radii, float factor, float scale, int32_t count,
+                       int32_t *cells);
+    /* Queues what lies within its owner's circle, until a frame is full. Returns the next strip. */
+    int32_t (*collect)(const Index *index, const Circles *circles, const Strips *strips, int32_t next,
+                       Queue *queue);
     /* Queues the pairs for which `truth` holds. */
     void (*sift)(const Pairs *pairs, Value truth, Queue *queue);
-    /* For each lane, its owner's word. */
-    void (*spread_owners)(const bh_word *words, const int32_t *owners, int32_t count, bh_word *out);
+    /* For each lane, its owner's word, and its member's. */
+    void (*spread_owners)(const bh_word *words, const Pairs *pairs, bh_word *out);
+    void (*spread_members)(const bh_word *words, const Pairs *pairs, bh_word *out);
 } Simd;
 
 extern const Simd *bh_simd;
@@ -158,9 +196,28 @@ extern const Simd bh_simd_scalar, bh_simd_sse2, bh_simd_avx2, bh_simd_neon;
 #endif
 
 /* workspace.c */
+/* The first thread's. The others' follow it. */
 Tick *bh_tick_of(const bh_machine *machine);
 /* Call before other agents take the first `count` places of the chunk. */
 void bh_forget_agents(Tick *tick, int32_t count);
+
+/* crew.c */
+typedef void (*Job)(Tick *tick, void *state);
+/* How many threads are worth it. */
+int32_t bh_parts_for(const bh_machine *machine, int32_t agents);
+/* Runs the job once for each of the first `parts` ticks, side by side where it can. */
+void bh_share(bh_machine *machine, int32_t parts, Job job, void *state);
+/* Between these two, which may nest, no other thread is. */
+void bh_exclude_others(Tick *tick);
+void bh_admit_others(Tick *tick);
+
+/* sort.c: `items` has room for twice the count. Returns the half that holds them in order. */
+Keyed *bh_sort(Keyed *items, int32_t count);
+
+/* index.c */
+Index *bh_index_of(Tick *tick, Frame *spare, int32_t number);
+/* A column's value for each of the frame's pairs. */
+Value bh_members_value(Tick *tick, Frame *frame, int32_t number, bh_word *out);
 /* Has the groups that leave out full targets made again, unless they outnumber `most`. */
 void bh_forget_places(Tick *tick, int32_t most);
 
@@ -247,12 +304,9 @@ static inline uint64_t scramble(uint64_t bits) {
 }
 
 /* grid.c */
-enum { MAX_SPANS = 128 };
 int32_t bh_grid_cells(int32_t members);
 /* Orders an index's slots by cell, and fills in their positions. */
 void bh_grid_build(Index *index, const bh_field *position, float radius);
-/* Writes spans that cover the circle and returns their number. */
-int32_t bh_grid_spans(const Index *index, const float at[3], float radius, Span *spans);
 
 /* tree.c */
 enum { LEAF = 16 };
@@ -273,17 +327,14 @@ struct Scan {
     /* Gets the pairs that the search finds, a frame at a time. */
     void (*take)(Scan *scan, const Pairs *pairs);
     void *state;
-    float last_reach, last_max_gap;
+    Circles circles;
+    Strips strips;
     Queue queue;
 };
 
 void bh_scan_open(Scan *scan, Tick *tick, Frame *frame, const bh_scan *plan);
-/* Queues all of an owner's pairs. */
-void bh_scan_owner(Scan *scan, int32_t owner);
-/* An owner's search, narrowed to `reach`. Its radius is negative if it can find nothing. */
-Probe bh_probe_of(Scan *scan, int32_t owner, float reach);
-/* Queues what the probe reaches, unless that means looking at more than `most` members. */
-bool bh_scan_probe(Scan *scan, const Probe *probe, int32_t most);
+/* Hands on all the pairs of these owners, who are in order. */
+void bh_scan_owners(Scan *scan, const int32_t *owners, int32_t count);
 /* Counts pairs against the tick's budget; false once that is spent. */
 static inline bool afford(Scan *scan, int32_t pairs) {
     return (scan->tick->machine->pairs_left -= pairs) >= 0;
@@ -296,6 +347,26 @@ const Frame *bh_run_pairs(Scan *scan, const bh_stage *stage, const Pairs *pairs)
 static inline int32_t target_of(const Scan *scan, int32_t member) {
     return scan->plan->source == BH_FROM_LATTICE ? member : scan->index->slots[member];
 }
+
+/* circles.c */
+/* Works out the circles of all the frame's owners, narrowed to `reach`. */
+void bh_aim(Scan *scan, float reach);
+/* Hands on what lies in these owners' circles. */
+void bh_search_circles(Scan *scan, const int32_t *owners, int32_t owner_count);
+/* How many members that would look at for one owner. */
+int32_t bh_members_near(const Scan *scan, int32_t owner);
+
+static inline Probe probe_of(const Scan *scan, int32_t owner) {
+    const Circles *all = &scan->circles;
+    return (Probe){{all->at[0][owner].f, all->at[1][owner].f, all->at[2][owner].f},
+                   all->radii[owner].f,
+                   all->max_gaps[owner].f,
+                   owner,
+                   all->excluded[owner].i};
+}
+
+/* sight.c */
+size_t bh_looking_size(void);
 
 /* nearest.c: fills `plan->nearest` places of `found` for each owner, nearest first, and `counts`. */
 void bh_find_nearest(Scan *scan, const int32_t *owners, int32_t owner_count, Neighbour *found,

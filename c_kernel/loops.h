@@ -77,25 +77,66 @@ static const int32_t lane_numbers[BH_WIDEST] = {0, 1, 2, 3, 4, 5, 6, 7};
 static inline V v_counting_from(int32_t first) { return v_add_ints(v_int(first), v_load(lane_numbers)); }
 static inline uint32_t first_lanes(int32_t count) { return (1u << smaller(count, WIDTH)) - 1; }
 
-static void collect(const Index *index, const Span *spans, int32_t span_count, const Probe *probe,
-                    Queue *queue) {
-    const V x = v_float(probe->at[0]), y = v_float(probe->at[1]), z = v_float(probe->at[2]);
-    const V max_gap = v_float(probe->max_gap), exclude = v_int(probe->exclude), owner = v_int(probe->owner);
+/* So that `within` agrees with `distance`. A truth is -1, so adding it steps to the float below. */
+static inline V v_max_gap(V radius) {
+    V gap = v_mul(radius, radius), step;
+    while (v_truths(step = v_less_equal(v_sqrt(v_add_ints(gap, v_int(1))), radius)))
+        gap = v_add_ints(gap, v_and(step, v_int(1)));
+    while (v_truths(step = v_less(radius, v_sqrt(gap)))) gap = v_add_ints(gap, step);
+    return gap;
+}
+
+static void aim(const Value *args, float reach, int32_t count, Circles *circles) {
+    for (size_t i = 0; i < (size_t)count; i += WIDTH) {
+        V is_sound = v_less_equal(v_float(0), ARG(3));
+        for (int32_t axis = 0; axis < 3; axis++) {
+            is_sound = v_and(is_sound, v_equal(ARG(axis), ARG(axis)));
+            v_store(circles->at[axis] + i, ARG(axis));
+        }
+        const V radius = v_select(is_sound, v_min(v_float(reach), ARG(3)), v_float(-1));
+        v_store(circles->radii + i, radius);
+        v_store(circles->max_gaps + i, v_max_gap(v_abs(radius)));
+        v_store(circles->excluded + i, ARG(4));
+    }
+}
+
+/* Every step keeps the order of the places, so a member within a circle is within the circle's cells. */
+static void find_cells(const bh_word *places, const bh_word *radii, float factor, float scale, int32_t count,
+                       int32_t *cells) {
+    const float farthest = 1 << 29;
+    for (int32_t i = 0; i < count; i += WIDTH) {
+        V place = v_load(places + i);
+        if (radii) place = v_mul_add(v_add(v_load(radii + i), v_float(1e-18f)), v_float(factor), place);
+        const V cell = v_min(v_max(v_mul(place, v_float(scale)), v_float(-farthest)), v_float(farthest));
+        v_store(cells + i, v_to_int(v_floor(cell)));
+    }
+}
+
+static int32_t collect(const Index *index, const Circles *circles, const Strips *strips, int32_t next,
+                       Queue *queue) {
     const bh_word *xs = index->at[0], *ys = index->at[1], *zs = index->at[2];
     const int32_t *slots = index->slots;
-    int32_t count = queue->count;
-    for (const Span *span = spans; span < spans + span_count; span++) {
-        for (int32_t i = span->first, end = span->end; i < end; i += WIDTH) {
-            V gap = v_gap(v_sub(x, v_load(xs + i)), v_sub(y, v_load(ys + i)), v_sub(z, v_load(zs + i)));
-            V wanted = v_and(v_less_equal(gap, max_gap), v_not(v_same(v_load(slots + i), exclude)));
-            uint32_t truths = v_truths(wanted) & first_lanes(end - i);
-            v_store(queue->owners + count, owner);
-            v_store_chosen(queue->members + count, v_counting_from(i), truths);
+    size_t count = (size_t)queue->count, strip = (size_t)next;
+    for (const size_t strip_count = (size_t)strips->count; strip < strip_count && count < LANES; strip++) {
+        const size_t owner = (size_t)strips->owners[strip];
+        for (int32_t lane = 0; lane < BH_WIDEST; lane += WIDTH) {
+            const int32_t first = strips->firsts[strip] + lane;
+            const V members = v_counting_from(first);
+            const V gap = v_gap(v_sub(v_float(circles->at[0][owner].f), v_load(xs + first)),
+                                v_sub(v_float(circles->at[1][owner].f), v_load(ys + first)),
+                                v_sub(v_float(circles->at[2][owner].f), v_load(zs + first)));
+            const V is_excluded = v_same(v_load(slots + first), v_int(circles->excluded[owner].i));
+            const V is_wanted = v_and(v_less_equal(gap, v_float(circles->max_gaps[owner].f)),
+                                      v_less_ints(members, v_int(strips->ends[strip])));
+            const uint32_t truths = v_truths(v_and(is_wanted, v_not(is_excluded)));
+            v_store(queue->owners + count, v_int(strips->owners[strip]));
+            v_store_chosen(queue->members + count, members, truths);
             v_store_chosen(queue->gaps + count, gap, truths);
-            count += count_truths(truths);
+            count += (size_t)count_truths(truths);
         }
     }
-    queue->count = count;
+    queue->count = (int32_t)count;
+    return (int32_t)strip;
 }
 
 static void sift(const Pairs *source, Value truth, Queue *queue) {
@@ -116,8 +157,13 @@ static void sift(const Pairs *source, Value truth, Queue *queue) {
     queue->count = (int32_t)count;
 }
 
-static void spread_owners(const bh_word *words, const int32_t *owners, int32_t count, bh_word *out) {
+static void spread_owners(const bh_word *words, const Pairs *pairs, bh_word *out) {
+    const int32_t *owners = pairs->owners, count = pairs->count;
     int32_t i = 0;
+    if (pairs->is_in_strips) {
+        UNROLLED for (; i < count; i += WIDTH) v_store(out + i, v_int(words[owners[i]].i));
+        return;
+    }
     for (; i + WIDTH <= count; i += WIDTH) {
         /* Owners never decrease, so a vector's lanes mostly draw on one short run of words. */
         if (owners[i + WIDTH - 1] - owners[i] < SHUFFLED) {
@@ -128,4 +174,13 @@ static void spread_owners(const bh_word *words, const int32_t *owners, int32_t c
         }
     }
     for (; i < count; i++) out[i] = words[owners[i]];
+}
+
+static void spread_members(const bh_word *words, const Pairs *pairs, bh_word *out) {
+    const int32_t *members = pairs->members, count = pairs->count;
+    if (pairs->is_in_strips) {
+        UNROLLED for (int32_t i = 0; i < count; i += WIDTH) v_store(out + i, v_load(words + members[i]));
+    } else {
+        UNROLLED for (int32_t i = 0; i < count; i++) out[i].i = words[members[i]].i;
+    }
 }

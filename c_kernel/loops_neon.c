@@ -4,5 +4,5 @@
 #define BH_USE_NEON
 #include "loops.h"
 
-const Simd bh_simd_neon = {"neon", compute, collect, sift, spread_owners};
+const Simd bh_simd_neon = {"neon", compute, aim, find_cells, collect, sift, spread_owners, spread_members};
 #endif

@@ -1,3 +1,4 @@
 #include "loops.h"
 
-const Simd bh_simd_scalar = {"scalar", compute, collect, sift, spread_owners};
+const Simd bh_simd_scalar = {"scalar", compute, aim,           find_cells,
+                             collect,  sift,    spread_owners, spread_members};

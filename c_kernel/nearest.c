@@ -82,28 +82,47 @@ static void descend(Scan *scan, const Probe *probe, int32_t node, Span span) {
     }
 }
 
-static Probe start_over(Scan *scan, int32_t owner, float reach) {
+static void start_over(Scan *scan, const int32_t *owners, int32_t count) {
     Search *search = scan->state;
-    search->counts[owner] = 0;
-    search->max_gaps[owner] = INFINITY;
-    return bh_probe_of(scan, owner, reach);
+    for (const int32_t *owner = owners; owner < owners + count; owner++) {
+        search->counts[*owner] = 0;
+        search->max_gaps[*owner] = INFINITY;
+    }
 }
 
 /* Leaves in `waiting` the owners that need a wider search, and returns their number. */
 static int32_t search_circles(Scan *scan, float reach, int32_t *waiting, int32_t count) {
+    if (!count) return 0;
     const Search *search = scan->state;
-    bool is_exhausted[LANES];
+    bool has_looked[LANES];
+    int32_t looking[LANES], looking_count = 0;
+    bh_aim(scan, reach);
     for (int32_t i = 0; i < count; i++) {
-        const Probe probe = start_over(scan, waiting[i], reach);
-        const bool has_looked = bh_scan_probe(scan, &probe, LANES + 32 * scan->plan->nearest);
-        is_exhausted[i] = has_looked && (probe.radius < reach || reach == INFINITY);
+        looking[looking_count] = waiting[i];
+        looking_count += has_looked[i] =
+            bh_members_near(scan, waiting[i]) <= LANES + 32 * scan->plan->nearest;
     }
-    bh_drain(scan, &scan->queue, true, take_nearest);
+    bh_search_circles(scan, looking, looking_count);
     int32_t left = 0;
-    for (int32_t i = 0; i < count; i++)
-        if (!is_exhausted[i] && search->counts[waiting[i]] < scan->plan->nearest)
-            waiting[left++] = waiting[i];
+    for (int32_t i = 0; i < count; i++) {
+        const bool is_exhausted =
+            has_looked[i] && (scan->circles.radii[waiting[i]].f < reach || reach == INFINITY);
+        if (!is_exhausted && search->counts[waiting[i]] < scan->plan->nearest) waiting[left++] = waiting[i];
+    }
+    start_over(scan, waiting, left);
     return left;
+}
+
+static void search_tree(Scan *scan, const int32_t *owners, int32_t count) {
+    if (!count) return;
+    bh_exclude_others(scan->tick);
+    bh_tree_build(scan->index, scan->tick->machine->world->ids);
+    bh_admit_others(scan->tick);
+    bh_aim(scan, INFINITY);
+    for (const int32_t *owner = owners; owner < owners + count; owner++) {
+        const Probe probe = probe_of(scan, *owner);
+        descend(scan, &probe, 1, (Span){0, scan->index->count});
+    }
 }
 
 void bh_find_nearest(Scan *scan, const int32_t *owners, int32_t owner_count, Neighbour *found,
@@ -111,23 +130,17 @@ void bh_find_nearest(Scan *scan, const int32_t *owners, int32_t owner_count, Nei
     Search search = {.found = found, .counts = counts};
     scan->take = take_nearest;
     scan->state = &search;
+    start_over(scan, owners, owner_count);
     if (scan->plan->source == BH_FROM_KNOWN) {
-        for (int32_t i = 0; i < owner_count; i++)
-            bh_scan_owner(scan, start_over(scan, owners[i], INFINITY).owner);
-        bh_drain(scan, &scan->queue, true, take_nearest);
-        scan->state = NULL;
-        return;
-    }
-    int32_t waiting[LANES];
-    memcpy(waiting, owners, (size_t)owner_count * sizeof *owners);
-    const float reach =
-        scan->index->cell_count ? scan->index->cell_height * sqrtf((float)scan->plan->nearest) / 2 : INFINITY;
-    owner_count = search_circles(scan, reach, waiting, owner_count);
-    owner_count = search_circles(scan, 2 * reach, waiting, owner_count);
-    for (int32_t i = 0; i < owner_count; i++) {
-        const Probe probe = start_over(scan, waiting[i], INFINITY);
-        bh_tree_build(scan->index, scan->tick->machine->world->ids);
-        descend(scan, &probe, 1, (Span){0, scan->index->count});
+        bh_scan_owners(scan, owners, owner_count);
+    } else {
+        int32_t waiting[LANES];
+        memcpy(waiting, owners, (size_t)owner_count * sizeof *owners);
+        const Index *index = scan->index;
+        const float reach =
+            index->cell_count ? index->cell_height * sqrtf((float)scan->plan->nearest) / 2 : INFINITY;
+        owner_count = search_circles(scan, reach, waiting, owner_count);
+        search_tree(scan, waiting, search_circles(scan, 2 * reach, waiting, owner_count));
     }
     scan->state = NULL;
 }

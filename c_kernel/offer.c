@@ -35,13 +35,14 @@ static bool beats_best(const Chunk *chunk, const Agent *agent, int32_t target, f
     return key_of(world, target) < key_of(world, best->target);
 }
 
-static void offer(const Chunk *chunk, Agent *agent, int32_t target, float raw_score) {
+static void offer(Chunk *chunk, int32_t place, int32_t target, float raw_score) {
     const bh_decision *decision = chunk->decision;
+    const Agent *agent = &chunk->agents[place];
     float score = final_score(decision, raw_score, is_running(agent, decision, target));
     if (!(score > decision->min_score) || !beats_best(chunk, agent, target, score)) return;
-    if (is_barred(chunk, agent, target)) return;
+    if (chunk->bar_count && is_barred(chunk, agent, target)) return;
     if (decision->places && chunk->is_bidding && !bh_outbids(chunk, agent, target, score)) return;
-    agent->best = (Choice){decision, target, score};
+    set_best(chunk, place, (Choice){decision, target, score});
 }
 
 Frame *bh_load_agents(Chunk *chunk, int32_t first) {
@@ -49,14 +50,12 @@ Frame *bh_load_agents(Chunk *chunk, int32_t first) {
     const int32_t count = smaller(chunk->listed_count - first, LANES);
     frame->pairs = (Pairs){.count = count};
     frame->agents = chunk->listed + first;
+    const int32_t *places = frame->agents;
     bh_word *slots = input_of(frame, BH_IN_AGENT), *currents = input_of(frame, BH_IN_CURRENT);
-    bh_word *targets = input_of(frame, BH_IN_TARGET);
-    for (int32_t lane = 0; lane < count; lane++) {
-        const Agent *agent = &chunk->agents[frame->agents[lane]];
-        slots[lane].i = agent->slot;
-        currents[lane].i = agent->current;
-        targets[lane].i = agent->target_in_hand;
-    }
+    UNROLLED for (int32_t lane = 0; lane < count; lane++) slots[lane].i = chunk->slots[places[lane]];
+    if (!chunk->has_currents) memset(currents, 0, (size_t)count * sizeof *currents);
+    else
+        for (int32_t lane = 0; lane < count; lane++) currents[lane].i = chunk->agents[places[lane]].current;
     memcpy(input_of(frame, BH_IN_NEED), chunk->needs + first, (size_t)count * sizeof(float));
     if (chunk->decision && chunk->decision->places) {
         bh_word *held = input_of(frame, BH_IN_HELD);
@@ -66,38 +65,58 @@ Frame *bh_load_agents(Chunk *chunk, int32_t first) {
     return frame;
 }
 
+Frame *bh_load_pairs(Chunk *chunk, int32_t first) {
+    Frame *frame = bh_load_agents(chunk, first);
+    bh_word *targets = input_of(frame, BH_IN_TARGET);
+    for (int32_t lane = 0, count = frame->pairs.count; lane < count; lane++)
+        targets[lane].i = chunk->agents[frame->agents[lane]].target_in_hand;
+    return frame;
+}
+
+static Value compare(bh_op op, Value a, Value b, int32_t count, bh_word *out) {
+    bh_simd->compute(&(bh_instruction){.op = (int32_t)op}, (Value[]){a, b}, NULL, count, out);
+    return (Value){out, -1};
+}
+
+/* Lists the lanes for which it holds, as the members of `chunk->contenders`. */
+static const Queue *lanes_where(Chunk *chunk, Value truth, int32_t count) {
+    chunk->contenders.count = 0;
+    bh_simd->sift(&(Pairs){.count = count}, truth, &chunk->contenders);
+    return &chunk->contenders;
+}
+
 void bh_apply_gate(Chunk *chunk, const bh_stage *gate) {
     if (!gate->result_count) return;
     int32_t kept = 0;
     for (int32_t first = 0; first < chunk->listed_count; first += LANES) {
         Frame *frame = bh_load_agents(chunk, first);
         bh_run(chunk->tick, frame, gate);
-        const Value passes = operand_of(chunk->tick, frame, gate->results[0]);
-        for (int32_t lane = 0, count = frame->pairs.count; lane < count; lane++) {
-            chunk->listed[kept] = chunk->listed[first + lane];
-            chunk->needs[kept] = chunk->needs[first + lane];
-            kept -= lane_of(passes, lane).i;
-        }
+        const Pairs agents = {.count = frame->pairs.count,
+                              .members = chunk->listed + first,
+                              .gaps = register_of(frame, BH_IN_NEED)};
+        Queue *passing = &chunk->contenders;
+        passing->count = 0;
+        bh_simd->sift(&agents, operand_of(chunk->tick, frame, gate->results[0]), passing);
+        memcpy(chunk->listed + kept, passing->members, (size_t)passing->count * sizeof(int32_t));
+        memcpy(chunk->needs + kept, passing->gaps, (size_t)passing->count * sizeof(float));
+        kept += passing->count;
     }
     chunk->listed_count = kept;
 }
 
 void bh_offer_one_each(Chunk *chunk, const bh_stage *stage) {
     for (int32_t first = 0; first < chunk->listed_count; first += LANES) {
-        Frame *frame = bh_load_agents(chunk, first);
+        Frame *frame = (stage == &chunk->decision->main ? bh_load_agents : bh_load_pairs)(chunk, first);
         bh_run(chunk->tick, frame, stage);
         const Value scores = operand_of(chunk->tick, frame, stage->results[0]);
         const Value targets = operand_of(chunk->tick, frame, stage->results[1]);
-        for (int32_t lane = 0; lane < frame->pairs.count; lane++)
-            if (lane_of(scores, lane).f >= chunk->needs[first + lane])
-                offer(chunk, &chunk->agents[frame->agents[lane]], lane_of(targets, lane).i,
-                      lane_of(scores, lane).f);
+        const int32_t count = frame->pairs.count;
+        bh_word truths[STRIDE];
+        const Queue *lanes = lanes_where(
+            chunk, compare(BH_OP_LESS_EQUAL, frame->values[BH_IN_NEED], scores, count, truths), count);
+        for (const int32_t *lane = lanes->members; lane < lanes->members + lanes->count; lane++)
+            offer(chunk, frame->agents[*lane], lane_of(targets, *lane).i, lane_of(scores, *lane).f);
     }
-}
-
-static Value compare(bh_op op, Value a, Value b, int32_t count, bh_word *out) {
-    bh_simd->compute(&(bh_instruction){.op = (int32_t)op}, (Value[]){a, b}, NULL, count, out);
-    return (Value){out, -1};
 }
 
 /* Offers the pairs that pass, if they score what their agents need. */
@@ -109,17 +128,18 @@ static void score_passing(Scan *scan, const Pairs *pairs, const bh_word *passes)
     const Value need = bh_owners_value((Value){needs, -1}, pairs, pair_needs);
     Value is_enough = compare(BH_OP_LESS_EQUAL, need, scores, pairs->count, truths);
     if (passes) is_enough = compare(BH_OP_AND, is_enough, (Value){passes, -1}, pairs->count, truths);
-    Queue *lanes = &chunk->contenders;
-    lanes->count = 0;
-    bh_simd->sift(&(Pairs){.count = pairs->count}, is_enough, lanes);
+    const Queue *lanes = lanes_where(chunk, is_enough, pairs->count);
     for (const int32_t *lane = lanes->members; lane < lanes->members + lanes->count; lane++) {
         const int32_t owner = owner_of(pairs, *lane);
         const float score = lane_of(scores, *lane).f;
         if (!(score >= needs[owner].f)) continue;
-        Agent *agent = &chunk->agents[scan->frame->agents[owner]];
-        offer(chunk, agent, target_of(scan, member_of(pairs, *lane)), score);
-        if (chunk->decision->running.result_count)
-            needs[owner].f = need_of(agent, chunk->decision, needs[owner].f);
+        const int32_t place = scan->frame->agents[owner];
+        offer(chunk, place, target_of(scan, member_of(pairs, *lane)), score);
+        /* A running pair that is yet to come may win with less, by its momentum. */
+        const bh_decision *decision = chunk->decision;
+        if (decision->running.result_count && chunk->agents[place].best.decision == decision &&
+            chunk->marks[place] > decision->low)
+            needs[owner].f = chunk->marks[place];
     }
 }
 
@@ -142,8 +162,8 @@ static void filter_pairs(Scan *scan, const Pairs *pairs) {
     const int32_t waiting = chunk->survivors.count;
     bh_simd->sift(pairs, passes, &chunk->survivors);
     /* Lanes that read their columns in place are so much cheaper that it pays to score some in vain. */
-    if (!pairs->members && !calls_out(&scan->plan->score) &&
-        3 * (chunk->survivors.count - waiting) > 2 * pairs->count) {
+    if ((!pairs->members || pairs->is_in_strips) && !calls_out(&scan->plan->score) &&
+        2 * (chunk->survivors.count - waiting) > pairs->count) {
         bh_word kept[STRIDE];
         memcpy(kept, passes.words, (size_t)pairs->count * sizeof *kept);
         chunk->survivors.count = waiting;
@@ -152,11 +172,15 @@ static void filter_pairs(Scan *scan, const Pairs *pairs) {
     bh_drain(scan, &chunk->survivors, false, score_pairs);
 }
 
+void bh_score_queued(Scan *scan) {
+    bh_drain(scan, &scan->queue, true, filter_pairs);
+    bh_drain(scan, &((Chunk *)scan->state)->survivors, true, score_pairs);
+}
+
 static void queue_nearest(Chunk *chunk, Scan *scan) {
     const int32_t owner_count = scan->frame->pairs.count;
-    int32_t owners[LANES], counts[LANES];
-    for (int32_t owner = 0; owner < LANES; owner++) owners[owner] = owner;
-    bh_find_nearest(scan, owners, owner_count, chunk->tick->neighbours, counts);
+    int32_t counts[LANES];
+    bh_find_nearest(scan, chunk->tick->lane_numbers, owner_count, chunk->tick->neighbours, counts);
     scan->state = chunk;
     Queue *queue = &chunk->survivors;
     for (int32_t owner = 0; owner < owner_count; owner++) {
@@ -177,15 +201,12 @@ static void offer_targets(Chunk *chunk, const bh_scan *plan) {
         Scan scan;
         bh_scan_open(&scan, chunk->tick, frame, plan);
         if (scan.index && !scan.index->count) return;
-        if (plan->nearest) {
-            queue_nearest(chunk, &scan);
-        } else {
-            scan.take = filter_pairs;
-            scan.state = chunk;
-            for (int32_t owner = 0; owner < frame->pairs.count; owner++) bh_scan_owner(&scan, owner);
-            bh_drain(&scan, &scan.queue, true, filter_pairs);
-        }
-        bh_drain(&scan, &chunk->survivors, true, score_pairs);
+        scan.take = filter_pairs;
+        scan.state = chunk;
+        if (plan->nearest) queue_nearest(chunk, &scan);
+        else if (plan->prospect.result_count && scan.index->count >= BH_WIDEST) bh_scan_by_rank(&scan);
+        else bh_scan_owners(&scan, chunk->tick->lane_numbers, frame->pairs.count);
+        bh_score_queued(&scan);
     }
 }
 

@@ -12,7 +12,7 @@ static bool has_place(const Request *request) {
 }
 
 void bh_serve_queue(Chunk *chunk) {
-    Requests *requests = &chunk->requests;
+    Requests *requests = chunk->requests;
     while (requests->queued && chunk->tick->machine->pairs_left >= 0) {
         int32_t refused = 0;
         /* Those refused in a row choose again together. Each then has its turn once more, to find whether one

@@ -29,7 +29,7 @@ static void measure_room(Chunk *chunk, const bh_decision *decision) {
         chunk->listed[chunk->listed_count++] = *place;
     }
     for (int32_t first = 0; first < chunk->listed_count; first += LANES) {
-        Frame *frame = bh_load_agents(chunk, first);
+        Frame *frame = bh_load_pairs(chunk, first);
         bh_run(chunk->tick, frame, &decision->room);
         for (int32_t part = 0; part < 2; part++) {
             const Value room = operand_of(chunk->tick, frame, decision->room.results[part]);
@@ -37,6 +37,12 @@ static void measure_room(Chunk *chunk, const bh_decision *decision) {
                 chunk->tickets[frame->agents[lane]].room[part] = lane_of(room, lane).f;
         }
     }
+}
+
+void bh_measure_rooms(Chunk *chunk) {
+    const bh_decision *decisions = chunk->tick->machine->program->decisions;
+    for (int32_t number = chunk->ballot->chooser->first; number < chunk->ballot->chooser->end; number++)
+        if (decisions[number].places) measure_room(chunk, &decisions[number]);
 }
 
 static bool comes_first(const Entry *a, const Entry *b) {
@@ -76,10 +82,7 @@ void bh_send_back(Requests *requests, float rank) {
 /* `numbers` are the agents' earlier requests, whose memory is used again; or NULL. */
 static void file_requests(Chunk *chunk, const int32_t *numbers) {
     const bh_machine *machine = chunk->tick->machine;
-    const bh_decision *decisions = machine->program->decisions;
-    Requests *requests = &chunk->requests;
-    for (int32_t number = chunk->ballot->chooser->first; number < chunk->ballot->chooser->end; number++)
-        if (decisions[number].places) measure_room(chunk, &decisions[number]);
+    Requests *requests = chunk->requests;
     for (int32_t i = 0; i < chunk->count; i++) {
         const Agent *agent = &chunk->agents[i];
         Ticket *ticket = &chunk->tickets[i];
@@ -99,7 +102,7 @@ static void file_requests(Chunk *chunk, const int32_t *numbers) {
 void bh_file_requests(Chunk *chunk) { file_requests(chunk, NULL); }
 
 int32_t bh_choose_again(Chunk *chunk, int32_t count) {
-    Requests *requests = &chunk->requests;
+    Requests *requests = chunk->requests;
     int32_t *refused = requests->refused, *const end = refused + count;
     const int32_t queued_before = requests->queued;
     chunk->tick->machine->pairs_left -= count;
@@ -120,6 +123,7 @@ int32_t bh_choose_again(Chunk *chunk, int32_t count) {
             chunk->tickets[chunk->count++] = request->ticket;
         }
         bh_think(chunk, true);
+        bh_measure_rooms(chunk);
         file_requests(chunk, refused);
         refused += chunk->count;
     }

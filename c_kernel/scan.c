@@ -4,39 +4,12 @@
 /* With this many members, an owner gets frames of its own, which read columns in place. */
 enum { FEWEST_FOR_OWN_FRAME = 48 };
 
-static Index *index_of(Tick *tick, Frame *spare, int32_t number) {
-    Index *index = &tick->indexes[number];
-    if (index->ready) return index;
-    const bh_machine *machine = tick->machine;
-    const bh_group *group = &machine->program->groups[number];
-    const bh_members *members = &machine->members[number];
-    if (group->is_known) memset(index->places, 0, (size_t)machine->slot_count * sizeof(int32_t));
-    for (int32_t first = 0; first < members->count; first += LANES) {
-        int32_t count = smaller(members->count - first, LANES), kept = index->count;
-        Value keep = bh_run_on_slots(tick, spare, &group->keep, members->slots + first, count);
-        const Value is_plain = operand_of(tick, spare, group->keep.results[group->keep.result_count - 1]);
-        for (int32_t lane = 0; lane < count; lane++) {
-            if (group->is_known && lane_of(keep, lane).i) {
-                if (lane_of(is_plain, lane).i) index->plain[index->plain_count++] = kept;
-                else index->places[members->slots[first + lane]] = kept + 1;
-            }
-            index->slots[kept] = members->slots[first + lane];
-            kept -= lane_of(keep, lane).i;
-        }
-        index->count = kept;
-    }
-    if (group->position >= 0) bh_grid_build(index, machine->fields[group->position], group->radius);
-    index->ready = true;
-    return index;
-}
-
 void bh_scan_open(Scan *scan, Tick *tick, Frame *frame, const bh_scan *plan) {
     scan->tick = tick;
     scan->plan = plan;
     scan->frame = frame;
-    scan->index = plan->source == BH_FROM_LATTICE ? NULL : index_of(tick, frame + 1, plan->group);
-    scan->last_reach = scan->last_max_gap = INFINITY;
-    scan->queue.count = 0;
+    scan->index = plan->source == BH_FROM_LATTICE ? NULL : bh_index_of(tick, frame + 1, plan->group);
+    scan->queue.count = scan->strips.count = 0;
 }
 
 const Frame *bh_run_pairs(Scan *scan, const bh_stage *stage, const Pairs *pairs) {
@@ -50,7 +23,7 @@ void bh_drain(Scan *scan, Queue *queue, bool all, void (*take)(Scan *, const Pai
     while (queue->count >= (all ? 1 : LANES)) {
         int32_t count = smaller(queue->count, LANES), owner = queue->owners[0];
         const int32_t *owners = queue->owners[count - 1] == owner ? NULL : queue->owners;
-        take(scan, &(Pairs){count, owners, queue->members, queue->gaps, owner, 0});
+        take(scan, &(Pairs){count, owners, queue->members, queue->gaps, owner, 0, false});
         queue->count -= count;
         size_t rest = (size_t)queue->count * sizeof(int32_t);
         memmove(queue->owners, queue->owners + count, rest);
@@ -98,54 +71,8 @@ static void visit_all(Scan *scan, int32_t owner, int32_t exclude) {
     bh_drain(scan, queue, false, scan->take);
 }
 
-/* The largest squared distance whose root is within the radius, so that `within` agrees with `distance`. */
-static float max_gap_of(float radius) {
-    bh_word gap = {.f = radius * radius};
-    if (radius == INFINITY) return gap.f;
-    while (sqrtf(gap.f) <= radius) gap.i++;
-    while (sqrtf(gap.f) > radius) gap.i--;
-    return gap.f;
-}
-
 static bh_word owners_word(const Scan *scan, int32_t operand, int32_t owner) {
     return lane_of(operand_of(scan->tick, scan->frame, operand), owner);
-}
-
-Probe bh_probe_of(Scan *scan, int32_t owner, float reach) {
-    const bh_scan *plan = scan->plan;
-    Probe probe = {.radius = -1, .owner = owner, .exclude = owners_word(scan, plan->exclude, owner).i};
-    for (int32_t axis = 0; axis < 3; axis++) {
-        probe.at[axis] = owners_word(scan, plan->centre[axis], owner).f;
-        if (isnan(probe.at[axis])) return probe;
-    }
-    const float radius = owners_word(scan, plan->radius, owner).f;
-    if (!(radius >= 0)) return probe;
-    probe.radius = reach < radius ? reach : radius;
-    if (probe.radius != scan->last_reach) scan->last_max_gap = max_gap_of(scan->last_reach = probe.radius);
-    probe.max_gap = scan->last_max_gap;
-    return probe;
-}
-
-bool bh_scan_probe(Scan *scan, const Probe *probe, int32_t most) {
-    if (probe->radius < 0) return true;
-    Span spans[MAX_SPANS];
-    int32_t span_count = bh_grid_spans(scan->index, probe->at, probe->radius, spans), total = 0;
-    for (int32_t i = 0; i < span_count; i++) total += spans[i].end - spans[i].first;
-    if (total > most) return false;
-    if (!afford(scan, total)) return true;
-    if (total <= LANES) {
-        bh_simd->collect(scan->index, spans, span_count, probe, &scan->queue);
-        if (scan->queue.count >= LANES) bh_drain(scan, &scan->queue, false, scan->take);
-        return true;
-    }
-    for (int32_t i = 0; i < span_count; i++) {
-        for (int32_t first = spans[i].first; first < spans[i].end; first += LANES) {
-            const Span part = {first, smaller(first + LANES, spans[i].end)};
-            bh_simd->collect(scan->index, &part, 1, probe, &scan->queue);
-            bh_drain(scan, &scan->queue, false, scan->take);
-        }
-    }
-    return true;
 }
 
 static void queue_one(Scan *scan, int32_t owner, int32_t member, float gap) {
@@ -173,7 +100,7 @@ static void visit_where_it_is(Scan *scan, const Probe *probe, int32_t place) {
 static void visit_known(Scan *scan, int32_t owner) {
     const bh_knowledge *knowledge = scan->tick->machine->knowledge;
     const Index *index = scan->index;
-    const Probe probe = bh_probe_of(scan, owner, INFINITY);
+    const Probe probe = probe_of(scan, owner);
     const int32_t agent = owners_word(scan, scan->plan->knower, owner).i;
     const bh_list list = knowledge->lists[agent];
     if (probe.radius < 0 || !afford(scan, list.count + index->plain_count)) return;
@@ -187,7 +114,7 @@ static void visit_known(Scan *scan, int32_t owner) {
 
 /* All the points of a square around the circle; the filter trims it. */
 static void visit_lattice(Scan *scan, int32_t owner) {
-    const Probe probe = bh_probe_of(scan, owner, INFINITY);
+    const Probe probe = probe_of(scan, owner);
     const double spacing = scan->plan->spacing, reach = probe.radius / spacing + 0.01;
     const double u = probe.at[0] / spacing, v = probe.at[1] / spacing;
     if (probe.radius < 0 || !(fabs(u) < 1 << 24 && fabs(v) < 1 << 24)) return;
@@ -200,15 +127,17 @@ static void visit_lattice(Scan *scan, int32_t owner) {
     }
 }
 
-void bh_scan_owner(Scan *scan, int32_t owner) {
-    if (scan->plan->source == BH_FROM_KNOWN) {
-        visit_known(scan, owner);
-    } else if (scan->plan->source == BH_FROM_LATTICE) {
-        visit_lattice(scan, owner);
-    } else if (scan->index->at[0]) {
-        const Probe probe = bh_probe_of(scan, owner, INFINITY);
-        bh_scan_probe(scan, &probe, INT32_MAX);
-    } else {
-        visit_all(scan, owner, owners_word(scan, scan->plan->exclude, owner).i);
+void bh_scan_owners(Scan *scan, const int32_t *owners, int32_t count) {
+    const int32_t source = scan->plan->source;
+    if (source != BH_FROM_GROUP || scan->index->at[0]) bh_aim(scan, INFINITY);
+    if (source == BH_FROM_GROUP && scan->index->at[0]) {
+        bh_search_circles(scan, owners, count);
+        return;
     }
+    for (const int32_t *owner = owners; owner < owners + count; owner++) {
+        if (source == BH_FROM_KNOWN) visit_known(scan, *owner);
+        else if (source == BH_FROM_LATTICE) visit_lattice(scan, *owner);
+        else visit_all(scan, *owner, owners_word(scan, scan->plan->exclude, *owner).i);
+    }
+    bh_drain(scan, &scan->queue, true, scan->take);
 }

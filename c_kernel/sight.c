@@ -5,15 +5,19 @@ typedef struct {
     bh_knowledge *knowledge;
     const bh_senses *senses;
     const int32_t *agents;
-    int32_t owner;       /* whose list is being written */
-    int32_t first, used; /* the part of the store's free end in which the new lists are drafted */
+    int32_t count;
+    uint8_t *marks;           /* by slot, all 0 between owners */
+    int32_t owner;            /* whose list is being written */
+    int32_t first, used, end; /* the part of the store's free end in which the new lists are drafted */
     bool is_full;
     bh_list lists[LANES];
     Queue in_view;
 } Looking;
 
+size_t bh_looking_size(void) { return sizeof(Looking); }
+
 static void append(Looking *looking, bh_known known) {
-    if (looking->used == looking->knowledge->room) looking->is_full = true;
+    if (looking->used == looking->end) looking->is_full = true;
     else looking->knowledge->store[looking->used++] = known;
 }
 
@@ -25,15 +29,15 @@ static void move_on_to(Looking *looking, const bh_world *world, int32_t owner) {
         list->first = looking->owner ? list[-1].first + list[-1].count : looking->first;
         const int32_t end_of_seen = looking->used;
         const bh_list old = knowledge->lists[looking->agents[looking->owner]];
-        for (int32_t i = list->first; i < end_of_seen; i++) knowledge->marks[knowledge->store[i].entity] = 1;
+        for (int32_t i = list->first; i < end_of_seen; i++) looking->marks[knowledge->store[i].entity] = 1;
         for (const bh_known *known = knowledge->store + old.first;
              known < knowledge->store + old.first + old.count; known++) {
-            if (knowledge->marks[known->entity]) continue;
+            if (looking->marks[known->entity]) continue;
             if (!known->is_just_heard && is_due(world, known->time + looking->senses->memory)) continue;
             append(looking,
                    (bh_known){known->time, {known->at[0], known->at[1], known->at[2]}, known->entity, 0, 0});
         }
-        for (int32_t i = list->first; i < end_of_seen; i++) knowledge->marks[knowledge->store[i].entity] = 0;
+        for (int32_t i = list->first; i < end_of_seen; i++) looking->marks[knowledge->store[i].entity] = 0;
         list->count = looking->used - list->first;
     }
 }
@@ -62,16 +66,22 @@ static void take_near(Scan *scan, const Pairs *pairs) {
     bh_drain(scan, &looking->in_view, false, take_seen);
 }
 
-static void look(Tick *tick, Looking *looking, int32_t count) {
-    Frame *frame = bh_load_slots(tick, looking->agents, count);
+static void look(Tick *tick, Looking *looking) {
+    Frame *frame = bh_load_slots(tick, looking->agents, looking->count);
     bh_run(tick, frame, &looking->senses->eyes);
     Scan scan;
     bh_scan_open(&scan, tick, frame, &tick->machine->program->scans[looking->senses->scan]);
     scan.take = take_near;
     scan.state = looking;
-    for (int32_t owner = 0; owner < count && !looking->is_full; owner++) bh_scan_owner(&scan, owner);
-    bh_drain(&scan, &scan.queue, true, take_near);
+    bh_scan_owners(&scan, tick->lane_numbers, looking->count);
     bh_drain(&scan, &looking->in_view, true, take_seen);
+}
+
+static void draft_lists(Tick *tick, void *unused) {
+    (void)unused;
+    Looking *looking = tick->looking;
+    if (looking->count && looking->senses->scan >= 0) look(tick, looking);
+    move_on_to(looking, tick->machine->world, looking->count);
 }
 
 static void keep(bh_knowledge *knowledge, bh_list *list, bh_list draft) {
@@ -87,21 +97,32 @@ static void keep(bh_knowledge *knowledge, bh_list *list, bh_list draft) {
 
 int32_t bh_sense(bh_machine *machine, const bh_senses *senses, const int32_t *agents, int32_t count) {
     bh_knowledge *knowledge = machine->knowledge;
-    for (int32_t first = 0; first < count; first += LANES) {
-        const int32_t lanes = smaller(count - first, LANES);
+    Tick *ticks = bh_tick_of(machine);
+    const int32_t parts = senses->is_serial ? 1 : bh_parts_for(machine, count);
+    for (int32_t part = 0; part < parts; part++) memset(ticks[part].marks, 0, (size_t)machine->slot_count);
+    for (int32_t done = 0; done < count;) {
         /* In the last third, which leaves room for all of them to move. */
-        const int32_t drafts = knowledge->room - (knowledge->room - knowledge->used) / 3;
-        Looking looking = {.knowledge = knowledge,
-                           .senses = senses,
-                           .agents = agents + first,
-                           .first = drafts,
-                           .used = drafts};
-        if (senses->scan >= 0) look(bh_tick_of(machine), &looking, lanes);
-        move_on_to(&looking, machine->world, lanes);
-        if (looking.is_full) return first;
+        const int32_t share = (knowledge->room - knowledge->used) / 3 / parts;
+        for (int32_t part = 0, next = done; part < parts; part++) {
+            const int32_t lanes = smaller(count - next, LANES), first = knowledge->room - (part + 1) * share;
+            *(Looking *)ticks[part].looking = (Looking){.knowledge = knowledge,
+                                                        .senses = senses,
+                                                        .agents = agents + next,
+                                                        .count = lanes,
+                                                        .marks = ticks[part].marks,
+                                                        .first = first,
+                                                        .used = first,
+                                                        .end = first + share};
+            next += lanes;
+        }
+        bh_share(machine, parts, draft_lists, NULL);
         /* Only now, as the stages read what was seen at the last think. */
-        for (int32_t lane = 0; lane < lanes; lane++)
-            keep(knowledge, &knowledge->lists[agents[first + lane]], looking.lists[lane]);
+        for (int32_t part = 0; part < parts; part++) {
+            const Looking *looking = ticks[part].looking;
+            if (looking->is_full) return done;
+            for (int32_t lane = 0; lane < looking->count; lane++)
+                keep(knowledge, &knowledge->lists[agents[done++]], looking->lists[lane]);
+        }
     }
     return count;
 }

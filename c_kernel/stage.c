@@ -9,42 +9,7 @@ static Value spread(bh_word word, bh_word *out) {
 Value bh_owners_value(Value value, const Pairs *pairs, bh_word *out) {
     if (!value.varies) return value;
     if (!pairs->owners) return spread(value.words[pairs->owner], out);
-    bh_simd->spread_owners(value.words, pairs->owners, pairs->count, out);
-    return (Value){out, -1};
-}
-
-static const bh_word *column_words(Tick *tick, Frame *spare, int32_t number) {
-    Column *column = &tick->columns[number];
-    if (column->ready) return column->words;
-    const bh_column *plan = &tick->machine->program->columns[number];
-    const Index *index = &tick->indexes[plan->group];
-    for (int32_t first = 0; first < index->count; first += LANES) {
-        int32_t count = smaller(index->count - first, LANES);
-        Value value = bh_run_on_slots(tick, spare, &plan->stage, index->slots + first, count);
-        for (int32_t lane = 0; lane < count; lane++) column->words[first + lane] = lane_of(value, lane);
-    }
-    column->ready = true;
-    return column->words;
-}
-
-static Value members_value(Tick *tick, Frame *frame, int32_t number, bh_word *out) {
-    const bh_column *plan = &tick->machine->program->columns[number];
-    const Index *index = &tick->indexes[plan->group];
-    const int32_t *members = frame->pairs.members, count = frame->pairs.count;
-    /* While few members are asked for, as under an interval, it is cheaper to work out just those. */
-    Column *demand = &tick->columns[number];
-    demand->lanes_asked += count;
-    if (members && !demand->ready && demand->lanes_asked < index->count / 2 &&
-        demand->lanes_asked_before < index->count / 2) {
-        int32_t slots[LANES];
-        for (int32_t lane = 0; lane < count; lane++) slots[lane] = index->slots[members[lane]];
-        const Value value = bh_run_on_slots(tick, frame + 1, &plan->stage, slots, count);
-        memcpy(out, value.words, (size_t)(value.varies ? count : BH_WIDEST) * sizeof *out);
-        return (Value){out, value.varies};
-    }
-    const bh_word *column = column_words(tick, frame + 1, number);
-    if (!members) return (Value){column + frame->pairs.first, -1};
-    UNROLLED for (int32_t lane = 0; lane < count; lane++) out[lane].i = column[members[lane]].i;
+    bh_simd->spread_owners(value.words, pairs, out);
     return (Value){out, -1};
 }
 
@@ -54,7 +19,7 @@ static Value execute(Tick *tick, Frame *frame, const bh_instruction *instruction
     Value args[6];
     switch (instruction->op) {
     case BH_OP_OWNER: return bh_owners_value(operand_of(tick, frame - 1, instruction->index), pairs, out);
-    case BH_OP_MEMBER: return members_value(tick, frame, instruction->index, out);
+    case BH_OP_MEMBER: return bh_members_value(tick, frame, instruction->index, out);
     case BH_OP_SCAN: return bh_aggregate(tick, frame, instruction->index, out);
     case BH_OP_CALL: return bh_call(tick, frame, instruction, out);
     case BH_OP_POINT: return (Value){(const bh_word *)pairs->members, -1};

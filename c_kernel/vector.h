@@ -46,9 +46,11 @@ static inline V v_and(V a, V b) { return X86(and_ps)(a, b); }
 static inline V v_or(V a, V b) { return X86(or_ps)(a, b); }
 static inline V v_xor(V a, V b) { return X86(xor_ps)(a, b); }
 static inline V v_same(V a, V b) { return AS_V(X86(cmpeq_epi32)(AS_INT(a), AS_INT(b))); }
+static inline V v_less_ints(V a, V b) { return AS_V(X86(cmpgt_epi32)(AS_INT(b), AS_INT(a))); }
 static inline V v_add_ints(V a, V b) { return AS_V(X86(add_epi32)(AS_INT(a), AS_INT(b))); }
 static inline V v_to_exponent(V a) { return AS_V(X86(slli_epi32)(AS_INT(a), 23)); }
 static inline V v_from_exponent(V a) { return X86(cvtepi32_ps)(X86(srli_epi32)(AS_INT(a), 23)); }
+static inline V v_to_int(V a) { return AS_V(X86(cvttps_epi32)(a)); }
 static inline uint32_t v_truths(V a) { return (uint32_t)X86(movemask_ps)(a); }
 
 #elif defined(BH_USE_NEON)
@@ -74,9 +76,13 @@ static inline V v_and(V a, V b) { return AS_V(vandq_u32(AS_INT(a), AS_INT(b))); 
 static inline V v_or(V a, V b) { return AS_V(vorrq_u32(AS_INT(a), AS_INT(b))); }
 static inline V v_xor(V a, V b) { return AS_V(veorq_u32(AS_INT(a), AS_INT(b))); }
 static inline V v_same(V a, V b) { return AS_V(vceqq_u32(AS_INT(a), AS_INT(b))); }
+static inline V v_less_ints(V a, V b) {
+    return AS_V(vcltq_s32(vreinterpretq_s32_f32(a), vreinterpretq_s32_f32(b)));
+}
 static inline V v_add_ints(V a, V b) { return AS_V(vaddq_u32(AS_INT(a), AS_INT(b))); }
 static inline V v_to_exponent(V a) { return AS_V(vshlq_n_u32(AS_INT(a), 23)); }
 static inline V v_from_exponent(V a) { return vcvtq_f32_u32(vshrq_n_u32(AS_INT(a), 23)); }
+static inline V v_to_int(V a) { return vreinterpretq_f32_s32(vcvtq_s32_f32(a)); }
 static inline uint32_t v_truths(V a) {
     static const uint32_t bits[4] = {1, 2, 4, 8};
     return vaddvq_u32(vandq_u32(AS_INT(a), vld1q_u32(bits)));
@@ -106,9 +112,11 @@ static inline V v_and(V a, V b) { return v_int(a.i & b.i); }
 static inline V v_or(V a, V b) { return v_int(a.i | b.i); }
 static inline V v_xor(V a, V b) { return v_int(a.i ^ b.i); }
 static inline V v_same(V a, V b) { return v_int(-(a.i == b.i)); }
+static inline V v_less_ints(V a, V b) { return v_int(-(a.i < b.i)); }
 static inline V v_add_ints(V a, V b) { return v_int((int32_t)((uint32_t)a.i + (uint32_t)b.i)); }
 static inline V v_to_exponent(V a) { return v_int((int32_t)((uint32_t)a.i << 23)); }
 static inline V v_from_exponent(V a) { return v_float((float)((uint32_t)a.i >> 23)); }
+static inline V v_to_int(V a) { return v_int((int32_t)a.f); }
 static inline uint32_t v_truths(V a) { return (uint32_t)a.i & 1; }
 #endif
 

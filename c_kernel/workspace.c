@@ -24,45 +24,67 @@ static Index lay_out_index(Arena *arena, const bh_group *group, int32_t members,
         index.places = take_words(arena, slot_count);
         index.plain = take_words(arena, members);
     }
+    if (group->is_ranked) index.ranks = take(arena, 2 * (size_t)members, sizeof(Keyed));
     if (group->position < 0) return index;
     for (int32_t axis = 0; axis < 3; axis++) index.at[axis] = take_words(arena, members);
     index.cell_starts = take_words(arena, bh_grid_cells(members));
-    index.scratch = take(arena, 2 * (size_t)members, sizeof(int32_t));
+    index.scratch = take_words(arena, 2 * members + BH_WIDEST);
     index.tree_order = index.scratch; /* which the grid has finished with by then */
     if (group->radius <= 0) index.boxes = take(arena, (size_t)bh_tree_nodes(members), sizeof(Box));
     return index;
 }
 
+static int32_t most_nearest(const bh_program *program) {
+    int32_t most = 0;
+    for (int32_t i = 0; i < program->scan_count; i++)
+        if (program->scans[i].nearest > most) most = program->scans[i].nearest;
+    return most;
+}
+
+/* `tick` is NULL while measuring. */
+static void lay_out_thread(Arena *arena, const bh_machine *machine, Tick *tick) {
+    const bh_program *program = machine->program;
+    Tick own = {.machine = take(arena, 1, sizeof(bh_machine))};
+    own.chunk = take(arena, 1, sizeof(Chunk));
+    own.looking = take(arena, 1, bh_looking_size());
+    own.set_lists = take(arena, (size_t)program->most_sets * SET_STRIDE, sizeof(int32_t));
+    own.pools = take(arena, (size_t)program->most_picked * PICKING_CHUNK, sizeof(Choice));
+    own.has_index = take(arena, (size_t)program->group_count, sizeof(bool));
+    own.demands = take(arena, (size_t)program->column_count, sizeof(Demand));
+    own.memos = take(arena, (size_t)program->memo_count, sizeof(Memo));
+    own.neighbours = take(arena, (size_t)most_nearest(program) * LANES, sizeof(Neighbour));
+    for (Frame *frame = own.frames; frame < own.frames + DEPTH; frame++) {
+        frame->values = take(arena, (size_t)program->register_count, sizeof(Value));
+        frame->registers = take(arena, (size_t)program->register_count * STRIDE, sizeof(bh_word));
+    }
+    own.marks = take(arena, (size_t)machine->slot_count, 1);
+    if (!tick) return;
+    for (int32_t i = 0; i < program->group_count; i++) own.has_index[i] = false;
+    for (int32_t i = 0; i < program->column_count; i++)
+        own.demands[i] = (Demand){.lanes_before = own.demands[i].lanes};
+    for (int32_t i = 0; i < program->memo_count; i++) own.memos[i].known[0] = false;
+    for (int32_t lane = 0; lane < LANES; lane++) own.lane_numbers[lane] = lane;
+    *tick = own;
+}
+
 static size_t lay_out(Arena arena, const bh_machine *machine) {
     const bh_program *program = machine->program;
-    Tick *home = take(&arena, 1, sizeof(Tick));
-    Tick tick = {.chunk = take(&arena, 1, sizeof(Chunk))};
-    tick.set_lists = take(&arena, (size_t)program->most_sets * SET_STRIDE, sizeof(int32_t));
-    tick.pools = take(&arena, (size_t)program->most_picked * PICKING_CHUNK, sizeof(Choice));
-    tick.indexes = take(&arena, (size_t)program->group_count, sizeof(Index));
-    tick.columns = take(&arena, (size_t)program->column_count, sizeof(Column));
-    tick.memos = take(&arena, (size_t)program->memo_count, sizeof(Memo));
-    for (int32_t depth = 0; depth < DEPTH; depth++) {
-        tick.frames[depth].values = take(&arena, (size_t)program->register_count, sizeof(Value));
-        tick.frames[depth].registers =
-            take(&arena, (size_t)program->register_count * STRIDE, sizeof(bh_word));
+    Tick *ticks = take(&arena, (size_t)machine->threads, sizeof(Tick));
+    Index *indexes = take(&arena, (size_t)program->group_count, sizeof(Index));
+    Column *columns = take(&arena, (size_t)program->column_count, sizeof(Column));
+    for (int32_t i = 0; i < machine->threads; i++) {
+        lay_out_thread(&arena, machine, ticks ? &ticks[i] : NULL);
+        if (ticks) ticks[i].indexes = indexes, ticks[i].columns = columns;
     }
     for (int32_t i = 0; i < program->group_count; i++) {
         Index index =
             lay_out_index(&arena, &program->groups[i], machine->members[i].count, machine->slot_count);
-        if (home) tick.indexes[i] = index;
+        if (ticks) indexes[i] = index;
     }
     for (int32_t i = 0; i < program->column_count; i++) {
         Column column = {.words = take_words(&arena, machine->members[program->columns[i].group].count)};
-        if (home) column.lanes_asked_before = tick.columns[i].lanes_asked, tick.columns[i] = column;
+        if (ticks) columns[i] = column;
     }
-    for (int32_t i = 0; home && i < program->memo_count; i++) tick.memos[i].known[0] = false;
-    int32_t most_nearest = 0;
-    for (int32_t i = 0; i < program->scan_count; i++)
-        if (program->scans[i].nearest > most_nearest) most_nearest = program->scans[i].nearest;
-    tick.neighbours = take(&arena, (size_t)most_nearest * LANES, sizeof(Neighbour));
-    for (int32_t lane = 0; lane < LANES; lane++) tick.lane_numbers[lane] = lane;
-    if (home) *home = tick;
     return arena.used;
 }
 
@@ -82,16 +104,4 @@ void bh_forget_agents(Tick *tick, int32_t count) {
     const bh_program *program = tick->machine->program;
     for (int32_t i = 0; i < program->memo_count; i++)
         if (program->memo_is_per_agent[i]) memset(tick->memos[i].known, 0, (size_t)count * sizeof(bool));
-}
-
-void bh_forget_places(Tick *tick, int32_t most) {
-    const bh_program *program = tick->machine->program;
-    for (int32_t i = 0; i < program->group_count; i++) {
-        if (!program->groups[i].has_places || tick->machine->members[i].count > most) continue;
-        tick->indexes[i].ready = false;
-        tick->indexes[i].has_tree = false;
-        tick->indexes[i].count = tick->indexes[i].plain_count = tick->indexes[i].cell_count = 0;
-        for (int32_t column = 0; column < program->column_count; column++)
-            if (program->columns[column].group == i) tick->columns[column].ready = false;
-    }
 }

@@ -31,7 +31,7 @@ class Routines:
             self._deadlines[known:] = math.inf
 
     def make_views(self) -> None:
-        self.seats = self._kernel.seats
+        self.seats, self.runs = self._kernel.seats, self._kernel.runs
         self._steps, self._targets, self._deadlines = (self.seats[k] for k in ("decision", "target", "began"))
 
     def bind(self) -> None:

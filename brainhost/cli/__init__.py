@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from brainhost.cli import inspecting
 from brainhost.cli.check import check
 from brainhost.cli.demo import demo
 from brainhost.cli.failure import Failure
@@ -21,7 +22,7 @@ from brainhost.host.session import HOST_NAME
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 for command in (demo, init, check, test, plot, serve, replay, loadtest, install, schema):
-    app.command()(command)
+    app.command(cls=inspecting.Command)(command)
 
 
 def _print_version(is_asked: bool) -> None:

@@ -14,11 +14,12 @@ import typer
 from brainhost.cli import inspecting, metrics, recording
 from brainhost.cli.check import LibraryPath, PluginFiles, counted, require_existing
 from brainhost.cli.failure import Failure
+from brainhost.host.memory import share_one_heap
 from brainhost.host.router import CannotListen, Router
 from brainhost.host.server import Server
 from brainhost.host.sessions import Sessions
 from brainhost.host.watcher import Watcher
-from brainhost.kernel import simd
+from brainhost.kernel import simd, threads
 from brainhost.library.diagnostics import LibraryError
 from brainhost.limits import Limits
 from brainhost.wire.codec import DEFAULT_ENDPOINT
@@ -61,6 +62,17 @@ def serve(
     exit_with: Annotated[
         int | None, typer.Option(metavar="PID", min=1, help="End when this process ends.")
     ] = None,
+    thread_count: Annotated[
+        int | None,
+        typer.Option(
+            "--threads",
+            metavar="N",
+            min=1,
+            max=threads.MOST,
+            show_default="the cores",
+            help="Threads for a large game's tick.",
+        ),
+    ] = None,
     inspect: inspecting.Port = None,
     record: recording.Folder = None,
     metrics_port: metrics.Port = None,
@@ -78,6 +90,7 @@ def serve(
     max_pairs: Annotated[int, _limit("Pairs looked at in a tick.", 2**62)] = Limits.pairs,
 ) -> None:
     """Run a library for any games that connect, and reload it on every save."""
+    share_one_heap()
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s", datefmt="%H:%M:%S")
     require_existing(path)
     is_wanted = _while_alive(exit_with)
@@ -111,14 +124,15 @@ def serve(
             tappers = [
                 *stack.enter_context(recording.tappers(record)),
                 *stack.enter_context(inspecting.tappers(inspect, watcher)),
-                *stack.enter_context(metrics.tappers(metrics_port)),
             ]
+            sessions = stack.enter_context(closing(Sessions(watcher.library, limits, tappers)))
+            stack.enter_context(metrics.serving(metrics_port, router.endpoint, sessions))
             print(f"listening on {router.endpoint}", flush=True)
             log.info("serving %s on the %s kernel; saves are picked up as games play", path, instruction_set)
             if not router.endpoint.startswith(("tcp://127.", "tcp://[::1]", "ipc://")):
                 log.warning("anyone who can reach this port can use it: keep it to a network that you trust")
             _favour_ticks()
-            sessions = stack.enter_context(closing(Sessions(watcher.library, limits, tappers)))
+            threads.start(thread_count or threads.cores())
             watcher.start()
             Server(router, sessions, watcher).run(is_wanted)
             log.info("stopped, since process %s has ended", exit_with)

@@ -51,6 +51,9 @@ class Search:
     score: tuple[Term, ...] = ()
     nearest: int = 0
     has_places: bool = False
+    widest: Term | None = None  # the radius as written, where the scan's is narrowed
+    rank: Term | None = None  # what the members are sorted by
+    prospect: tuple[Term, ...] = ()  # whether a member, or one of lower rank, could win
 
     @staticmethod
     def split(scan: Scan, member: Term) -> tuple[Term, Term]:
@@ -83,7 +86,7 @@ class Search:
         """All that the frame which scans must have worked out."""
         gap = self.gap
         inside = terms.walk(
-            [*self.filter, *self.score],
+            [*self.filter, *self.score, *self.prospect],
             lambda node: _needs(node) if self.is_per_pair(node) and node is not gap else (),
         )
         borrowed = [node for node in inside if not node.uses & self.member.uses]
@@ -158,12 +161,12 @@ class Assembler:
         if scan.sensed:
             keep = self._member_stage(member, search.keep, is_plain(member, kinds, scan.sensed))
             return self._listed("groups", kernel.Group(kinds, -1, 0, keep, search.has_places, is_known=True))
-        radius = terms.constant_of(scan.radius) or 0
+        radius = terms.constant_of(search.widest or scan.radius) or 0
         # A search for the nearest mostly ends well inside its radius, so the cells go by density then.
         radius = _cell_for(radius) if scan.located and not search.nearest and 0 < radius < math.inf else 0
         position = self._listed("fields", Symbol("field", "position")) if scan.located else -1
-        keep = self._member_stage(member, search.keep)
-        group = kernel.Group(kinds, position, radius, keep, search.has_places, is_known=False)
+        keep = self._member_stage(member, search.keep, *filter(None, [search.rank]))
+        group = kernel.Group(kinds, position, radius, keep, search.has_places, is_ranked=bool(search.rank))
         return self._listed("groups", group)
 
     def _scan(self, search: Search, owner: Operands, reduction: str, memo: int) -> kernel.Scan:
@@ -182,7 +185,9 @@ class Assembler:
                 return "member", self._listed("columns", column)
             return None
 
-        stages = [self._stage(roots, {}, load) for roots in (search.filter, search.score)]
+        first, second, third = (
+            self._stage(roots, {}, load) for roots in (search.filter, search.score, search.prospect)
+        )
         source: Literal["group", "known", "lattice"] = (
             "lattice" if scan.spacing else "known" if scan.sensed else "group"
         )
@@ -190,7 +195,7 @@ class Assembler:
         centre = tuple(owner[part] for part in scan.centre)
         where = centre, owner[scan.radius], owner[scan.exclude]
         return kernel.Scan(
-            reduction, memo, group, search.nearest, *where, stages[0], stages[1], source, knower, scan.spacing
+            reduction, memo, group, search.nearest, *where, first, second, third, source, knower, scan.spacing
         )
 
     def _constant(self, node: Term) -> int:

@@ -9,6 +9,7 @@ from brainhost.kernel.program import Piece
 from brainhost.library.definitions import LINEAR, Curve
 
 STEP_TOLERANCE = 1e-6
+_ROUNDING = 1e-5
 
 
 def apply_curve(curve: Curve, x: Term) -> Term:
@@ -23,6 +24,21 @@ def apply_curve(curve: Curve, x: Term) -> Term:
         case "step", (threshold,):
             return terms.select(term("less_equal", number(threshold - STEP_TOLERANCE), x), ONE, terms.ZERO)
     return term("unit", _unclamped(curve, x))
+
+
+def peak_of(curve: Curve) -> float:
+    """At least its highest value."""
+    match curve.shape, curve.numbers:
+        case "logistic", (steepness, midpoint):
+            lowest_power = min(steepness * midpoint, steepness * (midpoint - 1), 50)
+            peak = 1 / (1 + math.exp(lowest_power))
+        case "linear", (slope, intercept):
+            peak = max(intercept, slope + intercept) + _ROUNDING * (abs(slope) + abs(intercept))
+        case "points", numbers:
+            peak = max(numbers[1::2]) + _ROUNDING * max(map(abs, numbers[1::2]))
+        case _:
+            peak = 1
+    return min(max(peak, 0) + _ROUNDING, 1)
 
 
 def _unclamped(curve: Curve, x: Term) -> Term:

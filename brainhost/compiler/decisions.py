@@ -1,12 +1,12 @@
 """Splits a decision into the stages that the kernel runs: cheap refusals first, costly scoring last."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from brainhost.compiler import places
-from brainhost.compiler.assembler import HELD, NEED, Assembler, Search
+from brainhost.compiler.assembler import HELD, Assembler, Search
+from brainhost.compiler.reach import may_win, narrowed, rank_in
 from brainhost.compiler.records import record_of
-from brainhost.compiler.scoring import bound_of, consideration_score, points_added, score_of
+from brainhost.compiler.scoring import consideration_score, points_added, score_of
 from brainhost.expressions import terms
 from brainhost.expressions.aggregates import ORIGIN, Scan
 from brainhost.expressions.senses import is_known as is_known_to_agent
@@ -25,8 +25,10 @@ class Probe:
 
     compiled: kernel.Decision
     reach: Stage  # gives: whether it is a target at all, its slot, its distance
-    details: Stage  # gives: the score, the weight, the noise, each condition, each part's input and score
+    # Gives: the score, the weight, the noise, each condition, each part's input and score, each range's ends.
+    details: Stage
     places: Stage  # gives what `places.details` lists
+    is_serial: bool
 
 
 def _gap(targets: Targets) -> Term:
@@ -62,13 +64,10 @@ def probe_of(decision: Decision, agent_kinds: tuple[str, ...], assembler: Assemb
         details += [consideration.input, consideration_score(consideration)]
     for item in decision.points or ():
         details += [item.value, points_added(item)]
-    stages = map(assembler.agent_stage, (reach, details, places.details(decision)))
-    return Probe(_compile(decision, agent_kinds, assembler), *stages)
-
-
-def _may_win(decision: Decision, is_known: Callable[[Term], bool]) -> Term:
-    bound = bound_of(decision, is_known)
-    return term("less_equal", NEED, bound) if bound else terms.TRUE
+    details += [end for consideration in decision.considerations for end in consideration.range]
+    first, second, third = map(assembler.agent_stage, asked := (reach, details, places.details(decision)))
+    is_serial = any(part.is_serial for parts in asked for part in parts)
+    return Probe(_compile(decision, agent_kinds, assembler), first, second, third, is_serial)
 
 
 def _gates(decision: Decision, conditions: list[Term], *, scans_targets: bool) -> list[Term]:
@@ -77,10 +76,10 @@ def _gates(decision: Decision, conditions: list[Term], *, scans_targets: bool) -
     cheap, costly = [c for c in own if not c.scans], [c for c in own if c.scans and not c.calls]
     calling = [condition for condition in own if condition.calls]
     if scans_targets or costly or calling or score_of(decision).scans:
-        cheap.append(_may_win(decision, lambda part: not part.uses & Uses.TARGET and not part.scans))
+        cheap.append(may_win(decision, lambda part: not part.uses & Uses.TARGET and not part.scans))
     if scans_targets:
-        may_win = _may_win(decision, lambda part: not part.uses & Uses.TARGET)
-        (calling if may_win.calls else costly).extend([may_win] if may_win.scans else [])
+        hopeful = may_win(decision, lambda part: not part.uses & Uses.TARGET)
+        (calling if hopeful.calls else costly).extend([hopeful] if hopeful.scans else [])
     return list(map(terms.all_of, (cheap, costly, calling)))
 
 
@@ -137,12 +136,27 @@ def _search(
     late = [part for part in parts if (part.calls if _calls_python(decision) else part.scans)]
     cheap = [part for part in parts if part not in late]
     scores = list(map(consideration_score, decision.considerations))
+    prospect, rank = may_win(decision, is_known), None
+    if not (targets.area or targets.sensed or _calls_python(decision)):
+        if not located and (rank := rank_in(prospect)):
+            cheap.append(terms.not_(terms.same(TARGET, AGENT)) if may_meet_self else terms.TRUE)
+            scan = replace(scan, exclude=terms.NONE)
+        elif radius := narrowed(decision, _gap(targets), scan.radius):
+            scan = replace(scan, located=True, centre=terms.vector_field(AGENT, "position"), radius=radius)
     # A bound for each pair pays when it tells targets apart, and spares some work on the pair.
-    if any(each.uses == Uses.TARGET for each in scores) and not all(map(is_known, scores)):
-        cheap.append(_may_win(decision, is_known))
-    score = terms.select(terms.all_of(late), score, terms.NAN)
-    has_places = leaves_out_full is not terms.TRUE
-    return Search(scan, TARGET, keep, (terms.all_of(cheap),), (score,), has_places=has_places)
+    if not rank and any(each.uses == Uses.TARGET for each in scores) and not all(map(is_known, scores)):
+        cheap.append(prospect)
+    return Search(
+        scan,
+        TARGET,
+        keep,
+        (terms.all_of(cheap),),
+        (terms.select(terms.all_of(late), score, terms.NAN),),
+        has_places=leaves_out_full is not terms.TRUE,
+        widest=targets.within,
+        rank=rank,
+        prospect=(prospect,) if rank else (),
+    )
 
 
 def _compile(decision: Decision, agent_kinds: tuple[str, ...], assembler: Assembler) -> kernel.Decision:

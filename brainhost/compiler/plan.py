@@ -99,7 +99,10 @@ class Plan:
         sets = {each.name: self.assembler.set_of(part.term for part in each.when) for each in node.sets}
         draw = self.assembler.agent_stage([node.draw]) if node.pool > 1 else Stage()
         self.choosers[node] = ChooserPlan(len(self.program.choosers), options)
-        self.program.choosers.append(kernel.Chooser(first, tuple(ranked), sets, node.pool, draw, may_bid))
+        is_serial = any(probe.is_serial for probe in probes)
+        self.program.choosers.append(
+            kernel.Chooser(first, tuple(ranked), sets, node.pool, draw, may_bid, is_serial)
+        )
 
 
 _plans: WeakKeyDictionary[Library, Plan] = WeakKeyDictionary()

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache, reduce
 from itertools import groupby
 
-from brainhost.compiler.curves import apply_curve
+from brainhost.compiler.curves import apply_curve, peak_of
 from brainhost.expressions import terms
 from brainhost.expressions.terms import ONE, ZERO, Term, mul, number, term
 from brainhost.library.definitions import Consideration, Decision, Points
@@ -56,7 +56,9 @@ def _combined(decision: Decision, scores: Sequence[Term], factor: Term) -> Term:
             return _fold(mul, [factor, *(terms.power(*pair) for pair in weighted)])
         case "compensated":
             share = number(1 - 1 / len(scores))
-            return _fold(mul, [factor, *(term("lift", score, share) for score in scores)])
+            return _fold(
+                mul, [factor, *(ONE if score is ONE else term("lift", score, share) for score in scores)]
+            )
         case "geometric_mean":
             # The root of each, not of their product, which large weights would take out of range.
             shares = [number(weight / total_weight) for weight in weights]
@@ -79,6 +81,11 @@ def score_of(decision: Decision) -> Term:
     return _combined(decision, list(map(consideration_score, decision.considerations)), factor)
 
 
+def _highest(consideration: Consideration) -> float:
+    first, last = consideration.output
+    return max(first, first + peak_of(consideration.curve) * (last - first))
+
+
 def bound_of(decision: Decision, is_known: Callable[[Term], bool]) -> Term | None:
     """At least the score, from the considerations that are known; the others count at their highest.
 
@@ -91,7 +98,7 @@ def bound_of(decision: Decision, is_known: Callable[[Term], bool]) -> Term | Non
     if any(min(*each.output, each.weight) < 0 for each in considerations):
         return None
     scores = [
-        score if is_known(score := consideration_score(each)) else number(max(each.output))
+        score if is_known(score := consideration_score(each)) else number(_highest(each))
         for each in considerations
     ]
     return _combined(decision, scores, mul(mul(decision.weight, decision.noise), number(_SLACK)))

@@ -20,6 +20,7 @@ class SensesPlan:
     # For a target, gives: whether it is seen, whether it is known, the seconds since, and its true distance.
     # With sight, then: the reach, the angle, the half angle, whether the line is clear, and each condition.
     details: Stage
+    last_position: Stage  # of a target
 
 
 def plan_senses(own: Senses, assembler: Assembler) -> SensesPlan:
@@ -38,7 +39,9 @@ def plan_senses(own: Senses, assembler: Assembler) -> SensesPlan:
             *(each.term for each in sight.when),
         ]
     stage = assembler.agent_stage([terms.substitute(part, OTHER, TARGET) for part in details])
-    return SensesPlan(kernel.Senses(eyes, scan, own.memory), stage)
+    last_position = assembler.agent_stage([senses.recall(TARGET, axis) for axis in range(3)])
+    is_serial = any(part.is_serial for part in details)
+    return SensesPlan(kernel.Senses(eyes, scan, own.memory, is_serial), stage, last_position)
 
 
 def _search(kinds: tuple[str, ...], sight: Sight) -> Search:

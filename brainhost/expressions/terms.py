@@ -30,6 +30,7 @@ class Term:
     uses: int
     scans: bool  # it holds `count`, one of its kin, or a Python input, and so is costly
     calls: bool  # it holds a Python input
+    is_serial: bool  # it holds that or a path search, whose order shows, so threads cannot share it
 
 
 _interned: weakref.WeakValueDictionary[Hashable, Term] = weakref.WeakValueDictionary()
@@ -40,11 +41,13 @@ def term(op: str, *args: Term, detail: Hashable = None, uses: int = Uses.WORLD) 
     if found := _interned.get(key):
         return found
     scans, calls = op in ("scan", "call"), op == "call"
+    is_serial = op in ("call", "path_distance")
     for arg in args:
         uses, scans, calls = uses | arg.uses, scans or arg.scans, calls or arg.calls
+        is_serial |= arg.is_serial
     if op == "scan":
         uses &= ~Uses.OTHER
-    return _interned.setdefault(key, Term(op, args, detail, uses, scans, calls))
+    return _interned.setdefault(key, Term(op, args, detail, uses, scans, calls, is_serial))
 
 
 def walk(roots: Iterable[Term], children: Callable[[Term], Iterable[Term]]) -> Iterator[Term]:

@@ -95,7 +95,7 @@ class Binding:
     def _scan(self, scan: Scan) -> tuple[Any, ...]:
         search = scan.group, scan.nearest, scan.centre, scan.radius, scan.exclude
         source = enumerator(f"from_{scan.source}"), scan.knower, scan.spacing
-        stages = self.stage(scan.filter), self.stage(scan.score)
+        stages = self.stage(scan.filter), self.stage(scan.score), self.stage(scan.prospect)
         return enumerator(scan.reduction), scan.memo, *search, *stages, *source
 
     def _decision(self, decision: Decision, order: int, chooser: Chooser, name: int) -> dict[str, Any]:
@@ -135,7 +135,9 @@ class Binding:
             len(sets),
             chooser.pool,
             self.stage(chooser.draw),
+            any(decision.places for _, decision in chooser.decisions),
             chooser.may_bid,
+            chooser.is_serial,
         )
         return self.array("bh_chooser", [parts])
 
@@ -146,7 +148,7 @@ class Binding:
             array(
                 "bh_group",
                 (
-                    (g.position, g.radius, self.stage(g.keep), g.has_places, g.is_known)
+                    (g.position, g.radius, self.stage(g.keep), g.has_places, g.is_known, g.is_ranked)
                     for g in program.groups
                 ),
             ),
@@ -157,6 +159,7 @@ class Binding:
             array("bh_decision", decisions),
             *(len(program.groups), len(program.columns), len(program.scans), len(program.memos)),
             program.register_count,
+            len(decisions),
             max((len(chooser.sets) for chooser in choosers), default=0),
             max((chooser.pool for chooser in choosers), default=0),
         )

@@ -75,6 +75,11 @@ class InfluenceStore(Bound):
         parts = self._values, self._stamps, self._before, self._rows
         self.struct[0] = (self.grid.struct, *(pointer(part, "float") for part in parts))
 
+    @property
+    def values(self) -> NDArray[np.float32]:
+        values: NDArray[np.float32] = self._values
+        return values
+
     def clear_stamps(self) -> None:
         self._stamps, self._before = self._before, self._stamps
         self._stamps.fill(0)

@@ -24,12 +24,12 @@ class Knowledge(Bound):
         return int(self._lists[:, 1].sum())
 
     def grow(self, capacity: int) -> None:
-        self._lists, self._marks = grown(self._lists, capacity), np.zeros(capacity, np.uint8)
+        self._lists = grown(self._lists, capacity)
         self._bind()
 
     def _bind(self) -> None:
         struct = self.struct
-        struct.lists, struct.marks = pointer(self._lists, "bh_list"), pointer(self._marks, "uint8_t")
+        struct.lists = pointer(self._lists, "bh_list")
         struct.position, struct.store = self._position.struct, pointer(self._store, "bh_known")
 
     def drop_removed(self, kind_numbers: NDArray[np.int32]) -> None:

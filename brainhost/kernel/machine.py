@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from brainhost.kernel import simd
+from brainhost.kernel import simd, threads
 from brainhost.kernel.binding import Binding, WorldView
 from brainhost.kernel.grids import InfluenceStore
 from brainhost.kernel.native import ffi, lib
@@ -23,6 +23,7 @@ Floats = NDArray[np.float32]
 Caller = Callable[[Hashable, Slots, Slots], Floats]
 
 FEW_SEATS = 256
+_SLOTS_FOR_A_THREAD = 256
 
 clock: Callable[[], float] = lib.bh_clock
 
@@ -97,10 +98,16 @@ class Machine:
         struct.members = self._member_structs = ffi.new("bh_members[]", len(program.groups))
         struct.spaces = binding.array("void *", map(world.struct_of, program.spaces))
         struct.knowledge = world.knowledge.struct
-        self.seconds = np.zeros(1 + sum(len(each.decisions) for each in program.choosers))  # by decision
-        struct.seconds = pointer(self.seconds, "double")
+        struct.crew, self._most_threads = threads.crew
+        self._seconds = np.zeros((self._most_threads, struct.program.decision_count))
+        struct.seconds = pointer(self._seconds, "double")
         struct.call = lib.call_python
         struct.caller = self._handle = ffi.new_handle(weakref.ref(self))
+
+    @property
+    def seconds(self) -> NDArray[np.float64]:
+        """By decision: the time that all threads together have spent on scoring it."""
+        return np.asarray(self._seconds.sum(axis=0))
 
     def call(self, function: int, agents: Slots, targets: Slots) -> Floats:
         return self._caller(self._program.calls[function][0], agents, targets)
@@ -116,6 +123,7 @@ class Machine:
                 self._members[number] = members
                 self._member_structs[number] = (pointer(members, "int32_t"), len(members))
         struct.slot_count = len(world.ids)
+        struct.threads = min(self._most_threads, len(world.ids) // _SLOTS_FOR_A_THREAD or 1)
         size = lib.bh_workspace_size(struct)
         if size > len(self._workspace):
             self._workspace = np.zeros(size + size // 4, np.uint8)
@@ -233,7 +241,7 @@ class Machine:
 
     def sense(self, senses: Senses, agents: Slots) -> int:
         """Returns for how many of the agents the world's knowledge had room."""
-        struct = [(self._stage(senses.eyes)[0], senses.scan, senses.memory)]
+        struct = [(self._stage(senses.eyes)[0], *senses[1:])]
         count = int(lib.bh_sense(self.struct, struct, pointer(agents, "int32_t"), len(agents)))
         self.spend()
         return count

@@ -47,7 +47,8 @@ class Group:
     radius: float
     keep: Stage
     has_places: bool
-    is_known: bool
+    is_known: bool = False
+    is_ranked: bool = False
 
 
 @dataclass(frozen=True)
@@ -67,6 +68,7 @@ class Scan:
     exclude: int
     filter: Stage
     score: Stage
+    prospect: Stage
     source: Literal["group", "known", "lattice"]
     knower: int
     spacing: float
@@ -76,6 +78,7 @@ class Senses(NamedTuple):
     eyes: Stage
     scan: int
     memory: float
+    is_serial: bool
 
 
 class Record(NamedTuple):
@@ -138,6 +141,7 @@ class Chooser:
     pool: int
     draw: Stage
     may_bid: bool
+    is_serial: bool
 
 
 class Step(NamedTuple):

@@ -219,6 +219,9 @@ class FieldStore(Bound):
         finally:
             self._holds[:], self._scalars[:] = holds, scalars
 
+    def integer_at(self, slot: int) -> int:
+        return int(self._scalars[slot]) if self._holds[slot] == lib.BH_HOLDS_INTEGER else 0
+
     def real_at(self, slot: int) -> float | None:
         return float(self.struct.scalars[slot].real) if self._holds[slot] == lib.BH_HOLDS_REAL else None
 

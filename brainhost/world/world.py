@@ -117,6 +117,14 @@ class World:
             self.tag_words.append(FieldStore(self.capacity))
         return number
 
+    def tags_of(self, slot: int) -> list[str]:
+        words = [word.integer_at(slot) for word in self.tag_words]
+        return [
+            name
+            for name, n in self._tag_numbers.items()
+            if words[n // TAGS_PER_WORD] >> n % TAGS_PER_WORD & 1
+        ]
+
     def store_of(self, symbol: Symbol) -> FieldStore:
         if symbol.role == "field":
             return self.field(symbol.name)

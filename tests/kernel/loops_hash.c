@@ -51,15 +51,29 @@ static void run_round(void) {
         bh_simd->compute(&(bh_instruction){.op = op}, args, &(bh_spline){pieces, 2}, ODD_COUNT, out);
         absorb(out, ODD_COUNT, true);
     }
-    const Index index = {.slots = slots, .at = {words[0], words[1], words[2]}};
+    for (int32_t arg = 0; arg < 5; arg++) args[arg] = (Value){words[arg], -1};
+    static Circles circles;
+    bh_simd->aim(args, 1e30f, ODD_COUNT, &circles);
+    bh_simd->find_cells(words[0], circles.radii, -1.5f, 0.3f, ODD_COUNT, circles.first_cells[0]);
+    absorb(circles.radii, ODD_COUNT, true);
+    absorb(circles.max_gaps, ODD_COUNT, true);
+    absorb(circles.first_cells[0], ODD_COUNT, false);
+    static Strips strips = {.count = LANES / BH_WIDEST};
+    for (int32_t i = 0; i < strips.count; i++) {
+        strips.owners[i] = i / 2;
+        strips.firsts[i] = (int32_t)(draw() % (LANES - BH_WIDEST));
+        strips.ends[i] = strips.firsts[i] + 1 + (int32_t)(draw() % 12);
+    }
+    const Index index = {.slots = slots, .at = {words[3], words[4], words[5]}};
     found.count = kept.count = 0;
-    bh_simd->collect(&index, (Span[]){{3, 100}, {120, 121}, {130, 255}}, 3, &(Probe){{1, 0, 0}, 0, 30, 5, 7},
-                     &found);
-    bh_simd->sift(&(Pairs){found.count, found.owners, found.members, found.gaps, 0, 0}, (Value){truths, -1},
-                  &kept);
+    bh_simd->collect(&index, &circles, &strips, 0, &found);
+    Pairs pairs = {.count = found.count, .owners = found.owners, .members = found.members, .gaps = found.gaps};
+    bh_simd->sift(&pairs, (Value){truths, -1}, &kept);
+    bh_simd->spread_members(words[0], &pairs, out);
+    absorb(out, pairs.count, true);
     for (int32_t lane = 1; lane < LANES; lane++)
         slots[lane] = smaller(slots[lane - 1] + (draw() % 4 ? 0 : lane % 9), LANES);
-    bh_simd->spread_owners(words[0], slots, ODD_COUNT / 2, out);
+    bh_simd->spread_owners(words[0], &(Pairs){.count = ODD_COUNT / 2, .owners = slots}, out);
     absorb(out, ODD_COUNT / 2, true);
     absorb_queue(&found);
     absorb_queue(&kept);

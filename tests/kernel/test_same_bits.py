@@ -16,7 +16,7 @@ from tests.playing import Player
 
 # These change only with a deliberate change of arithmetic, of wording, or of the random inputs.
 REPLIES_HASH = "30b54f54320c4dfe"
-LOOPS_HASH = "d207f9a6bf9f9d30"
+LOOPS_HASH = "c3a7dd41ba373f29"
 
 KERNEL = Path(__file__).parents[2] / "c_kernel"
 

@@ -1,0 +1,120 @@
+"""Large worlds get the same reply bytes from any number of threads."""
+
+import threading
+from random import Random
+
+import numpy as np
+import pytest
+
+import brainhost
+from brainhost.kernel import threads
+from brainhost.wire.codec import pack
+from tests.kernel.randomness import KINDS, random_library
+from tests.playing import library_of
+
+COUNT = 1100
+
+
+@pytest.fixture(scope="module")
+def crews():
+    usual, found = threads.crew, []
+    for count in (1, 2, 5):
+        threads.start(count)
+        found.append(threads.crew)
+    threads.crew = usual
+    return found
+
+
+def snapshots(seed, others=40):
+    random = np.random.default_rng(seed)
+    for tick in range(3):
+        tables = [
+            {
+                "kind": kind,
+                "ids": np.arange(count) + 10_000 * number + 1,
+                "fields": {
+                    "position": random.integers(-40, 40, (count, 2)),
+                    "facing": random.integers(-1, 2, (count, 2)),
+                    "a": random.integers(0, 32, count) / 4,
+                    "b": random.integers(-16, 16, count) / 4,
+                    "flag": random.random(count) < 0.5,
+                    "team": random.integers(0, 3, count),
+                },
+            }
+            for number, (kind, count) in enumerate(zip(KINDS, (COUNT, others, others), strict=True))
+        ]
+        yield {"tick": tick, "time": tick, "tables": tables, "done": random.integers(1, 2 * COUNT, 300)}
+
+
+def new_game(library, crew, monkeypatch, **options):
+    monkeypatch.setattr(threads, "crew", crew)
+    return brainhost.Game(library, **options)
+
+
+def replies(game, seed=0):
+    return [pack(game.step(snapshot)) for snapshot in snapshots(seed)]
+
+
+@pytest.mark.parametrize("seed", range(2, 14))
+def test_random_libraries(seed, crews, monkeypatch):
+    library = library_of(random_library(Random(seed)))
+    alone, *shared = (replies(new_game(library, crew, monkeypatch), seed) for crew in crews)
+    assert shared == [alone, alone]
+
+
+def ant(**brain):
+    fields = {"position": "vector", "facing": "vector", "a": [0, 8]}
+    return library_of({"kinds": dict.fromkeys(KINDS, fields), "brains": {"ant": brain}})
+
+
+NEAR = [{"input": "distance", "range": [120, 0]}, {"input": "target.a"}]
+REST = {"rest": {"weight": 0.01}}
+BRAINS = {
+    "bidding": {
+        "decisions": {"go": {"targets": "cup", "considerations": NEAR, "limit": {"per_target": 9}}, **REST}
+    },
+    "a queue": {
+        "decisions": {
+            "go": {"targets": "cup", "considerations": NEAR, "limit": {"per_target": 9, "total": 200}}
+        }
+    },
+    "picking": {
+        "pick": "weighted",
+        "decisions": {"go": {"targets": "cup", "considerations": NEAR, "limit": {"per_target": 9}}, **REST},
+    },
+    "sight": {
+        "senses": {"of": ["ant"], "sight": {"range": 5, "angle": 120}, "memory": 1.5},
+        "decisions": {"go": {"targets": "ant", "considerations": NEAR}},
+    },
+    "a nested choice": {
+        "do": [{"decisions": {"go": {"targets": "bee", "considerations": NEAR}}}, {"wait": 1}]
+    },
+}
+
+
+@pytest.mark.parametrize("brain", BRAINS)
+def test_places_senses_and_nodes(brain, crews, monkeypatch):
+    library = ant(**BRAINS[brain])
+    alone, *shared = (replies(new_game(library, crew, monkeypatch)) for crew in crews)
+    assert b"go" in alone[0] and shared == [alone, alone]
+
+
+def test_every_thread_has_a_part_and_the_budget_counts_them_all(crews, monkeypatch):
+    library = ant(decisions={"go": {"targets": "cup", "points": "distance"}})
+    game = new_game(library, crews[1], monkeypatch, limits=brainhost.Limits(pairs=40 * COUNT - 1))
+    with pytest.raises(brainhost.RequestError, match="too many pairs"):
+        replies(game)
+    library = ant(**BRAINS["bidding"])
+    replies(game := new_game(library, crews[1], monkeypatch))
+    assert game._director.scene.machine._seconds.any(axis=1).all()
+
+
+def test_games_may_ask_for_the_crew_at_once(crews, monkeypatch):
+    library, found = ant(**BRAINS["sight"]), []
+    games = [new_game(library, crews[2], monkeypatch) for _ in range(3)]
+    players = [threading.Thread(target=lambda game=game: found.append(replies(game))) for game in games]
+    for player in players:
+        player.start()
+    for player in players:
+        player.join()
+    assert found == 3 * [replies(new_game(library, crews[0], monkeypatch))]
