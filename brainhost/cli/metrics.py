@@ -9,7 +9,6 @@ from typing import Annotated
 import typer
 
 from brainhost.cli.failure import Failure
-from brainhost.host.session import Tapper
 from brainhost.host.sessions import Sessions
 
 Port = Annotated[
@@ -24,11 +23,6 @@ Port = Annotated[
 ]
 
 log = logging.getLogger(__name__)
-
-
-@contextmanager
-def tappers(port: int | None) -> Iterator[list[Tapper]]:
-    yield []
 
 
 @contextmanager
