@@ -1,7 +1,7 @@
 """A process that plays some of the games on schedule.
 
 Through its pipe it sends READY, waits for a word, and then sends samples until it has finished or gets
-another word. Its last message is its Findings. If it cannot go on, a HostTrouble comes before that.
+another word. Findings follow, and DONE. If it cannot go on, it sends a HostTrouble before DONE.
 """
 
 import gc
@@ -21,33 +21,29 @@ from brainhost.loadtest.load import Load
 from brainhost.loadtest.player import Player
 from brainhost.loadtest.samples import Sample, as_columns
 
-READY = "ready"
+READY, DONE = "ready", "done"
 _NAP = 0.0001  # ZeroMQ waits in whole milliseconds, so the last one is slept in pieces
 
 
 def generate(load: Load, games: Sequence[int], pipe: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the command says when to stop
-    context, players = zmq.Context(), list[Player]()
-    findings = Findings()
+    gc.disable()  # a tick makes no cycles, and a collection would delay it
+    context = zmq.Context()
     with suppress(EOFError, ConnectionError):  # the command is gone
         try:
-            for game in games:
-                players.append(Player(context, load, game))
+            players = [Player(context, load, game) for game in games]
             schedule = Schedule(players, pipe)
-            gc.freeze()
             pipe.send(READY)
             pipe.recv()
-            schedule.play(findings)
+            schedule.play()
             for player in players:
-                player.ask_for_costs()
+                pipe.send(player.ask_for_costs())
         except RequestError as error:
             pipe.send(refusal(error))
         except HostTrouble as trouble:
             pipe.send(trouble)
-        for player in players:
-            findings.add(player.findings)
-        context.destroy()
-        pipe.send(findings)
+        pipe.send(DONE)
+    context.destroy()
 
 
 class Schedule:
@@ -68,7 +64,7 @@ class Schedule:
     def _has_work(self) -> bool:
         return bool(self._ready or self._in_flight or self._with_chores)
 
-    def play(self, findings: Findings) -> None:
+    def play(self) -> None:
         self._start, cpu_at_start = time.perf_counter(), time.process_time()
         try:
             while self._has_work and not self._pipe.poll():
@@ -77,9 +73,12 @@ class Schedule:
                 for player in self._in_flight.values():
                     player.link.check()
         finally:
-            findings.generator_seconds = time.process_time() - cpu_at_start
+            findings = Findings(generator_seconds=time.process_time() - cpu_at_start)
             self._samples += (sample for player in self._players for sample in player.give_up(self._now()))
             self._report()
+            for player in self._players:
+                findings.add(player.findings)
+            self._pipe.send(findings)
 
     def _report(self) -> None:
         self._pipe.send(as_columns(self._samples))

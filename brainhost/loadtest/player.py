@@ -100,14 +100,16 @@ class Player:
         if (missed := self._last_due(now - self._load.period) - self._unanswered + 1) > 0:
             yield Sample(self.due, missed, self._sent if self.link.is_waiting else now, now)
 
-    def ask_for_costs(self) -> None:
+    def ask_for_costs(self) -> Findings:
         """Those since the first tick."""
         if self.link.is_waiting:
             self.link.wait()
         before, after = self._status_at_start, self.link.ask(type="status")
-        self.findings.memory_at_end = after["memory_bytes"]
-        self.findings.by_phase = _less(after["seconds_by_phase"], before["seconds_by_phase"])
-        self.findings.by_decision = _less(_by_decision(after), _by_decision(before))
+        return Findings(
+            memory_at_end=after["memory_bytes"],
+            by_phase=_less(after["seconds_by_phase"], before["seconds_by_phase"]),
+            by_decision=_less(_by_decision(after), _by_decision(before)),
+        )
 
 
 def _by_decision(status: Message) -> dict[tuple[str, str], float]:

@@ -14,7 +14,7 @@ from typing import Any, cast
 import numpy as np
 
 from brainhost.loadtest.findings import Findings
-from brainhost.loadtest.generator import READY, generate
+from brainhost.loadtest.generator import DONE, READY, generate
 from brainhost.loadtest.link import CHECK_SECONDS, HostTrouble, TooLarge
 from brainhost.loadtest.load import Load
 from brainhost.loadtest.progress import Progress
@@ -148,12 +148,13 @@ def _follow(trial: Trial, pipes: list[Connection], progress: Progress) -> None:
             for pipe, message in _messages(pipes):
                 if isinstance(message, Findings):
                     trial.findings.add(message)
-                    pipes.remove(pipe)
                 elif isinstance(message, HostTrouble):
                     trial.trouble = trial.trouble or message
-                else:
+                elif isinstance(message, np.ndarray):
                     batches.append(message)
                     progress.add(message)
+                elif message == DONE:
+                    pipes.remove(pipe)
             if deadline == math.inf and (trial.trouble or trial.is_interrupted):
                 _tell(pipes, "stop")
                 deadline = time.monotonic() + _SECONDS_TO_STOP

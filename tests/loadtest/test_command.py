@@ -147,6 +147,7 @@ def test_a_host_that_fails_midway_ends_the_test_with_what_was_measured(
     figures = figures_in(result)
     assert result.status == 1 and words in result.output
     assert (figures["ended"], figures["holds_rate"]) == ("failed", False)
+    assert figures["never_chosen"] == [{"brain": "npc", "decision": "fly"}]
     if reply == ScriptedHost.SILENCE:
         assert figures["ticks"]["missed"] >= 55 and figures["latency_ms"]["worst"] >= 2000
 

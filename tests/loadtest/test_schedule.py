@@ -9,7 +9,6 @@ import pytest
 import zmq
 
 from brainhost.loadtest import trial as trials
-from brainhost.loadtest.findings import Findings
 from brainhost.loadtest.generator import Schedule
 from brainhost.loadtest.link import HostTrouble, TooLarge
 from brainhost.loadtest.load import Load
@@ -42,12 +41,12 @@ def play_here(load):
     ours, theirs = multiprocessing.Pipe()
     context, batches = zmq.Context(), []
     try:
-        Schedule([Player(context, load, game) for game in range(load.games)], theirs).play(Findings())
+        Schedule([Player(context, load, game) for game in range(load.games)], theirs).play()
     finally:
         context.destroy()
     while ours.poll():
         batches.append(ours.recv())
-    return Trial(load, 1, np.concatenate(batches))
+    return Trial(load, 1, np.concatenate(batches[:-1]), findings=batches[-1])
 
 
 def test_a_stall_counts_against_every_tick_that_was_due_in_it(scripted):

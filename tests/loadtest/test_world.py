@@ -190,6 +190,12 @@ def test_a_world_has_heights_only_if_they_are_read(condition, shape):
     assert 10 < len(reply["started"]["run"]) < 40
 
 
+def test_heights_that_are_only_compared_with_each_other_differ():
+    library = npc({"position": "vector"}, {"targets": "npc", "when": "target.position.z > position.z"})
+    _, reply = play(library, world_of(library, 50), 1)[0]
+    assert len(reply["started"]["run"]) == 49
+
+
 def test_each_task_is_reported_once_after_a_while_and_a_stopped_one_never():
     library = npc({"x": [0, 1]}, {"when": "x > 0.2", "do": ["walk", "work"]})
     running, waits, failures = {}, [], 0

@@ -64,7 +64,7 @@ def figures_of(trial: Trial, host: str, search: Search | None = None) -> Figures
             for (brain, decision), spent in costliest
             if spent > 0
         ],
-        "never_chosen": _never_chosen(trial),
+        "never_chosen": _never_chosen(trial) if findings.first_tick_bytes else [],  # or they were lost
         "generator": {
             "processes": trial.processes,
             "cpu_ms_per_tick": _ms(findings.generator_seconds / snapshots),

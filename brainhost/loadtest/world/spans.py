@@ -74,6 +74,8 @@ class Spans:
         for _, side, other in sides:
             if (like := _quantity_of(other)) and like != DISTANCE and (span := self.of(like)):
                 self._assume(side, span)
+            elif like and like.holder in ("y", "z"):
+                self._assume(side, _UNKNOWN)
 
     def _note(self, value: Term, constant: Term, notes: defaultdict[Quantity, list[float]]) -> None:
         if (known := terms.constant_of(constant)) is not None:
