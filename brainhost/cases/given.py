@@ -1,6 +1,6 @@
 """A step's `given`: what agents remember from before the case began."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -28,6 +28,7 @@ CLOCKS = {
     "since_event": ("event_time", -1),
 }
 GIVEN = Form("what an agent is given", (*CLOCKS, "vars", "finished"))
+_LACKS = {"cooldowns": "has no cooldown on", "since_event": "reads no event", "vars": "has no variable"}
 
 # By key and name. `finished` has the name "", and a variable's value is as a snapshot would send it.
 Given = Mapping[tuple[str, str], Any]
@@ -42,21 +43,24 @@ def read_given(node: Node, diagnostics: Diagnostics) -> dict[tuple[str, str], No
     return found | ({("finished", ""): keys.require("finished")} if "finished" in keys else {})
 
 
-def checked(written: Mapping[tuple[str, str], Node], brain: Brain, library: Library) -> Given:
-    runs = names_of_runs(brain)
-    known: dict[str, tuple[str, Iterable[str]]] = {
-        "cooldowns": ("has no decision", [decision.name for decision in brain.decisions]),
-        "since": ("runs nothing called", runs),
-        "since_done": ("runs nothing called", runs),
-        "since_event": ("reads no event", sorted(library.events_read)),
-        "vars": ("has no variable", brain.variables),
-        "finished": ("", [""]),
+def names_by_key(brain: Brain, library: Library) -> dict[str, list[str]]:
+    runs = _names_of_runs(brain)
+    return {
+        "cooldowns": [each.name for each in brain.decisions if each.cooldown.done or each.cooldown.stopped],
+        "since": runs,
+        "since_done": runs,
+        "since_event": sorted(library.events_read),
+        "vars": list(brain.variables),
     }
+
+
+def checked(written: Mapping[tuple[str, str], Node], brain: Brain, library: Library) -> Given:
+    names = names_by_key(brain, library)
     found: dict[tuple[str, str], Any] = {}
     for (key, name), node in written.items():
-        lack, names = known[key]
-        if name not in names:
-            raise Mistake(node.place, f"brain '{brain.name}' {lack} '{name}'{suggest(name, list(names))}")
+        if key in names and name not in names[key]:
+            lack = _LACKS.get(key, "runs nothing called")
+            raise Mistake(node.place, f"brain '{brain.name}' {lack} '{name}'{suggest(name, names[key])}")
         if key == "vars":
             found[key, name] = _variable(node, name, brain.variables[name])
         else:
@@ -64,7 +68,7 @@ def checked(written: Mapping[tuple[str, str], Node], brain: Brain, library: Libr
     return found
 
 
-def names_of_runs(brain: Brain) -> list[str]:
+def _names_of_runs(brain: Brain) -> list[str]:
     names = [decision.name for decision in brain.decisions]
     for node in brain.behaviours():
         names += [node.name] if isinstance(node, Task) else []

@@ -22,6 +22,7 @@ RECORD_HEAD = struct.Struct("<cII")  # a kind, and the lengths of two parts
 
 FULL_BLOCK = 2**23  # no record begins after this many of a block's plain bytes
 LARGEST_RECORD = 2**28
+LARGEST_MAP = 2**24  # the part of any record but an exchange
 LARGEST_FRAME = 2 * LARGEST_RECORD
 WINDOW_LOG = 23
 

@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from brainhost.errors import RequestError, bad_message
 from brainhost.expressions.python_inputs import PythonInput
+from brainhost.game import HostedGame
 from brainhost.host.session import HOST_NAME, Message, Session, error_message, read_request
 from brainhost.library.checked import Library
 from brainhost.library.diagnostics import LibraryError, Source, printable
@@ -53,9 +54,17 @@ def answer(
     """The reply, before and after it was encoded. A refusal is a reply too."""
     try:
         message = read_request(request, session.limits)
-        if message["type"] == "hello":
-            raise bad_message("a recording holds one game, and no hello")
+        if message["type"] not in ("snapshot", "explain"):
+            raise bad_message(f"a recording holds no '{message['type']}'")
         result = session.answer(message, before_choosing)
     except RequestError as error:
         return (result := error_message(error)), pack(result)
     return result, session.encode(result)
+
+
+def explanation(game: HostedGame, agent: int) -> Message:
+    """Empty if it is no agent now."""
+    try:
+        return game.explain(agent)
+    except RequestError:
+        return {}

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from brainhost.cases.given import CLOCKS, Given, names_of_runs
+from brainhost.cases.given import CLOCKS, names_by_key
 from brainhost.expressions import memory
 from brainhost.expressions.memory import Memory
 from brainhost.expressions.scope import PAUSED
@@ -14,6 +14,7 @@ from brainhost.expressions.values import Field
 from brainhost.game import HostedGame
 from brainhost.kernel.program import Symbol
 from brainhost.kernel.storage import WORLD_SLOT, FieldStore, Ids, Slots
+from brainhost.library.checked import Library
 from brainhost.limits import Limits
 from brainhost.world.snapshot import Event, Order
 from brainhost.world.world import World
@@ -170,24 +171,32 @@ def root_pairs(game: HostedGame, ids: Ids) -> dict[int, Order]:
     return {agent: Order(agent, options[number].decision.name, target) for agent, number, target in rows}
 
 
-def memories(game: HostedGame, agent: int, time: float) -> Given:
-    """As a step of that time would give them."""
+def clocks(game: HostedGame, agent: int, library: Library) -> dict[tuple[str, str], Any]:
+    """What a step under that library would give it of its past runs and events."""
     world, found = _world(game), dict[tuple[str, str], Any]()
-    slot = _slot(world, agent)
-    if not (brain := game.library.brain_of.get(world.kind_name(slot))):
+    if not (brain := library.brain_of.get(world.kind_name(slot := _slot(world, agent)))):
         return found
-    slots, runs = np.array([slot], np.int32), names_of_runs(brain)
+    names = names_by_key(brain, library)
     for key, (topic, direction) in CLOCKS.items():
-        for name in sorted(game.library.events_read) if key == "since_event" else runs:
+        for name in names[key]:
             store = world.memories.get(str(Memory(topic, name)))
-            if store and (moment := store.real_at(slot)) is not None and (moment - time) * direction >= 0:
-                found[key, name] = round(abs(moment - time), 6)
-    for name, declared in brain.variables.items():
+            moment = store.real_at(slot) if store else None
+            if moment is not None and (moment - world.time) * direction >= 0:
+                found[key, name] = round(abs(moment - world.time), 6)
+    if finished := int(world.memory(memory.DRAWS).read("enum", np.array([slot], np.int32), world.slots)[0]):
+        found["finished", ""] = finished
+    return found
+
+
+def variables(game: HostedGame, agent: int, library: Library) -> dict[tuple[str, str], Any]:
+    """Those that it has under that library, as a step would give them."""
+    world, found = _world(game), dict[tuple[str, str], Any]()
+    slots = np.array([_slot(world, agent)], np.int32)
+    brain = library.brain_of.get(world.kind_name(slots[0]))
+    for name, declared in brain.variables.items() if brain else ():
         store = world.memory(memory.variable(name, declared.type))
         if declared.type == "entity":
             found["vars", name] = int(world.ids[store.read("enum", slots, world.slots)[0]])
         else:
             found["vars", name] = _column(world, store, declared, slots)[0].tolist()
-    if finished := int(world.memory(memory.DRAWS).read("enum", slots, world.slots)[0]):
-        found["finished", ""] = finished
     return found

@@ -38,12 +38,14 @@ class Recording:
 
     def __init__(self, path: Path) -> None:
         self.path = path
+        self._largest_request = 0
         self._check_head()
         with closing(self._records(Position(layout.FILE_HEAD.size, 0))) as records:
             opening = list(islice(records, 2))
         match opening:
             case [(Start() as start, _), (Files() as files, position)]:
                 self.start, self.first_library, self._beginning = start, files, position
+                self._largest_request = start.limits.message_bytes
             case [*_, (End(str(trouble)), _)]:
                 raise RecordingError(f"{path} holds no game: {trouble}")
             case _:
@@ -86,7 +88,7 @@ class Recording:
             with self._open() as file:
                 file.seek(after.block)
                 while frame := _read_frame(file):
-                    for parts in islice(_split(frame), position.records, None):
+                    for parts in islice(_split(frame, self._largest_request), position.records, None):
                         record = layout.decode(*parts)
                         if isinstance(record, End):
                             yield End(record.trouble and printable(record.trouble)), position
@@ -122,7 +124,7 @@ def _read_frame(file: BinaryIO) -> bytes | None:
     return frame
 
 
-def _split(frame: bytes) -> Iterator[tuple[bytes, bytes, bytes]]:
+def _split(frame: bytes, largest_request: int) -> Iterator[tuple[bytes, bytes, bytes]]:
     """Nothing is inflated before its length has been checked."""
     with zstandard.ZstdDecompressor(max_window_size=2**layout.WINDOW_LOG).stream_reader(frame) as plain:
 
@@ -137,6 +139,7 @@ def _split(frame: bytes) -> Iterator[tuple[bytes, bytes, bytes]]:
             _, first, second = layout.RECORD_HEAD.unpack(kind + read(layout.RECORD_HEAD.size - 1))
             if kind not in _KINDS or not first:
                 raise ValueError("a record is empty, or of no known kind")
-            if first + second > layout.LARGEST_RECORD:
+            is_too_large = first > largest_request if kind == b"X" else first + second > layout.LARGEST_MAP
+            if is_too_large or first + second > layout.LARGEST_RECORD:
                 raise ValueError(f"a record claims {first + second} bytes")
             yield kind, read(first), read(second)

@@ -7,7 +7,7 @@ from pathlib import Path
 import zstandard
 
 from brainhost.recording import format as layout
-from brainhost.recording.format import Record
+from brainhost.recording.format import Exchanged, Record
 
 # The window reaches back to the snapshot before, which most of a snapshot repeats. Level 1 would save a
 # tenth of the bytes, in twice the time.
@@ -35,8 +35,9 @@ class Writer:
 
     def add(self, record: Record) -> None:
         pieces = layout.encode(record)
-        if (size := sum(map(len, pieces))) > layout.LARGEST_RECORD:
-            raise OSError(None, f"a record would have {size} bytes, and the limit is {layout.LARGEST_RECORD}")
+        limit = layout.LARGEST_RECORD if isinstance(record, Exchanged) else layout.LARGEST_MAP
+        if (size := sum(map(len, pieces))) > limit:
+            raise OSError(None, f"a record would have {size} bytes, and the limit is {limit}")
         self._compressed += map(self._block.compress, pieces)
         self._plain_bytes += size
         if self._plain_bytes >= layout.FULL_BLOCK:

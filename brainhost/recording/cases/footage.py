@@ -16,7 +16,8 @@ from brainhost.host.session import Message
 from brainhost.kernel.storage import Ids, distinct
 from brainhost.library.checked import Library
 from brainhost.recording import probes
-from brainhost.recording.cases.moment import Moment, explanation, runs_in, witness
+from brainhost.recording.cases.moment import Moment, runs_in, witness
+from brainhost.recording.playback import explanation
 from brainhost.recording.reader import RecordingError
 from brainhost.wire.codec import unpack
 from brainhost.world.snapshot import Event, Order, Snapshot, read_snapshot
@@ -44,8 +45,9 @@ class Frame:
     reports: Sequence[Report]
     orders: Sequence[Order]
     events: Sequence[Event]
-    memories: Given  # the agent's, before the tick
-    root_pairs: Mapping[int, Order]  # the other agents', after it
+    # The agent's. Its clocks are from after the tick, as a case that begins here has no run to end in it.
+    memories: Given
+    root_pairs: Mapping[int, Order]  # the other agents', after the tick
 
 
 class Leaves:
@@ -115,8 +117,8 @@ class Footage:
         explained, library = explanation(game, self.agent), game.library
         named = [self.agent, *sources, *(row["entity"] for row in explained.get("senses", ()))]
         named += [row["target"] for key in ("running", "pairs") for row in explained.get(key, ())]
-        memories = probes.memories(game, self.agent, 0).values()
-        named += [value for value in memories if type(value) is int]  # some are ids
+        variables = probes.variables(game, self.agent, library).values()
+        named += [value for value in variables if type(value) is int]  # some are ids
         cast = np.concatenate([np.array(named, np.int64), probes.surroundings(game, self.agent, NEAREST)])
         holders = [(probes.world_fields(game, library.world), library.world)]
         holders += [(t.fields, library.kinds[k]) for k, t in probes.tables(game, cast, library.kinds).items()]
@@ -136,7 +138,7 @@ class Footage:
             news = probes.emitted(game)
             try:
                 snapshot = read_snapshot(message, probes.limits_of(game))
-                memories = probes.memories(game, self.agent, snapshot.time)
+                variables = probes.variables(game, self.agent, library)
                 reply = game.play(message)
             except RequestError:
                 continue
@@ -155,7 +157,7 @@ class Footage:
                 reports=reports,
                 orders=snapshot.orders,
                 events=news + snapshot.events,
-                memories=memories,
+                memories=probes.clocks(game, self.agent, library) | variables,
                 root_pairs=probes.root_pairs(game, cast[cast != self.agent]),
             )
 

@@ -8,9 +8,9 @@ import numpy as np
 
 from brainhost.cases.definitions import label_of
 from brainhost.cases.expectations import is_close
-from brainhost.errors import RequestError
 from brainhost.game import HostedGame
 from brainhost.host.session import Message
+from brainhost.recording.playback import explanation
 
 
 @dataclass(frozen=True)
@@ -30,14 +30,6 @@ class Moment:
             for name, value in self.details.items()
             if is_close(found := other.details.get(name), value) or repr(found) == repr(value)
         )
-
-
-def explanation(game: HostedGame, agent: int) -> Message:
-    """Empty if it is no agent now."""
-    try:
-        return game.explain(agent)
-    except RequestError:
-        return {}
 
 
 def runs_in(explained: Message) -> list[str]:

@@ -61,6 +61,12 @@ def of_considerations(old: Decision, new: Decision) -> dict[str, str]:
     return found
 
 
+def is_reweighted(old: Decision, new: Decision, part: str) -> bool:
+    """Whether that consideration counts for more or less than it did, whatever it scores."""
+    before, after = ([each.weight for each in d.considerations if each.name == part] for d in (old, new))
+    return before != after
+
+
 def _parts_of(decision: Decision) -> dict[str, Points | Consideration]:
     parts: tuple[Points | Consideration, ...] = decision.points or decision.considerations
     return {part.name: part for part in parts}
@@ -97,4 +103,4 @@ def _parts_of_node(node: Behaviour) -> Iterator[tuple[str, Hashable]]:
             yield from ((f"goal '{goal.name}'", goal) for goal in node.goals)
             yield from ((f"action '{action.name}'", action[:-1]) for action in node.actions)
         case _:
-            yield f"node '{node.label}'", (node.questions, len(node.children))
+            yield f"the node '{node.label}'", (node.questions, len(node.children))

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from brainhost.cases.definitions import label_of
 from brainhost.library.checked import Library
 from brainhost.library.diagnostics import printable
-from brainhost.recording.edits.causes import Cause, find_causes
+from brainhost.recording.edits.blame import Cause
+from brainhost.recording.edits.causes import find_causes
 from brainhost.recording.edits.changes import Change, Changes, Sample, Tally
 from brainhost.recording.edits.rehearsal import Rehearsal, last_library
 from brainhost.recording.format import End

@@ -1,0 +1,98 @@
+"""Times the round trip to a host that records beside one that does not, and measures what it writes."""
+
+import argparse
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+import zmq
+from round_trip import HERE, KINDS, ask, make_world, snapshot_of, stir
+
+from brainhost.recording.checking import check_replies
+from brainhost.recording.playback import Playback
+from brainhost.recording.reader import Recording
+from brainhost.wire.codec import pack
+
+BURST = 50  # snapshots sent back to back to one host, before the other gets the same
+
+
+@contextmanager
+def hosted(library: Path, *flags: str) -> Iterator[zmq.Socket[bytes]]:
+    command = [
+        sys.executable,
+        "-m",
+        "brainhost",
+        "serve",
+        str(library),
+        "--bind",
+        "tcp://127.0.0.1:*",
+        *flags,
+    ]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as host:
+        try:
+            assert host.stdout
+            with zmq.Context() as context, context.socket(zmq.DEALER) as socket:
+                socket.linger, socket.rcvtimeo = 0, 60_000
+                socket.connect(host.stdout.readline().split()[-1])
+                ask(socket, pack({"type": "hello", "protocol": 1, "packed": True}))
+                yield socket
+        finally:
+            host.terminate()  # which lets it finish its recording
+
+
+def timed(socket: zmq.Socket[bytes], request: bytes) -> float:
+    began = time.perf_counter()
+    ask(socket, request)
+    return time.perf_counter() - began
+
+
+def race(workload: str, agents: int, bursts: int, folder: Path) -> str:
+    random, library = np.random.default_rng(0), HERE / f"{workload}.yaml"
+    world = make_world(workload, agents, random)
+    seconds = np.zeros((2, 1 + bursts, BURST))  # the first burst warms up
+    with hosted(library) as plain, hosted(library, "--record", str(folder)) as recorded:
+        for burst in range(1 + bursts):
+            requests = []
+            for tick in range(burst * BURST, (burst + 1) * BURST):
+                stir(workload, world, random)
+                requests.append(snapshot_of(world, tick))
+            for side in (0, 1) if burst % 2 else (1, 0):
+                seconds[side, burst] = [timed((plain, recorded)[side], request) for request in requests]
+    (file,), ticks = folder.iterdir(), seconds[0].size
+    began = time.perf_counter()
+    if (replayed := check_replies(Playback(Recording(file))).same) != ticks:
+        sys.exit(f"{workload}: only {replayed} of {ticks} ticks replay, so the times cannot be compared")
+    replaying = (time.perf_counter() - began) / ticks
+    milliseconds = seconds[:, 1:].reshape(2, -1) * 1e3
+    medians, means = np.median(milliseconds, axis=1), milliseconds.mean(axis=1)
+    worst = np.percentile(milliseconds, 99, axis=1)
+    cells = [
+        *(workload, f"{agents:,}", f"{medians[0]:.2f} ms", f"{medians[1]:.2f} ms"),
+        *(f"{pair[1] / pair[0] - 1:+.0%}" for pair in (medians, means, worst)),
+        *(f"{size / 1e3:,.1f} kB" for size in (len(requests[0]), file.stat().st_size / ticks)),
+        f"{replaying * 1e3:.2f} ms",
+    ]
+    return f"| {' | '.join(cells)} |"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--agents", type=int, nargs="+", default=[10_000])
+    parser.add_argument("--bursts", type=int, default=10)
+    options = parser.parse_args()
+    costs = "Round trip | Recorded | Added to the median | To the mean | To p99"
+    print(f"| Workload | Agents | {costs} | A snapshot | A tick on disk | A tick replayed |")
+    print("|---|" + "--:|" * 9)
+    for workload in KINDS:
+        for agents in options.agents:
+            with tempfile.TemporaryDirectory() as folder:
+                print(race(workload, agents, options.bursts, Path(folder)), flush=True)
+
+
+if __name__ == "__main__":
+    main()
