@@ -8,8 +8,10 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
+import psutil
 import zmq
 from round_trip import HERE, KINDS, ask, make_world, snapshot_of, stir
 
@@ -21,8 +23,17 @@ from brainhost.wire.codec import pack
 BURST = 50  # snapshots sent back to back to one host, before the other gets the same
 
 
+class Host(NamedTuple):
+    socket: zmq.Socket[bytes]
+    process: psutil.Process
+
+    def cpu_seconds(self) -> float:
+        """Of all its threads."""
+        return sum(self.process.cpu_times()[:2])
+
+
 @contextmanager
-def hosted(library: Path, *flags: str) -> Iterator[zmq.Socket[bytes]]:
+def hosted(library: Path, *flags: str) -> Iterator[Host]:
     command = [
         sys.executable,
         "-m",
@@ -40,7 +51,7 @@ def hosted(library: Path, *flags: str) -> Iterator[zmq.Socket[bytes]]:
                 socket.linger, socket.rcvtimeo = 0, 60_000
                 socket.connect(host.stdout.readline().split()[-1])
                 ask(socket, pack({"type": "hello", "protocol": 1, "packed": True}))
-                yield socket
+                yield Host(socket, psutil.Process(host.pid))
         finally:
             host.terminate()  # which lets it finish its recording
 
@@ -62,7 +73,12 @@ def race(workload: str, agents: int, bursts: int, folder: Path) -> str:
                 stir(workload, world, random)
                 requests.append(snapshot_of(world, tick))
             for side in (0, 1) if burst % 2 else (1, 0):
-                seconds[side, burst] = [timed((plain, recorded)[side], request) for request in requests]
+                seconds[side, burst] = [
+                    timed((plain, recorded)[side].socket, request) for request in requests
+                ]
+            if not burst:
+                cpu_before = np.array([plain.cpu_seconds(), recorded.cpu_seconds()])
+        cpu = np.array([plain.cpu_seconds(), recorded.cpu_seconds()]) - cpu_before
     (file,), ticks = folder.iterdir(), seconds[0].size
     began = time.perf_counter()
     if (replayed := check_replies(Playback(Recording(file))).same) != ticks:
@@ -73,7 +89,7 @@ def race(workload: str, agents: int, bursts: int, folder: Path) -> str:
     worst = np.percentile(milliseconds, 99, axis=1)
     cells = [
         *(workload, f"{agents:,}", f"{medians[0]:.2f} ms", f"{medians[1]:.2f} ms"),
-        *(f"{pair[1] / pair[0] - 1:+.0%}" for pair in (medians, means, worst)),
+        *(f"{pair[1] / pair[0] - 1:+.0%}" for pair in (medians, means, worst, cpu)),
         *(f"{size / 1e3:,.1f} kB" for size in (len(requests[0]), file.stat().st_size / ticks)),
         f"{replaying * 1e3:.2f} ms",
     ]
@@ -85,9 +101,9 @@ def main() -> None:
     parser.add_argument("--agents", type=int, nargs="+", default=[10_000])
     parser.add_argument("--bursts", type=int, default=10)
     options = parser.parse_args()
-    costs = "Round trip | Recorded | Added to the median | To the mean | To p99"
+    costs = "Round trip | Recorded | Added to the median | To the mean | To p99 | To its CPU time"
     print(f"| Workload | Agents | {costs} | A snapshot | A tick on disk | A tick replayed |")
-    print("|---|" + "--:|" * 9)
+    print("|---|" + "--:|" * 10)
     for workload in KINDS:
         for agents in options.agents:
             with tempfile.TemporaryDirectory() as folder:

@@ -72,7 +72,7 @@ def test_a_snapshots_number_fixes_its_chance(play, write):
     [
         ("given: {1: {cooldowns: {aet: 1}}}", "brain 'npc' has no cooldown on 'aet'"),
         ("given: {1: {cooldown: {eat: 1}}}", "did you mean 'cooldowns'?"),
-        ("given: {1: {since: {eat: -1}}}", "from 0"),
+        ("given: {1: {since: {eat: -1}}}", "expected 0 or more"),
         ("given: {1: {since_event: {hitt: 1}}}", "did you mean 'hit'?"),
         ("given: {1: {vars: {mood: cros}}}", "did you mean 'cross'?"),
         ("given: {1: {finished: 1.5}}", "whole number"),

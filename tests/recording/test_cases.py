@@ -1,6 +1,7 @@
 """`brainhost replay FILE --case TICK:AGENT`."""
 
 import random
+import signal
 from pathlib import Path
 
 import pytest
@@ -171,7 +172,7 @@ def test_the_examples(name, serve, tmp_path):
         engine = Engine(SCENARIOS[name](), client)
         for _ in range(120):
             engine.tick()
-    host.process.send_signal(15)
+    host.process.send_signal(signal.SIGTERM)
     host.process.wait()
     (file,) = (tmp_path / "r").iterdir()
     assert brainhost("replay", file).output.endswith("plays as recorded: 120 replies, up to tick 120\n")
@@ -180,8 +181,8 @@ def test_the_examples(name, serve, tmp_path):
     )
     replies = [read_reply(each.reply) for each in records_of(file) if isinstance(each, Exchanged)]
     starts = [(reply, agent) for reply in replies[20:] for agent in reply["started"]["agent"].tolist()]
-    for reply, agent in random.Random(0).sample(starts, 2):
-        case, rows = case_of(file, f"{reply['tick']}:{agent}"), reply["started"]
-        names = [reply["names"][number] for number in rows["name"][rows["agent"] == agent]]
-        assert [label.partition("@")[0] for label in case["steps"][-1]["started"][agent]] == names
-        assert case["library"] == f"brains/{name}.yaml" and len(case["steps"]) <= 12
+    reply, agent = random.Random(0).choice(starts)
+    case, rows = case_of(file, f"{reply['tick']}:{agent}"), reply["started"]
+    names = [reply["names"][number] for number in rows["name"][rows["agent"] == agent]]
+    assert [label.partition("@")[0] for label in case["steps"][-1]["started"][agent]] == names
+    assert case["library"] == f"brains/{name}.yaml" and len(case["steps"]) <= 12

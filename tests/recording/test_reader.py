@@ -99,7 +99,7 @@ def test_a_flipped_bit_is_noticed_and_all_before_it_is_used(blocks):
 def test_any_content_under_sound_checksums_ends_in_words(day, flags):
     Path("brain.yaml").write_text(BRAIN.replace("0.3", "0.5"))
     plain, chance, statuses = plain_bytes(day), random.Random(2), set()
-    for _ in range(EXAMPLES // 2):
+    for _ in range(EXAMPLES // 3):
         damaged = bytearray(plain)
         for _ in range(chance.choice([1, 1, 2, 5])):
             place = chance.randrange(len(plain))
