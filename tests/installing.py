@@ -48,6 +48,8 @@ def test_an_installed_brainhost_runs(home, tmp_path, source):
         assert files_in(tmp_path / copy) == files_in(ROOT / original)
 
     packages = next((home / "venv").rglob("site-packages"))
+    page = "brainhost/inspector/page"
+    assert files_in(packages / page) == files_in(ROOT / page)
     (record,) = packages.glob("brainhost-*.dist-info/top_level.txt")
     assert record.read_text().split() == ["brainhost"]
 

@@ -12,6 +12,7 @@ import typer
 from rich.console import Console
 from rich.live import Live
 
+from brainhost.cli import inspecting
 from brainhost.cli.failure import Failure
 from brainhost.client import Changes, Client
 from brainhost.errors import RequestError
@@ -37,8 +38,9 @@ def demo(
             help=f"Stop after N ticks. Default: at Ctrl-C, or {_TICKS_WITHOUT_TERMINAL} without a terminal.",
         ),
     ] = None,
+    inspect: inspecting.Port = None,
 ) -> None:
-    """Watch an example play in the terminal, and edit its brains while it does."""
+    """Watch an example play, in the terminal or the inspector, and edit its brains while it does."""
     if name not in SCENARIOS:
         raise Failure(f"there is no demo named {name!r}; choose from {', '.join(SCENARIOS)}")
     try:
@@ -49,13 +51,15 @@ def demo(
         raise Failure(f"cannot copy the example to a temporary folder: {error}") from None
     typer.echo(f"editable copy: {brain_file}")
 
-    console = Console()
+    console, flags = Console(), [] if inspect is None else [inspecting.as_flag(inspect)]
     try:
-        with HostProcess(folder) as host, Client(host.endpoint) as client:
+        with HostProcess(folder, *flags) as host, Client(host.endpoint) as client:
             engine = Engine(SCENARIOS[name](), client, host.check)
             tally = Tally(engine)
             with suppress(KeyboardInterrupt):
-                if console.file.isatty() and console.is_terminal and not console.is_dumb_terminal:
+                if inspect is not None:
+                    _steer(_play(engine, tally, ticks), engine, inspecting.url_in(host.log))
+                elif console.file.isatty() and console.is_terminal and not console.is_dumb_terminal:
                     _watch(_play(engine, tally, ticks), Screen(engine, name, brain_file), console)
                 else:
                     for _ in _play(engine, tally, ticks or _TICKS_WITHOUT_TERMINAL):
@@ -72,6 +76,15 @@ def _play(engine: Engine, tally: Tally, ticks: int | None) -> Iterator[Changes]:
         changes = engine.tick()
         tally.record(changes)
         yield changes
+
+
+def _steer(play: Iterator[Changes], engine: Engine, url: str) -> None:
+    from brainhost.mock.remote import Remote  # aiohttp is slow to import
+
+    with Remote(engine, url) as remote:
+        inspecting.announce(url)
+        for _ in play:
+            remote.await_turn()
 
 
 def _watch(play: Iterator[Changes], screen: Screen, console: Console) -> None:

@@ -1,8 +1,13 @@
-"""`--inspect [PORT]`."""
+"""`--inspect [PORT]`. The inspector is imported only when it is asked for."""
 
+import logging
+import os
+import socket
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Annotated, Any
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from typer.core import TyperCommand
@@ -11,9 +16,16 @@ from brainhost.cli.failure import Failure
 from brainhost.host.session import Tapper
 from brainhost.host.watcher import Watcher
 
+if TYPE_CHECKING:
+    from brainhost.inspector.games import Games
+    from brainhost.recording.playback import Playback
+
 _FLAG = "--inspect"
 _USUAL_PORT = 5571
 _NOT_GIVEN = -1
+_ANNOUNCEMENT = "the inspector is at "
+
+log = logging.getLogger(__name__)
 
 
 class Command(TyperCommand):
@@ -45,8 +57,57 @@ Port = Annotated[
 ]
 
 
+def as_flag(port: int) -> str:
+    return f"{_FLAG}={'' if port == _NOT_GIVEN else port}"
+
+
+def url_in(host_log: str) -> str:
+    return host_log.partition(_ANNOUNCEMENT)[2].split()[0]
+
+
+def _listen(port: int) -> socket.socket:
+    try:
+        return socket.create_server(("127.0.0.1", _USUAL_PORT if port == _NOT_GIVEN else port))
+    except OSError as error:
+        if port == _NOT_GIVEN:
+            return _listen(0)
+        cause = os.strerror(error.errno) if error.errno else error
+        raise Failure(f"the inspector cannot listen on port {port}: {cause}") from None
+
+
+@contextmanager
+def _serving(port: int, games: "Games", path: Path, watcher: Watcher | None) -> Iterator[str]:
+    from brainhost.inspector.desk import Desk
+    from brainhost.inspector.server import Server
+
+    with closing(Server(Desk(games, path, watcher), _listen(port))) as server:
+        yield server.url
+
+
 @contextmanager
 def tappers(port: int | None, watcher: Watcher) -> Iterator[list[Tapper]]:
-    if port is not None:
-        raise Failure("--inspect is not built yet")
-    yield []
+    if port is None:
+        yield []
+        return
+    from brainhost.inspector.games import Games
+
+    with _serving(port, games := Games(), watcher.path, watcher) as url:
+        # With the log: games that start a host take the first line of its output for its endpoint.
+        log.info("%s%s", _ANNOUNCEMENT, url)
+        yield [games.tap]
+
+
+def replay(playback: "Playback", file: Path, port: int) -> None:
+    """Serves a recording until Ctrl-C."""
+    from brainhost.inspector.games import Games
+    from brainhost.inspector.recorded import RecordedStory
+
+    (games := Games()).add(RecordedStory(playback))
+    with suppress(KeyboardInterrupt), _serving(port, games, file, None) as url:
+        announce(url)
+        while True:
+            time.sleep(60)
+
+
+def announce(url: str) -> None:
+    print(f"{_ANNOUNCEMENT}{url} (Ctrl-C quits)", flush=True)

@@ -52,6 +52,10 @@ def _states_of(files: Iterable[Path]) -> States:
     return {file: _state_of_file(file) for file in files}
 
 
+def _reads_alike(one: Library, other: Library) -> bool:
+    return one.digest == other.digest and one.python_inputs == other.python_inputs
+
+
 def _log_warnings(library: Library) -> None:
     for warning in library.warnings:
         log.warning("%s", warning)
@@ -106,10 +110,13 @@ class Watcher:
     """`outcomes` gets each new library, or its errors."""
 
     def __init__(self, path: Path, plugins: Sequence[Path] = ()) -> None:
-        self._path, self._plugins = path, _Plugins(plugins)
+        self.path, self._plugins = path, _Plugins(plugins)
         self._brains, self._code = _state_of(path), self._code_now()
         with redirect_stdout(sys.stderr):
             self.library = self._prepared(None)  # the last good one
+        self.saved = self.library  # the same, unless other texts are being tried out
+        self.errors: LibraryError | None = None  # of the files as they are
+        self._publishing = threading.Lock()
         self._code = self._plugins.neighbours | self._code
         self.outcomes: queue.SimpleQueue[Library | LibraryError] = queue.SimpleQueue()
 
@@ -117,7 +124,7 @@ class Watcher:
         return _states_of([*self._plugins.paths, *self._plugins.neighbours])
 
     def _prepared(self, earlier: Library | None) -> Library:
-        library = load_sources(read_sources(self._path), self._plugins.inputs())
+        library = load_sources(read_sources(self.path), self._plugins.inputs())
         plan_of(library, earlier)  # now, so that no tick waits for it
         return library
 
@@ -131,7 +138,7 @@ class Watcher:
     def _watch(self) -> None:
         while True:
             time.sleep(LOOK_EVERY)
-            brains, code = _state_of(self._path), self._code_now()
+            brains, code = _state_of(self.path), self._code_now()
             if (brains, code) == (self._brains, self._code):
                 continue
             at_rest = time.monotonic() + AT_REST_AFTER
@@ -143,18 +150,41 @@ class Watcher:
             outcome = self._load()
             code = self._plugins.neighbours | code
             time.sleep(max(at_rest - time.monotonic(), 0))
-            if (_state_of(self._path), self._code_now()) == (brains, code):
+            if (_state_of(self.path), self._code_now()) == (brains, code):
                 self._brains, self._code = brains, code
                 self._publish(outcome)
 
     def _publish(self, outcome: Library | LibraryError) -> None:
-        if isinstance(outcome, LibraryError):
-            log.error("%s has errors, so the last good library stays:\n%s", self._path, outcome)
-        else:
-            log.info("reloaded %s", self._path)
-            _log_warnings(outcome)
-            self.library = outcome
-        self.outcomes.put(outcome)
+        with self._publishing:
+            if isinstance(outcome, LibraryError):
+                log.error("%s has errors, so the last good library stays:\n%s", self.path, outcome)
+                self.errors = outcome
+            elif self.library is not self.saved and _reads_alike(outcome, self.saved):
+                outcome, self.errors = self.library, None
+            else:
+                log.info("reloaded %s", self.path)
+                _log_warnings(outcome)
+                self.library, self.saved, self.errors = outcome, outcome, None
+            self.outcomes.put(outcome)
+
+    def try_out(self, library: Library, base: Library) -> bool:
+        """Gives the games a variant of `base`, until the files change. False if they have already."""
+        plan_of(library, self.library)
+        with self._publishing:
+            is_plain = _reads_alike(library, self.saved)
+            if (self.errors and not is_plain) or not _reads_alike(base, self.saved):
+                return False
+            self.library = self.saved if is_plain else library
+            self.outcomes.put(self.library)
+            if self.errors:
+                self.outcomes.put(self.errors)
+            return True
+
+    def note_saved(self, library: Library) -> None:
+        """The files now hold what was tried out, so a next try need not wait until they are loaded."""
+        with self._publishing:
+            if self.library is library:
+                self.saved = library
 
     def _load(self) -> Library | LibraryError:
         try:
@@ -164,5 +194,5 @@ class Watcher:
         except Exception as error:
             log.exception("loading failed by a fault in brainhost")
             return LibraryError(
-                [Diagnostic(Place(Source(str(self._path))), "error", f"a fault in brainhost: {error!r}")]
+                [Diagnostic(Place(Source(str(self.path))), "error", f"a fault in brainhost: {error!r}")]
             )

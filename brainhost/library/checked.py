@@ -1,5 +1,6 @@
 """A checked library, and its brains."""
 
+import hashlib
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -78,6 +79,12 @@ class Library:
     def has_nodes(self) -> bool:
         """Whether any agent may have to leave the columns."""
         return any(brain.reactions or not all(top.is_routine for top in brain.tops) for brain in self.brains)
+
+    @cached_property
+    def digest(self) -> str:
+        """Equal for libraries whose files have the same paths and texts."""
+        texts = (f"{source.path}\0{source.text}\0" for source in self.sources)
+        return hashlib.sha256("".join(texts).encode(errors="surrogatepass")).hexdigest()
 
     def __repr__(self) -> str:
         return f"<Library of {', '.join(brain.name for brain in self.brains)}>"

@@ -19,7 +19,7 @@ CONSIDERATION = Form("a consideration", ("input", "range", "invert", "curve", "o
 POINTS_ITEM = Form("an item of points", ("add", "points", "first", "when"))
 COMBINES = ("product", "geometric_mean", "compensated", "mean", "sum", "min", "max")
 
-_TAKE_WEIGHTS = ("product", "geometric_mean", "mean", "sum")
+TAKE_WEIGHTS = ("product", "geometric_mean", "mean", "sum")
 
 
 def check_unused(node: Node, context: Context) -> None:
@@ -37,9 +37,9 @@ def read_consideration(item: Node, combine: str, scope: Scope, context: Context)
             raise Mistake(item.place, f"an expression is not a consideration; write {{input: {item.text}}}")
         node, name = context.named("considerations", context.considerations, item).value, item.text
     keys = Keys(node, CONSIDERATION, context.diagnostics)
-    if "weight" in keys and combine not in _TAKE_WEIGHTS:
+    if "weight" in keys and combine not in TAKE_WEIGHTS:
         place = item.place if name else keys.entries["weight"].key.place
-        message = f"a consideration's weight means nothing to '{combine}'; use {', '.join(_TAKE_WEIGHTS)}"
+        message = f"a consideration's weight means nothing to '{combine}'; use {', '.join(TAKE_WEIGHTS)}"
         context.diagnostics.error(place, message)
     if name := keys.get("name", reading.text, name):
         scope = replace(scope, site=replace(scope.site, part=name))

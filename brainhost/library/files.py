@@ -11,6 +11,7 @@ from brainhost.library.diagnostics import Mistake, Place, Source
 MOST_FILES = 2000
 MOST_BYTES = 2_000_000
 
+_BOM = "\ufeff"
 _ESCAPES = re.compile(r"(\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2})|\\.", re.IGNORECASE)
 
 
@@ -48,6 +49,28 @@ def _as_yaml(text: str) -> str:
     )
 
 
+def is_json(path: str) -> bool:
+    return path.lower().endswith(".json")
+
+
+def source_of(path: str, saved: str) -> Source:
+    """`saved` is the file's text as it is, with any BOM and carriage returns."""
+    text = re.sub(r"\r\n?", "\n", saved.removeprefix(_BOM))
+    return Source(path, _as_yaml(text) if is_json(path) else text)
+
+
+def index_in_saved(path: str, saved: str, index: int) -> int:
+    """Where a character of `source_of(path, saved)` came from."""
+    index += saved.startswith(_BOM)
+    for found in re.finditer(
+        f"(\r\n)|{_ESCAPES.pattern}" if is_json(path) else "(\r\n)", saved, re.IGNORECASE
+    ):
+        if found.start() >= index:
+            break
+        index += len(found[0]) - 1 if found.lastindex else 0
+    return index
+
+
 def read_source(path: Path) -> Source:
     start = Place(Source(str(path)))
     try:
@@ -56,8 +79,7 @@ def read_source(path: Path) -> Source:
             raise Mistake(start, "this is not a regular file")
         if status.st_size > MOST_BYTES:
             raise Mistake(start, f"a brain file may have {MOST_BYTES} bytes")
-        text = path.read_text(encoding="utf-8-sig")
-        return Source(str(path), _as_yaml(text) if path.suffix.lower() == ".json" else text)
+        return source_of(str(path), path.read_bytes().decode())
     except OSError as error:
         raise Mistake(start, f"cannot read this file: {error.strerror}") from None
     except UnicodeDecodeError as error:

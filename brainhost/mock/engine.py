@@ -28,7 +28,7 @@ class Engine:
         self, scenario: Scenario, client: Client, check_host: Callable[[], None] = lambda: None
     ) -> None:
         """`check_host` is called when an answer is overdue, and may raise to end the wait."""
-        self._check_host = check_host
+        self.check_host = check_host
         self.scenario = scenario
         self.stage = scenario.stage
         self.client = client
@@ -37,6 +37,7 @@ class Engine:
         self.activity = Activity()
         self.orders_given: list[Order] = []  # in the last tick
         self.sounds_made: list[Event] = []  # the same
+        self.held: dict[int, Floats] = {}  # entities that stay at these places, whatever they do
         self._performer = Performer(scenario)
         self._publisher = Publisher(self.stage, client)
 
@@ -47,6 +48,7 @@ class Engine:
     def tick(self) -> Changes:
         self._move(*self._performer.perform(TICK_SECONDS))
         self.scenario.drift(TICK_SECONDS)
+        self.put_held()
         self.orders_given = list(self.stage.orders)
         self.sounds_made = [event for event in self.stage.events if event.position]
         self._publisher.publish()
@@ -58,10 +60,17 @@ class Engine:
         self.ticks += 1
         return changes
 
+    def put_held(self) -> None:
+        """One that is held inside a wall stays where it last was, since it could never walk out."""
+        walls = self.stage.walls
+        for entity, place in self.held.items():
+            if not (walls and walls.cover(place)):
+                self.stage["position"][entity] = place
+
     def _step(self, now: float) -> Changes:
         with suppress(TimeoutError):
             return self.client.step(now, timeout=_OVERDUE_SECONDS)
-        self._check_host()
+        self.check_host()
         return self.client.step(now)
 
     def _move(self, wanted: Floats, gaze: Floats) -> None:

@@ -1,14 +1,16 @@
 """Why an agent does what it does. Explaining changes nothing."""
 
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from brainhost.behaviours.director import Director
 from brainhost.behaviours.explain.choices import Standing, explain_choice
 from brainhost.behaviours.explain.outline import explain_mind, variables_of
+from brainhost.behaviours.explain.pairs import Pair
 from brainhost.behaviours.explain.senses import explain_senses
 from brainhost.behaviours.minds import actives_of
 from brainhost.behaviours.nodes.active import AnyActive, Parent, begin
@@ -21,7 +23,32 @@ from brainhost.library.behaviours import Behaviour, Utility
 from brainhost.library.checked import Brain
 
 
+class Table(NamedTuple):
+    """The pairs of one choice, best first."""
+
+    node: Utility
+    pairs: list[Pair]
+
+
 def explanation_of(director: Director, slot: int, brain: Brain) -> dict[str, Any]:
+    with leaving_no_trace(director):
+        mind = mind_of(director, slot, brain)
+        pairs = [
+            {**pair.as_message(), **({} if node is brain.choice else {"under": node.path})}
+            for node, pairs in tables_of(director, mind)
+            for pair in pairs
+        ]
+        running = _running(director, mind)
+        extras = {
+            "senses": explain_senses(director.scene, slot, brain),
+            "vars": variables_of(director.scene, mind),
+            **explain_mind(director.scene, mind, running[0] if running else None),
+        }
+    return {"running": running, "pairs": pairs, **{key: value for key, value in extras.items() if value}}
+
+
+@contextmanager
+def leaving_no_trace(director: Director) -> Iterator[None]:
     """The director must have looked at the world as it is."""
     scene = director.scene
     pairs_left = scene.machine.struct.pairs_left
@@ -30,14 +57,14 @@ def explanation_of(director: Director, slot: int, brain: Brain) -> dict[str, Any
         with ExitStack() as stack:
             for paths in scene.world.grids.paths.values():
                 stack.enter_context(paths.aside(director.limits.path_cells))
-            return _explain(director, _mind_of(director, slot, brain))
+            yield
     finally:
         scene.machine.struct.pairs_left = pairs_left
         scene.calls.is_silent = False
         scene.calls.raise_interruption()
 
 
-def _mind_of(director: Director, slot: int, brain: Brain) -> Mind:
+def mind_of(director: Director, slot: int, brain: Brain) -> Mind:
     """With its routine, if it is in one, as the nodes that would be running."""
     scene, seat = director.scene, director.routines.seats[slot]
     mind = director.minds.by_slot.get(slot) or Mind(slot, 0, brain)
@@ -61,47 +88,35 @@ def _running_at(node: Behaviour, path: tuple[int, ...], deadline: float) -> AnyA
     return active
 
 
-def _explain(director: Director, mind: Mind) -> dict[str, Any]:
+def _running(director: Director, mind: Mind) -> list[dict[str, Any]]:
+    running: list[dict[str, Any]] = []
+    if mind.brain.choice and (root := _root_standing(director, mind, mind.brain.choice)).running:
+        running.append({"name": root.running.decision.name, "role": "decision", "target": root.target_id})
+    for active, target in actives_of(mind):
+        if run := active.live_run(director.scene, target):
+            running.append({"name": run.name, "role": run.role, "target": run.target})
+    return running
+
+
+def tables_of(director: Director, mind: Mind) -> list[Table]:
+    """The root's first, and then that of each nested choice that runs or found nothing."""
     scene, slot = director.scene, mind.slot
     is_paused = bool(
         scene.world.field("paused").read("bool", np.array([slot], np.int32), scene.world.slots)[0]
     )
-    running: list[dict[str, Any]] = []
-    standings = []
-    if mind.brain.choice:
-        standings.append(root := _root_standing(director, mind, mind.brain.choice))
-        if root.running:
-            running.append({"name": root.running.decision.name, "role": "decision", "target": root.target_id})
+    standings = [_root_standing(director, mind, mind.brain.choice)] if mind.brain.choice else []
     for active, target in actives_of(mind):
-        if run := active.live_run(scene, target):
-            running.append({"name": run.name, "role": run.role, "target": run.target})
         if isinstance(active, Choosing):
-            option, is_pinned = active.option(scene) if active.run else None, active.is_pinned()
+            option, chosen = active.option(scene) if active.run else None, active.target
             standings.append(
                 Standing(
-                    active.node,
-                    target.slot,
-                    option,
-                    active.target.slot,
-                    active.target.id,
-                    active.began,
-                    is_pinned,
+                    active.node, target.slot, option, chosen.slot, chosen.id, active.began, active.is_pinned()
                 )
             )
     standings += [
         Standing(node, target.slot) for node, target in dict(mind.stuck).items() if isinstance(node, Utility)
     ]
-    pairs = [
-        {**pair.as_message(), **({} if standing.node is mind.brain.choice else {"under": standing.node.path})}
-        for standing in standings
-        for pair in explain_choice(scene, slot, standing, is_paused=is_paused)
-    ]
-    extras = {
-        "senses": explain_senses(scene, slot, mind.brain),
-        "vars": variables_of(scene, mind),
-        **explain_mind(scene, mind, running[0] if running else None),
-    }
-    return {"running": running, "pairs": pairs, **{key: value for key, value in extras.items() if value}}
+    return [Table(each.node, explain_choice(scene, slot, each, is_paused=is_paused)) for each in standings]
 
 
 def _root_standing(director: Director, mind: Mind, node: Utility) -> Standing:

@@ -18,8 +18,11 @@ from brainhost.behaviours.planning import reach_of, usable_costs
 from brainhost.behaviours.scene import NO_TARGET, Scene, Target
 from brainhost.behaviours.think import Mind, Think
 from brainhost.expressions import memory
+from brainhost.expressions.values import Field
+from brainhost.kernel.storage import FieldStore
 from brainhost.library.behaviours import Behaviour, Facts, Planner
 from brainhost.library.reach import why_blocked
+from brainhost.world.world import World
 
 Row = dict[str, Any]
 
@@ -56,7 +59,7 @@ def _row(depth: int, label: str, status: int = RUNNING, note: str = "") -> Row:
     return {"depth": depth, "node": label, "status": words, **({"note": note} if note else {})}
 
 
-def _label_and_note(active: AnyActive, scene: Scene) -> tuple[str, str]:
+def label_and_note(active: AnyActive, scene: Scene) -> tuple[str, str]:
     match active:
         case Choosing() if active.run:
             return f"decision {active.name}", ""
@@ -76,7 +79,7 @@ def _label_and_note(active: AnyActive, scene: Scene) -> tuple[str, str]:
     return active.node.label, ""
 
 
-def _children(active: AnyActive) -> Iterator[AnyActive | tuple[Behaviour, int]]:
+def children_of(active: AnyActive) -> Iterator[AnyActive | tuple[Behaviour, int]]:
     """Those that run, and those that have ended with their results."""
     if isinstance(active, SideBySide):
         for node, child in zip(active.node.children, active.children, strict=True):
@@ -94,9 +97,9 @@ def _children(active: AnyActive) -> Iterator[AnyActive | tuple[Behaviour, int]]:
 def _outline(active: AnyActive, depth: int, scene: Scene) -> Iterator[Row]:
     is_hidden = isinstance(active, Looping) and active.node.kind == "root" and active.child is not None
     if not is_hidden:
-        label, note = _label_and_note(active, scene)
+        label, note = label_and_note(active, scene)
         yield _row(depth, label, note=note)
-    for child in _children(active):
+    for child in children_of(active):
         if isinstance(child, Active):
             yield from _outline(child, depth + (not is_hidden), scene)
         else:
@@ -144,25 +147,26 @@ def _goals(active: Pursuing, think: Think, target: Target) -> Iterator[Row]:
 
 
 def variables_of(scene: Scene, mind: Mind) -> Row:
-    world, slots = scene.world, np.array([mind.slot], np.int32)
-    found: Row = {}
+    world, found = scene.world, {}
     for name, declared in mind.brain.variables.items():
         store = world.memory(memory.variable(name, declared.type))
-        if declared.type == "vector":
-            found[name] = list(map(portable, store.vector_at(mind.slot)))
-            continue
-        value = store.read(
-            "enum" if declared.type == "entity" else declared.type, slots, world.slots, declared.default
-        )[0].item()
-        match declared.type:
-            case "number":
-                found[name] = portable(value)
-            case "bool":
-                found[name] = value != 0
-            case "entity":
-                found[name] = int(world.ids[value])
-            case "enum":
-                found[name] = next(
-                    (member for member, number in declared.members.items() if number == value), value
-                )
+        # A variable holds an entity's slot, where a field holds its id.
+        found[name] = value_of(
+            world, store, mind.slot, declared, "enum" if declared.type == "entity" else None
+        )
     return found
+
+
+def value_of(world: World, store: FieldStore, slot: int, declared: Field, read_as: str | None = None) -> Any:
+    if declared.type == "vector":
+        return list(map(portable, store.vector_at(slot)))
+    slots = np.array([slot], np.int32)
+    value = store.read(read_as or declared.type, slots, world.slots, declared.default)[0].item()
+    match declared.type:
+        case "number":
+            return portable(value)
+        case "bool":
+            return value != 0
+        case "entity":
+            return int(world.ids[value])
+    return next((member for member, number in declared.members.items() if number == value), value)

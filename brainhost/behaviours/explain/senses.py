@@ -7,7 +7,9 @@ import numpy as np
 from brainhost.behaviours.arguments import portable
 from brainhost.behaviours.scene import Scene
 from brainhost.compiler.senses import NEAREST_SEEN
+from brainhost.expressions.lattices import Space
 from brainhost.kernel.machine import Floats
+from brainhost.kernel.storage import Slots
 from brainhost.library.checked import Brain
 from brainhost.library.definitions import Senses
 
@@ -23,6 +25,21 @@ def explain_senses(scene: Scene, agent: int, brain: Brain) -> list[dict[str, Any
     details = scene.machine.evaluate(scene.plan.senses[brain].details, agent, 0, others)
     shown = np.lexsort((details[3], details[1].view(np.int32)))[:ENTITIES_SHOWN]
     return [_row(int(scene.world.ids[others[row]]), details[:, row].copy(), brain.senses) for row in shown]
+
+
+def cone_of(scene: Scene, agent: int, brain: Brain) -> dict[str, Any] | None:
+    """How far it notices what it has not seen yet, how many degrees to each side, and what blocks it."""
+    if not brain.senses or not brain.senses.kinds or not brain.senses.sight:
+        return None
+    details = scene.machine.evaluate(scene.plan.senses[brain].details, agent, 0, np.zeros(1, np.int32))
+    walls = brain.senses.sight.is_clear.detail
+    grid = walls.grid if isinstance(walls, Space) else None
+    return {"reach": float(details[4, 0]), "half_angle": float(details[6, 0]), "grid": grid}
+
+
+def last_positions(scene: Scene, agent: int, brain: Brain, others: Slots) -> Floats:
+    """A row for each of the others."""
+    return scene.machine.evaluate(scene.plan.senses[brain].last_position, agent, 0, others).T
 
 
 def _row(entity: int, details: Floats, senses: Senses) -> dict[str, Any]:

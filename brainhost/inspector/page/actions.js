@@ -1,0 +1,118 @@
+// What the user can do, whether by pointer or by key.
+
+import { Refusal, ask } from "./link.js";
+import { Crowd } from "./map/crowd.js";
+import { app, change, currentGame, isRecording, toast } from "./store.js";
+
+export const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
+
+// The answer, or null once the user has been told why there is none.
+export async function attempt(kind, parts) {
+  try {
+    return await ask(kind, parts);
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    toast(error.message, "error");
+    return null;
+  }
+}
+
+export function receiveFrame(frame) {
+  change({ frame: new Crowd(frame, app.frame, app.step === null || app.isReplaying) });
+}
+
+export function chooseGame(game) {
+  const step = app.host.games.find(({ number }) => number === game)?.state === "recording" ? 1 : null;
+  const nothing = { frame: null, layers: [], view: null, overview: null, costs: [], hover: null, trouble: {} };
+  change({ game, step, isReplaying: false, whatIf: false, window: { ...app.window, end: null }, ...nothing });
+}
+
+export function pick(agent) {
+  if (agent !== app.agent) change({ agent, view: null, focus: null, madeCase: null });
+  change(agent ? { tab: "agent" } : { isFollowing: false });
+}
+
+export function pickNext(direction) {
+  const rows = app.frame?.agentRows() ?? [];
+  if (!rows.length) return;
+  const place = rows.indexOf(app.frame.rowOf(app.agent));
+  pick(app.frame.idOf(rows.at(place < 0 ? Math.min(direction, 0) : (place + direction) % rows.length)));
+}
+
+export async function steer(command, parts = {}) {
+  await attempt("steer", { do: command, ...parts });
+  if (command !== "hold") change({ steered: app.steered + 1 });
+}
+
+export const shownStep = () => app.step ?? app.frame.step;
+
+export function seek(step) {
+  if (!app.frame) return;
+  if (app.step === null && app.host.engine) steer("pause");
+  change({ step: clamp(Math.round(step), ...app.frame.span), isReplaying: false, whatIf: false });
+}
+
+export function goLive() {
+  if (isRecording()) return seek(Infinity);
+  if (app.host?.engine) steer("play");
+  change({ step: null, isReplaying: false, whatIf: false, window: { ...app.window, end: null } });
+}
+
+export function stepBy(count) {
+  if (!app.frame) return;
+  if (count > 0 && app.host.engine && (app.step === null || app.step >= app.frame.span[1])) {
+    change({ step: null, whatIf: false });
+    steer("step");
+  } else seek(shownStep() + count);
+}
+
+// To the start of the chosen agent's next run, or of its last.
+export function jumpToRun(direction) {
+  const starts = app.view?.timeline.map((run) => run.began) ?? [];
+  const step = direction > 0 ? starts.find((at) => at > shownStep()) : starts.findLast((at) => at < shownStep());
+  if (step !== undefined) seek(step);
+}
+
+export function isPlaying() {
+  if (app.step !== null) return app.isReplaying;
+  return app.host?.engine ? !app.host.engine.isPaused : currentGame()?.state !== "left";
+}
+
+export function playOrPause() {
+  if (!app.frame) return;
+  if (app.step === null && app.host.engine) steer(app.host.engine.isPaused ? "play" : "pause");
+  else if (isPlaying()) seek(shownStep());
+  else replay();
+}
+
+let replays = 0;
+
+// At the game's own pace, or as fast as the host can play it again.
+async function replay() {
+  const own = ++replays;
+  const isOver = currentGame().state !== "live" && !app.host.engine && shownStep() >= app.frame.span[1];
+  change({ step: isOver ? app.frame.span[0] : shownStep(), isReplaying: true, whatIf: false });
+  let [place, before] = [app.step, performance.now()];
+  for (;;) {
+    const now = await new Promise(requestAnimationFrame);
+    if (!app.isReplaying || own !== replays) return;
+    const [first, last] = app.frame.kept;
+    const rate = last.time > first.time ? (last.step - first.step) / (last.time - first.time) : 10;
+    place = clamp(place + (rate * (now - before)) / 1000, app.frame.span[0], app.step + Math.max(rate / 4, 2));
+    before = now;
+    if (place >= app.frame.span[1]) return goLive();
+    if (app.frame.step >= app.step && Math.floor(place) > app.step) change({ step: Math.floor(place) });
+  }
+}
+
+export async function makeCase() {
+  if (!app.view?.entity?.brain || app.isMakingCase) return;
+  change({ isMakingCase: true, madeCase: null });
+  const madeCase = await attempt("case", { game: app.game, step: app.view.step, agent: app.agent });
+  change({ isMakingCase: false, madeCase });
+}
+
+export async function countAfresh() {
+  await attempt("overview", { game: app.game, step: app.step, afresh: true });
+  change({ counted: app.counted + 1 });
+}

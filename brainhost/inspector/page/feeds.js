@@ -1,0 +1,104 @@
+// Keeps the store up to date. Each feed has one ask under way at most, so a slow page just asks less often.
+
+import { chooseGame, receiveFrame } from "./actions.js";
+import { Refusal, ask } from "./link.js";
+import { app, change, currentGame, onChange } from "./store.js";
+import { settleEdits } from "./tuning.js";
+
+const COST_SAMPLES = 6;
+
+const isLive = () => app.step === null && currentGame()?.state === "live";
+const where = () => currentGame() && { game: app.game, step: app.step };
+
+// `question` is asked at once when it changes, and again after `pause()` while it does not.
+async function feed(kind, { question, extras = () => ({}), take, pause }) {
+  let last = null;
+  let wake = () => {};
+  const current = () => JSON.stringify((app.isConnected && question()) || null);
+  onChange(() => current() !== last && wake());
+  for (;;) {
+    await new Promise(requestAnimationFrame); // which never comes in a hidden tab
+    const text = current();
+    const asked = JSON.parse(text);
+    const isRoutine = text === last;
+    const began = performance.now();
+    last = text;
+    if (asked) {
+      try {
+        const answer = await ask(kind, { ...asked, ...extras(isRoutine), isRoutine });
+        delete app.trouble[kind];
+        if (!("game" in asked) || asked.game === app.game) take(answer, asked);
+      } catch (error) {
+        if (!(error instanceof Refusal)) reportError(error);
+        change({ trouble: { ...app.trouble, [kind]: error.message } });
+      }
+    }
+    const left = (app.trouble[kind] || !asked ? 1000 : pause()) - (performance.now() - began);
+    if (current() === last && left > 0) {
+      await new Promise((resolve) => setTimeout((wake = resolve), left));
+    }
+  }
+}
+
+function takeState(host) {
+  const isRestarted = app.host && app.host.instance !== host.instance;
+  const known = new Set(isRestarted ? [] : app.host?.games.map((game) => game.number));
+  const isFirst = !app.host;
+  change({ host });
+  const shown = isRestarted ? null : currentGame();
+  const present = host.games.filter((game) => game.state !== "left");
+  // A game that is started again should show by itself, unless the user is busy with the last one's past.
+  const newcomer = !isFirst && present.findLast((game) => !known.has(game.number));
+  if (!shown) {
+    const next = (present.at(-1) ?? host.games.at(-1))?.number ?? null;
+    if (isRestarted || next !== app.game) chooseGame(next);
+  } else if (shown.state === "left" && newcomer && app.step === null) chooseGame(newcomer.number);
+  else if (shown.state === "recording" && app.step === null) change({ step: 1 });
+}
+
+function takeAgent(view, asked) {
+  if (view.id !== app.agent) return;
+  settleEdits(asked.edits);
+  const sheet = view.sheetKey ? (view.sheet ?? app.sheet) : null;
+  change({ view, sheet, sheetKey: sheet && view.sheetKey });
+}
+
+function takeOverview(overview) {
+  const costs = app.costs.filter((earlier) => earlier.steps < overview.costs.steps);
+  change({ overview, costs: [...costs.slice(-COST_SAMPLES), overview.costs] });
+}
+
+export function startFeeds() {
+  feed("state", { question: () => ({ edits: app.edits, steered: app.steered }), take: takeState, pause: () => 250 });
+  feed("agent", {
+    question: () =>
+      app.agent && app.frame && where() && {
+        ...where(),
+        agent: app.agent,
+        focus: app.focus?.path,
+        whatIf: app.whatIf,
+        edits: app.edits,
+        library: app.host.library,
+        standsAt: app.step === null && !isLive() ? app.frame.step : null,
+      },
+    extras: () => ({ haveSheet: app.sheetKey }),
+    take: takeAgent,
+    pause: () => (isLive() ? 100 : 1000),
+  });
+  feed("frame", {
+    question: () => where() && { ...where(), colouring: app.colouring },
+    extras: (isRoutine) => ({ have: isRoutine ? app.frame?.step : null }),
+    take: (frame) => frame.isSame || receiveFrame(frame),
+    pause: () => (isLive() ? 30 : app.step === null ? 60 : 500),
+  });
+  feed("layers", {
+    question: () => app.frame && where(),
+    take: ({ layers }) => change({ layers }),
+    pause: () => (isLive() && app.layers.some((layer) => layer.isMap) ? 100 : 700),
+  });
+  feed("overview", {
+    question: () => app.tab === "game" && app.frame && where() && { ...where(), counted: app.counted },
+    take: takeOverview,
+    pause: () => 1000,
+  });
+}

@@ -1,0 +1,49 @@
+// Numbers and entities in words.
+
+import { app } from "./store.js";
+
+const WORDS = { Infinity: "∞", "-Infinity": "−∞" };
+
+// A number that JSON cannot hold arrives as text.
+export function number(value, digits = 3) {
+  if (typeof value !== "number") return WORDS[value] ?? String(value);
+  const size = Math.abs(value);
+  if (size >= 1e9 || (size && size < 1e-4)) return value.toExponential(1);
+  return size >= 10 ** (digits - 1) ? String(Number(value.toFixed(size < 1000 ? 1 : 0))) : String(Number(value.toPrecision(digits)));
+}
+
+export const score = (value) =>
+  typeof value === "number" && Math.abs(value) < 1000 ? value.toFixed(Math.abs(value) < 10 ? 3 : 1) : number(value);
+
+export const whole = (count) => count.toLocaleString("en-US");
+
+export const counted = (count, noun, plural = `${noun}s`) => `${whole(count)} ${count === 1 ? noun : plural}`;
+
+export const percent = (share) => (share > 0 && share < 0.001 ? "<0.1%" : `${(share * 100).toFixed(share < 0.1 ? 1 : 0)}%`);
+
+export const duration = (seconds) => (seconds >= 0.001 ? `${(seconds * 1e3).toFixed(2)} ms` : `${number(seconds * 1e6, 2)} µs`);
+
+export function clock(seconds) {
+  const tenths = Math.round(Math.abs(seconds) * 10);
+  return `${seconds < 0 ? "−" : ""}${Math.floor(tenths / 600)}:${((tenths % 600) / 10).toFixed(1).padStart(4, "0")}`;
+}
+
+export const vector = (parts) => `(${(parts[2] === 0 ? parts.slice(0, 2) : parts).map((part) => number(part)).join(", ")})`;
+
+export const ownName = (id) => app.host?.engine?.names?.[id];
+
+export function nameOf(id) {
+  const row = app.frame?.rowOf(id) ?? -1;
+  return ownName(id) ?? `${row < 0 ? "entity" : app.frame.kindOf(row).name} ${id}`;
+}
+
+// Of a run or a pair; empty if it has none.
+export const targetOf = ({ target, point }) => (point ? vector(point) : target === "0" ? "" : nameOf(target));
+
+export function fieldValue({ type, value }) {
+  if (type === "vector") return vector(value);
+  if (type === "entity") return value === "0" ? "none" : nameOf(value);
+  return type === "number" ? number(value, 4) : String(value);
+}
+
+export const sentence = (text) => text[0].toUpperCase() + text.slice(1);

@@ -1,0 +1,52 @@
+// The WebSocket to the host. It connects again by itself.
+
+const ARRAYS = { i1: Int8Array, u2: Uint16Array, i4: Int32Array, i8: BigInt64Array, f4: Float32Array };
+const RETRY_MS = 500;
+
+const waiting = new Map();
+let socket = null;
+let asked = 0;
+
+export class Refusal extends Error {}
+
+export function connect(onChange) {
+  socket = new WebSocket(`ws://${location.host}/socket`);
+  socket.binaryType = "arraybuffer";
+  socket.onopen = () => onChange(true);
+  socket.onmessage = ({ data }) => {
+    const { number, answer, refusal } = decode(data);
+    const promise = waiting.get(number);
+    waiting.delete(number);
+    if (answer) promise?.resolve(answer);
+    else promise?.reject(new Refusal(refusal));
+  };
+  socket.onclose = () => {
+    onChange(false);
+    for (const promise of waiting.values()) promise.reject(new Refusal("the host is gone"));
+    waiting.clear();
+    setTimeout(() => connect(onChange), RETRY_MS);
+  };
+}
+
+export function ask(kind, parts = {}) {
+  if (socket?.readyState !== WebSocket.OPEN) return Promise.reject(new Refusal("the host is gone"));
+  socket.send(JSON.stringify({ ...parts, ask: kind, number: ++asked }));
+  return new Promise((resolve, reject) => waiting.set(asked, { resolve, reject }));
+}
+
+function decode(buffer) {
+  const length = new DataView(buffer).getUint32(0, true);
+  const reply = JSON.parse(new TextDecoder().decode(new Uint8Array(buffer, 4, length)));
+  for (const [holder, key, [type, start, count]] of columnsIn(reply)) {
+    holder[key] = new ARRAYS[type](buffer, 4 + length + start, count);
+  }
+  return reply;
+}
+
+function* columnsIn(holder) {
+  for (const [key, part] of Object.entries(holder)) {
+    if (key === "args" || typeof part !== "object" || !part) continue; // args have a designer's own keys
+    if (part.$column) yield [holder, key, part.$column];
+    else yield* columnsIn(part);
+  }
+}

@@ -1,0 +1,34 @@
+// Joins the parts: whenever the store changes, the page is drawn again at the next frame.
+
+import { prefersDark, theme } from "./colours.js";
+import { render } from "./dom.js";
+import { startFeeds } from "./feeds.js";
+import { helpView, onKey } from "./keys.js";
+import { connect } from "./link.js";
+import { startMap } from "./map/map.js";
+import { app, change, onChange } from "./store.js";
+import { headerView } from "./views/header.js";
+import { overlaysView } from "./views/overlays.js";
+import { panelView } from "./views/panel.js";
+import { timeView } from "./views/time.js";
+
+const VIEWS = { header: headerView, overlays: overlaysView, panel: panelView, time: timeView };
+let isDue = false;
+
+function draw() {
+  isDue = false;
+  document.documentElement.dataset.theme = theme();
+  for (const [id, view] of Object.entries(VIEWS)) render(document.getElementById(id), view());
+}
+
+onChange(() => {
+  if (!isDue) requestAnimationFrame(draw);
+  isDue = true;
+});
+prefersDark.onchange = () => change();
+addEventListener("keydown", onKey);
+render(document.getElementById("help"), helpView());
+startMap(document.getElementById("map"));
+connect((isConnected) => isConnected !== app.isConnected && change({ isConnected }));
+startFeeds();
+draw();

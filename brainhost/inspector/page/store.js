@@ -1,0 +1,83 @@
+// All that the page knows and has chosen. Whoever changes it calls `change`.
+
+const address = new URLSearchParams(location.hash.slice(1));
+const SETTINGS = { theme: null, plane: "", colouring: "decision", showsLines: true, showsNames: true };
+const ID = /^-?\d{1,19}$/;
+
+export const app = {
+  isConnected: null, // null until the first attempt has ended
+  host: null,
+  game: Number(address.get("game")) || null,
+  step: null, // null follows the game
+  isReplaying: false,
+  window: { end: null, length: 600 }, // the steps that the lanes show
+
+  frame: null,
+  layers: [],
+  hiddenLayers: new Set(),
+  spotlight: null, // the one name that the legend has picked out
+  hover: null,
+  isFollowing: false,
+  query: "",
+  match: 0,
+
+  tab: "agent",
+  agent: ID.test(address.get("agent")) ? address.get("agent") : null,
+  view: null,
+  focus: null, // the pair that the user has opened
+  sheet: null,
+  sheetKey: null,
+  opened: new Set(), // the parts that are unfolded
+  whatIf: false,
+  overview: null,
+  costs: [], // the last few samples
+
+  pending: new Map(), // values on their way to the host, by knob
+  // Counts of what was done, by which the feeds know to ask again:
+  edits: 0,
+  steered: 0,
+  counted: 0,
+
+  trouble: {}, // why a feed has no answer, by its name
+  toast: null,
+  madeCase: null,
+  isMakingCase: false,
+
+  ...SETTINGS,
+  ...JSON.parse(localStorage.getItem("settings")),
+};
+
+const listeners = [];
+
+export function onChange(listener) {
+  listeners.push(listener);
+}
+
+export function change(parts = {}) {
+  Object.assign(app, parts);
+  if (Object.keys(parts).some((key) => key in SETTINGS)) {
+    localStorage.setItem("settings", JSON.stringify(app, Object.keys(SETTINGS)));
+  }
+  if ("game" in parts || "agent" in parts) {
+    const kept = Object.entries({ game: app.game, agent: app.agent }).filter(([, value]) => value);
+    history.replaceState(null, "", `#${new URLSearchParams(kept)}`);
+  }
+  listeners.forEach((listener) => listener());
+}
+
+export function toggled(set, member) {
+  if (!set.delete(member)) set.add(member);
+  change();
+}
+
+export const currentGame = () => app.host?.games.find((game) => game.number === app.game);
+
+export const isRecording = () => currentGame()?.state === "recording";
+
+let toastTimer = 0;
+
+export function toast(text, level = "info") {
+  clearTimeout(toastTimer);
+  toastTimer = setTimeout(() => change({ toast: null }), level === "error" ? 12000 : 4000);
+  change({ toast: { text, level } });
+}

@@ -1,0 +1,71 @@
+// Sends changed values to the host, one at a time and always the newest.
+
+import { attempt } from "./actions.js";
+import { app, change, toast } from "./store.js";
+
+const GESTURE_MS = 600; // turns of one knob that follow each other this soon are undone together
+
+const unsent = new Map();
+const undoable = [];
+let sending = null;
+
+export const valueOf = (knob) => app.pending.get(knob.name) ?? knob.value;
+
+export const isChanged = (knob) => app.host.draft?.knobs.includes(knob.name);
+
+// A moment that ran on another version of the library shows that version, which cannot be changed.
+export const canTune = () => app.host.canTune && (app.step === null || app.whatIf || app.view.library === app.host.library);
+
+export function turn(knob, value) {
+  const last = undoable.at(-1);
+  const now = performance.now();
+  if (last?.name === knob.name && now - last.at < GESTURE_MS) last.at = now;
+  else undoable.push({ name: knob.name, value: valueOf(knob), at: now });
+  send(knob.name, value);
+}
+
+export function undo() {
+  const last = undoable.pop();
+  if (last) send(last.name, last.value);
+}
+
+function send(name, value) {
+  app.pending.set(name, value);
+  unsent.set(name, value);
+  change({ whatIf: app.step !== null, isReplaying: false });
+  sending ??= sendAll();
+}
+
+async function sendAll() {
+  for (const [knob, value] of unsent) {
+    unsent.delete(knob);
+    await attempt("turn", { knob, value });
+    change({ edits: app.edits + 1 });
+  }
+  sending = null;
+}
+
+// Once the host has answered an ask that followed the last edit, its values are the ones to show.
+export function settleEdits(edits) {
+  if (!sending && edits === app.edits) app.pending.clear();
+}
+
+async function finish(kind) {
+  await sending;
+  const answer = await attempt(kind);
+  if (answer && kind !== "apply again") undoable.length = 0;
+  change({ edits: app.edits + 1 });
+  return answer;
+}
+
+export async function save() {
+  const answer = app.host?.canTune && (await finish("save"));
+  if (answer?.files?.length) toast(`Saved ${answer.files.join(", ")}`);
+}
+
+export const revert = () => finish("revert");
+
+export async function applyAgain() {
+  const answer = await finish("apply again");
+  if (answer?.lost.length) toast(`The library no longer has ${answer.lost.join("; ")}`, "error");
+}

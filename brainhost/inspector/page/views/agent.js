@@ -1,0 +1,60 @@
+// The chosen agent: what it runs, and why.
+
+import { makeCase, pick, seek } from "../actions.js";
+import { h } from "../dom.js";
+import { nameOf, number, sentence, targetOf } from "../format.js";
+import { icon, iconButton } from "../icons.js";
+import { app, change } from "../store.js";
+import { factsView, goalsView, sensesView, treeView } from "./mind.js";
+import { runsNow } from "./pairs.js";
+import { empty, swatch } from "./parts.js";
+import { rankingView } from "./ranking.js";
+import { sheetView } from "./sheet.js";
+
+function heading(entity) {
+  const brain = entity?.brain && entity.brain !== entity.kind && `brain ${entity.brain}`;
+  return h(".heading",
+    h(".words", h("h2", nameOf(app.agent)),
+      h("p.faint", [entity?.kind, `id ${app.agent}`, brain].filter(Boolean).join(" · "), entity?.tags.map((tag) => h("span.tag", tag)))),
+    entity?.brain && h("button", { onclick: makeCase, disabled: app.isMakingCase, title: "Save this moment as a *.test.yaml (Shift+T)" },
+      icon("flask"), app.isMakingCase ? "Making…" : "Test case"),
+    iconButton("follow", "Follow (F)", () => change({ isFollowing: !app.isFollowing }), { "aria-pressed": app.isFollowing }),
+    iconButton("close", "Let go (Esc)", () => pick(null)));
+}
+
+function running(view) {
+  const chip = (run) =>
+    h("button.chip", { title: `Go to the start of this ${run.role}`, onclick: () => seek(run.began) },
+      swatch(run.name), h("b", run.name), targetOf(run) && `→ ${targetOf(run)}`,
+      h("span.count", `${run.isCut ? "≥ " : ""}${number(Math.round((view.time - run.time) * 10) / 10)} s`));
+  const runs = runsNow(view);
+  return h(".doings", { role: "group", "aria-label": "Running" }, runs.length ? runs.map(chip) : h("span.faint", "It runs nothing."));
+}
+
+// Says which library the scores come from, whenever that is not plain.
+function versionNote(view) {
+  if (app.step === null || !app.host.canTune) return null;
+  const note = (text, label, whatIf) => h(".version", h("span", text), h("button", { onclick: () => change({ whatIf }) }, label));
+  if (app.whatIf) return note("Scored by the library as it is now. The world is as it was.", "Show as it was", false);
+  return view.library !== app.host.library && note("This tick ran on an earlier version of the library.", "Score it anew", true);
+}
+
+export function agentView() {
+  if (!app.agent || !app.frame) {
+    return empty("Pick an agent", ["Click one on the map, search with ", h("kbd", "/"), ", or go through them with ", h("kbd", "N"), "."],
+      "You will see what it chose, what it turned down, and why.");
+  }
+  const view = app.view;
+  if (app.trouble.agent && app.isConnected) return [heading(), empty("This cannot be shown", sentence(app.trouble.agent))];
+  if (!view) return heading();
+  if (!view.entity) {
+    const last = view.timeline.findLast((run) => run.ended !== null && run.ended <= view.step);
+    return [heading(), empty("Not in the world", `It is not there at tick ${view.tick}.`,
+      last && h("button", { onclick: () => seek(last.ended - 1) }, "Go to its last tick"))];
+  }
+  if (!view.entity.brain) return [heading(view.entity), factsView(view)];
+  const choices = [view.tables.map((table) => rankingView(table, view)), app.sheet && sheetView(view)];
+  const nodes = [treeView(view), goalsView(view)];
+  const leadsWithChoice = view.tables[0]?.path === view.entity.brain;
+  return [heading(view.entity), running(view), versionNote(view), leadsWithChoice ? [choices, nodes] : [nodes, choices], sensesView(view), factsView(view)];
+}

@@ -1,0 +1,104 @@
+// A consideration's response: the line that the kernel gives, the input as a dot, and handles to drag.
+
+import { clamp } from "../actions.js";
+import { drag, h } from "../dom.js";
+import { number } from "../format.js";
+import { canTune, turn, valueOf } from "../tuning.js";
+import { SHAPES } from "./shapes.js";
+
+const [WIDTH, HEIGHT] = [210, 112];
+const [LEFT, RIGHT, TOP, BOTTOM] = [9, 201, 9, 93];
+const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
+
+const lines = new WeakMap();
+
+class Plot {
+  constructor({ invert, output }) {
+    this.inverts = invert.value;
+    [this.first, this.last] = output.value;
+    this.low = Math.min(0, ...output.value);
+    this.high = Math.max(1, ...output.value);
+  }
+
+  // From a share of the range and a score.
+  spotOf(x, score) {
+    return [LEFT + x * (RIGHT - LEFT), BOTTOM - ((score - this.low) / (this.high - this.low)) * (BOTTOM - TOP)];
+  }
+
+  // From the curve's own x and y.
+  spotOfHandle([x, y]) {
+    const across = clamp(x, 0, 1);
+    return this.spotOf(this.inverts ? 1 - across : across, this.first + clamp(y, 0, 1) * (this.last - this.first));
+  }
+
+  handleAt(event, svg) {
+    const { x, y } = new DOMPoint(event.clientX, event.clientY).matrixTransform(svg.getScreenCTM().inverse());
+    const across = clamp((x - LEFT) / (RIGHT - LEFT), 0, 1);
+    const score = this.low + ((BOTTOM - y) / (BOTTOM - TOP)) * (this.high - this.low);
+    return [this.inverts ? 1 - across : across, clamp((score - this.first) / (this.last - this.first || 1), 0, 1)];
+  }
+
+  nudged([x, y], [across, up], by) {
+    const sign = this.last < this.first ? -1 : 1;
+    return [clamp(x + across * by * (this.inverts ? -1 : 1), 0, 1), clamp(y + up * by * sign, 0, 1)];
+  }
+}
+
+function lineOf(samples, plot) {
+  if (!lines.has(samples)) {
+    const spots = [];
+    for (let at = 0; at < samples.length; at += 2) spots.push(plot.spotOf(samples[at], samples[at + 1]).map((each) => each.toFixed(1)));
+    lines.set(samples, spots.join(" "));
+  }
+  return lines.get(samples);
+}
+
+function handleView(handle, plot, put, label) {
+  const [cx, cy] = plot.spotOfHandle(handle.at);
+  const onpointerdown = (start) => {
+    const svg = start.currentTarget.ownerSVGElement;
+    drag(start, (event) => svg.isConnected && put(handle.moved(plot.handleAt(event, svg))));
+  };
+  const onkeydown = (event) => {
+    if (event.key in ARROWS) put(handle.moved(plot.nudged(handle.at, ARROWS[event.key], event.shiftKey ? 0.1 : 0.01)));
+    else if (["Delete", "Backspace"].includes(event.key) && handle.removed) put(handle.removed);
+    else return;
+    event.preventDefault();
+  };
+  const [x2, y2] = plot.spotOfHandle(handle.from ?? handle.at);
+  return [
+    handle.from && h("line.tangent", { x1: cx, y1: cy, x2, y2 }),
+    h("circle.handle", {
+      key: handle.name,
+      cx,
+      cy,
+      r: handle.from ? 2.5 : 3.5,
+      tabindex: 0,
+      role: "slider",
+      "aria-label": `${label}: ${handle.name}`,
+      "aria-valuenow": Math.round(clamp(handle.at[0], 0, 1) * 100),
+      "aria-valuetext": handle.at.map((each) => number(each)).join(", "),
+      onpointerdown,
+      onkeydown,
+    }),
+  ];
+}
+
+export function curveView({ name, knobs, samples, curveName }, found, range) {
+  const plot = new Plot(knobs);
+  const [[shape, value]] = Object.entries(valueOf(knobs.curve));
+  const put = (changed) => turn(knobs.curve, { [shape]: changed });
+  const line = lineOf(samples, plot);
+  const share = found && range && clamp((found.input - range[0]) / (range[1] - range[0]), 0, 1);
+  const [x, y] = Number.isFinite(share) ? plot.spotOf(share, found.score) : [];
+  const { handles, added } = SHAPES[shape];
+  const ondblclick = (event) => canTune() && added && put(added(value, plot.handleAt(event, event.currentTarget)));
+  return h("svg.curve", { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "group", "aria-label": `Curve of ${name}`, ondblclick },
+    [0, 0.5, 1].map((score) => h("line.rule", { x1: LEFT, x2: RIGHT, y1: plot.spotOf(0, score)[1], y2: plot.spotOf(0, score)[1] })),
+    h("polygon.area", { points: `${LEFT},${BOTTOM} ${line} ${RIGHT},${BOTTOM}` }),
+    h("polyline.line", { points: line }),
+    range && [h("text", { x: LEFT, y: HEIGHT - 4 }, number(range[0])), h("text.end", { x: RIGHT, y: HEIGHT - 4 }, number(range[1]))],
+    h("text.middle", { x: WIDTH / 2, y: HEIGHT - 4 }, curveName ?? shape),
+    Number.isFinite(y) && [h("line.drop", { x1: x, x2: x, y1: y, y2: BOTTOM }), h("circle.dot", { cx: x, cy: y, r: 4.5 })],
+    canTune() && handles(value).map((handle) => handleView(handle, plot, put, name)));
+}

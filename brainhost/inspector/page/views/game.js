@@ -1,0 +1,80 @@
+// The game as a whole: what its agents spend their time on, who dithers, and what a tick costs.
+
+import { countAfresh, seek } from "../actions.js";
+import { colourOf } from "../colours.js";
+import { h } from "../dom.js";
+import { counted, duration, nameOf, number, percent, sentence, targetOf, whole } from "../format.js";
+import { app, change, currentGame } from "../store.js";
+import { bar, empty, goTo, section, swatch } from "./parts.js";
+
+const MOST_COSTS = 10;
+const ROLES = ["state", "goal", "decision", "task", "emit"];
+const PHASE_HUES = [250, 195, 150, 60, 20, 320];
+
+const meter = (key, label, share, colour, ...figures) =>
+  h("li.meter", { key }, h("span.label", label), bar(share, colour), figures.map((figure, place) => h("span.figure", { class: place && "faint" }, figure)));
+
+function brainView({ name, rows, never }) {
+  const byRole = Map.groupBy(rows, (row) => row.role);
+  const row = ({ name, role, share, starts }) => {
+    const label = h("button.link", { title: "Show only these on the map", onclick: () => change({ spotlight: app.spotlight === name ? null : name }) }, swatch(name), name);
+    return meter(name, label, share, colourOf(name), role === "emit" ? "" : percent(share), `${whole(starts)}×`);
+  };
+  return section(`Brain ${name}`, "share of time, and starts",
+    ROLES.filter((role) => byRole.has(role)).map((role) => [byRole.size > 1 && h("h4", `${role}s`), h("ul", { key: role }, byRole.get(role).map(row))]),
+    never.length > 0 && h("p.never", h("span", "Never chosen"), never.map(([name, role]) => h("span.tag", { title: role }, name))));
+}
+
+function ditheringView({ count, worst, window, brief }) {
+  const pair = (each) => [swatch(each.name), h("span.what", each.name, targetOf(each) && h("span.target", ` → ${targetOf(each)}`))];
+  const row = ({ agent, returns, pairs, step }) => {
+    const onclick = () => {
+      goTo(agent);
+      seek(step);
+    };
+    return h("li", { key: agent }, h("button.plain.ditherer", { onclick, title: "Go to its last switch" },
+      h("b", nameOf(agent)), pair(pairs[0]), "⇄", pair(pairs[1]), h("span.aside", `${returns}×`)));
+  };
+  return section("Dithering", count ? `${counted(count, "agent")} in the last ${window} s` : null,
+    count ? [h("ul", worst.map(row)), h("p.faint", "More momentum, a commit or a cooldown steadies a choice.")]
+      : h("p.faint", `In the last ${window} s nobody kept switching between two pairs within ${brief} s.`));
+}
+
+// Of the last few seconds; of the whole game if it stands still.
+function costsView(samples) {
+  const [last, first] = [samples.at(-1), samples.length > 1 ? samples[0] : { steps: 0, phases: {}, decisions: [] }];
+  const ticks = last.steps - first.steps;
+  if (!ticks) return null;
+  const phases = Object.entries(last.phases).map(([name, seconds], place) =>
+    ({ name, seconds: (seconds - (first.phases[name] ?? 0)) / ticks, colour: `oklch(0.68 0.11 ${PHASE_HUES[place % PHASE_HUES.length]})` }));
+  const total = phases.reduce((sum, phase) => sum + phase.seconds, 0);
+  const earlier = new Map(first.decisions.map(([brain, name, seconds]) => [`${brain}/${name}`, seconds]));
+  const decisions = last.decisions
+    .map(([brain, name, seconds]) => ({ brain, name, seconds: (seconds - (earlier.get(`${brain}/${name}`) ?? 0)) / ticks }))
+    .filter(({ seconds }) => seconds > 0)
+    .sort((a, b) => b.seconds - a.seconds);
+  const cost = (key, label, seconds, colour) => meter(key, label, seconds / total, colour, duration(seconds), percent(seconds / total));
+  return section("Tick time", `${duration(total)}, the mean of ${counted(ticks, "tick")}`,
+    h("h4", "by phase"),
+    h("ul", phases.map(({ name, seconds, colour }) => cost(name, name, seconds, colour))),
+    decisions.length > 0 && h("h4", "by decision"),
+    h("ul", decisions.slice(0, MOST_COSTS).map(({ brain, name, seconds }) =>
+      cost(`${brain}/${name}`, [swatch(name), name, app.overview.brains.length > 1 && h("span.faint", brain)], seconds, colourOf(name)))));
+}
+
+export function gameView() {
+  const [overview, game] = [app.overview, currentGame()];
+  if (!game) return empty("No game", "Once one connects, you will see where its agents' time goes, and the host's.");
+  if (app.trouble.overview && app.isConnected) return empty("This cannot be shown", sentence(app.trouble.overview));
+  if (!overview) return null;
+  const { since, until } = overview;
+  const megabytes = (bytes) => number(bytes / 2 ** 20, 2);
+  return [
+    h(".heading",
+      h(".words", h("h2", game.name), h("p.faint", `${counted(until.step - since.step, "tick")} counted · history ${megabytes(game.bytes)} of ${megabytes(game.limit)} MB`)),
+      game.state !== "recording" && h("button", { onclick: countAfresh, title: "To see what a change does to the shares" }, "Count from now")),
+    overview.brains.map(brainView),
+    ditheringView(overview.dithering),
+    costsView(app.costs),
+  ];
+}

@@ -1,0 +1,72 @@
+// What the user must know: errors in the library, unsaved changes, and what came of an action.
+
+import { h } from "../dom.js";
+import { counted, sentence } from "../format.js";
+import { iconButton } from "../icons.js";
+import { app, change, currentGame, toggled } from "../store.js";
+import { applyAgain, revert, save } from "../tuning.js";
+
+const MOST_OWNERS = 5;
+
+const notice = (key, level, ...content) =>
+  h(".notice.card", { key, class: level, role: level === "error" ? "alert" : "status" }, content);
+
+const unfold = (key, label) =>
+  h("button.plain", { "aria-expanded": app.opened.has(key), onclick: () => toggled(app.opened, key) }, label);
+
+function problem({ file, line, column, message, text }) {
+  const letters = [...text];
+  return h(".problem",
+    h("p", h("code.faint", { title: file }, `${file.split(/[\\/]/).at(-1)}:${line}:${column}`), " ", message),
+    text.trim() && h("pre", h("span.faint", `${line}  `), letters.slice(0, column - 1).join("").trimStart(),
+      h("mark", letters[column - 1] ?? " "), letters.slice(column).join("")));
+}
+
+function problems({ problems }) {
+  const { error: errors, warning: warnings } = Object.groupBy(problems, ({ level }) => level);
+  if (errors) {
+    const title = `The library has ${counted(errors.length, "error")}, so the last good one plays on`;
+    return notice("errors", "error", h(".row", h("b", title)), h(".scroll", errors.map(problem)));
+  }
+  return warnings && notice("warnings", "quiet",
+    h(".row", unfold("warnings", counted(warnings.length, "warning"))),
+    app.opened.has("warnings") && h(".scroll", warnings.map(problem)));
+}
+
+function draft({ count, owners, diff, isStale }) {
+  const rest = owners.length - MOST_OWNERS;
+  const where = owners.slice(0, MOST_OWNERS).join(", ") + (rest > 0 ? `, and ${rest} more` : "");
+  const kindOf = (line) => ({ "+": "added", "-": "removed", "@": "faint" })[line[0]];
+  return notice("draft", isStale ? "warning" : "draft",
+    h(".row",
+      h(".words", h("b", counted(count, "unsaved change")),
+        h("span.faint", isStale ? "The files changed on disk, so the game no longer plays by this." : where)),
+      unfold("diff", "Diff"),
+      h("button", { onclick: revert }, "Revert"),
+      isStale ? h("button.primary", { onclick: applyAgain }, "Apply again") : h("button.primary", { onclick: save, title: "Ctrl+S" }, "Save")),
+    app.opened.has("diff") && h("pre.scroll", diff.map((line) => h("div", { class: kindOf(line) }, line.replace(/^@/, "")))));
+}
+
+function madeCase({ file, text, notes }) {
+  return notice("case", "info",
+    h(".row", h(".words", h("b", "Saved a test case"), h("code.faint", file), notes.map((note) => h("span", sentence(note)))),
+      unfold("case", "Show"), iconButton("close", "Close", () => change({ madeCase: null }))),
+    app.opened.has("case") && h("pre.scroll", text));
+}
+
+export function noticesView() {
+  const [host, game, differsAt] = [app.host, currentGame(), app.frame?.differsAt];
+  const plain = (key, level, text) => notice(key, level, h(".row", text));
+  return h(".notices",
+    host && app.isConnected === false && plain("gone", "error", "The host is gone. This page connects again when it is back."),
+    host && problems(host),
+    game?.state === "left" && plain("left", "quiet", "This game has left. What was kept of it can still be looked at."),
+    game?.notes?.map((note) => plain(note, "quiet", `${sentence(note)}.`)),
+    game?.isFull && plain("full", "quiet", "The history is full, and keeps no new ticks while you look at it. Going live starts a new one."),
+    differsAt && plain("differs", "warning",
+      `Played again, tick ${differsAt} came out otherwise than in the game, so these scores may not be the real ones. ` +
+      "Is there a Python input that depends on more than its arguments?"),
+    host?.draft && draft(host.draft),
+    app.madeCase && madeCase(app.madeCase),
+    app.toast && plain("toast", app.toast.level, sentence(app.toast.text)));
+}

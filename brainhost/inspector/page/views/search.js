@@ -1,0 +1,78 @@
+// Finds entities by id, name, kind, or what they run.
+
+import { h } from "../dom.js";
+import { nameOf, ownName, whole } from "../format.js";
+import { icon } from "../icons.js";
+import { app, change } from "../store.js";
+import { goTo, swatch } from "./parts.js";
+
+const MOST_SHOWN = 8;
+
+let found = { query: "", ids: [] };
+
+// The list stands still while the game goes on, so that its rows can be hit.
+function matches() {
+  if (found.query === app.query) return found.ids;
+  const [crowd, words] = [app.frame, app.query.toLowerCase().split(/\s+/).filter(Boolean)];
+  const [exact, others] = [[], []];
+  for (let row = 0; words.length && row < (crowd?.count ?? 0); row++) {
+    const id = crowd.idOf(row);
+    const name = ownName(id)?.toLowerCase();
+    const text = `${id} ${name ?? ""} ${crowd.kindOf(row).name} ${crowd.doingOf(row) ?? ""}`.toLowerCase();
+    if (words.every((word) => text.includes(word))) (words.includes(id) || words.join(" ") === name ? exact : others).push(id);
+  }
+  found = { query: app.query, ids: [...exact, ...others] };
+  return found.ids;
+}
+
+function leave(id) {
+  if (id) goTo(id);
+  change({ query: "" });
+  document.getElementById("map").focus();
+}
+
+function onkeydown(event) {
+  const ids = matches().slice(0, MOST_SHOWN);
+  const move = { ArrowDown: 1, ArrowUp: ids.length - 1 }[event.key];
+  if (event.key === "Enter" && ids.length) leave(ids[app.match]);
+  else if (event.key === "Escape") leave(null);
+  else if (move !== undefined && ids.length) change({ match: (app.match + move) % ids.length });
+  else return;
+  event.preventDefault();
+}
+
+function option(id, place) {
+  const doing = app.frame?.doingOf(app.frame.rowOf(id));
+  const onpointerdown = (event) => {
+    event.preventDefault();
+    leave(id);
+  };
+  return h("li", { id: `match-${place}`, role: "option", "aria-selected": place === app.match, onpointerdown },
+    h("span.name", nameOf(id)), doing && [swatch(doing), h("span.faint", doing)]);
+}
+
+export function searchView() {
+  const ids = matches();
+  const rest = ids.length - MOST_SHOWN;
+  return h(".search",
+    icon("search"),
+    h("input", {
+      id: "search",
+      role: "combobox",
+      placeholder: "Find by id, kind or decision",
+      autocomplete: "off",
+      spellcheck: "false",
+      "aria-label": "Search",
+      "aria-controls": "matches",
+      "aria-expanded": Boolean(app.query),
+      "aria-activedescendant": ids.length ? `match-${app.match}` : null,
+      value: app.query,
+      oninput: (event) => change({ query: event.target.value, match: 0 }),
+      onblur: () => change({ query: "" }),
+      onkeydown,
+    }),
+    h("kbd", "/"),
+    app.query && h("ul.card", { id: "matches", role: "listbox" },
+      ids.slice(0, MOST_SHOWN).map(option),
+      (rest > 0 || !ids.length) && h("li.faint", ids.length ? `and ${whole(rest)} more` : "Nothing matches")));
+}

@@ -1,0 +1,2 @@
+class Refusal(Exception):
+    """What a page asked for cannot be done. The text tells its user why."""
