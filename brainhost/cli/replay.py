@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from brainhost.cases.files import is_test_file
+from brainhost.cli import inspecting
 from brainhost.cli.check import PluginFiles, counted, require_existing
 from brainhost.cli.failure import Failure
 from brainhost.examples import write_new_files
@@ -35,13 +36,14 @@ def replay(
     out: Annotated[
         Path | None, typer.Option(metavar="PATH", help="The file or folder for --case. Default: this folder.")
     ] = None,
+    inspect: inspecting.Port = None,
     plugins: PluginFiles = None,
 ) -> None:
     """Play a recording again. Exits with 1 if a reply differs, or if the file is damaged."""
     from brainhost.recording.playback import Playback
     from brainhost.recording.reader import Recording, RecordingError
 
-    flags = {"--with": edited, "--case": case}
+    flags = {"--with": edited, "--case": case, "--inspect": inspect}
     if len(given := [flag for flag, value in flags.items() if value is not None]) > 1:
         raise Failure(f"{' and '.join(given)} do not go together; give one")
     if out and case is None:
@@ -55,6 +57,8 @@ def replay(
             _try_edit(playback, edited, inputs)
         elif case is not None:
             _write_case(playback, case, out or Path())
+        elif inspect is not None:
+            inspecting.replay(playback, file, inspect)
         else:
             _check(playback)
     except LibraryError as error:

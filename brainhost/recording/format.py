@@ -65,9 +65,8 @@ class End(NamedTuple):
 Record = Start | Files | FailedReload | Exchanged | End
 
 
-def block_head(frame: bytes) -> bytes:
-    checksum = zlib.crc32(frame)
-    return BLOCK_HEAD.pack(len(frame), checksum, zlib.crc32(struct.pack("<II", len(frame), checksum)))
+def block_head(length: int, checksum: int) -> bytes:
+    return BLOCK_HEAD.pack(length, checksum, zlib.crc32(struct.pack("<II", length, checksum)))
 
 
 def encode(record: Record) -> tuple[bytes, ...]:

@@ -114,8 +114,8 @@ def _read_frame(file: BinaryIO) -> bytes | None:
         return None
     if len(head) < layout.BLOCK_HEAD.size:
         raise _Cut
-    length, checksum, own_checksum = layout.BLOCK_HEAD.unpack(head)
-    if zlib.crc32(head[:8]) != own_checksum or not 0 < length <= layout.LARGEST_FRAME:
+    length, checksum, _ = layout.BLOCK_HEAD.unpack(head)
+    if head != layout.block_head(length, checksum) or not 0 < length <= layout.LARGEST_FRAME:
         raise ValueError("its length is false")
     if length > os.fstat(file.fileno()).st_size - file.tell():
         raise _Cut

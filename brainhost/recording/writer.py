@@ -1,5 +1,6 @@
 """Appends records to one file, a block at a time."""
 
+import zlib
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
@@ -11,7 +12,7 @@ from brainhost.recording.format import Exchanged, Record
 
 # The window reaches back to the snapshot before, which most of a snapshot repeats. Level 1 would save a
 # tenth of the bytes, in twice the time.
-_COMPRESSION = zstandard.ZstdCompressionParameters.from_level(-1, window_log=22, hash_log=17)
+_COMPRESSION = zstandard.ZstdCompressionParameters.from_level(-1, window_log=22, hash_log=14)
 
 
 class Writer:
@@ -31,14 +32,20 @@ class Writer:
     def _open_block(self) -> None:
         self._block = self._compressor.compressobj()
         self._compressed: list[bytes] = []
-        self._plain_bytes = 0
+        self._plain_bytes = self._checksum = 0
+
+    def _keep(self, compressed: bytes) -> None:
+        self._compressed.append(compressed)
+        self._checksum = zlib.crc32(compressed, self._checksum)
 
     def add(self, record: Record) -> None:
         pieces = layout.encode(record)
         limit = layout.LARGEST_RECORD if isinstance(record, Exchanged) else layout.LARGEST_MAP
         if (size := sum(map(len, pieces))) > limit:
             raise OSError(None, f"a record would have {size} bytes, and the limit is {limit}")
-        self._compressed += map(self._block.compress, pieces)
+        for piece in pieces:
+            if compressed := self._block.compress(piece):
+                self._keep(compressed)
         self._plain_bytes += size
         if self._plain_bytes >= layout.FULL_BLOCK:
             self.flush()
@@ -46,9 +53,10 @@ class Writer:
     def flush(self) -> None:
         """Hands all that was added to the system, where it outlasts this process."""
         if self._plain_bytes:
-            frame = b"".join([*self._compressed, self._block.flush()])
+            self._keep(self._block.flush())
+            block = [layout.block_head(sum(map(len, self._compressed)), self._checksum), *self._compressed]
             self._open_block()
-            self._file.writelines([layout.block_head(frame), frame])
+            self._file.writelines(block)
             self._file.flush()
 
     def close(self) -> None:

@@ -1,6 +1,7 @@
 """Small games that are recorded in this process, and ways to take recordings apart."""
 
 import struct
+import zlib
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -139,5 +140,8 @@ def plain_bytes(file):
 
 
 def block_of(plain):
-    frame = zstandard.compress(plain, 1)
-    return layout.block_head(frame) + frame
+    return block_around(zstandard.compress(plain, 1))
+
+
+def block_around(frame):
+    return layout.block_head(len(frame), zlib.crc32(frame)) + frame

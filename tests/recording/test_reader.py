@@ -4,7 +4,6 @@ import os
 import random
 import struct
 import tracemalloc
-import zlib
 from pathlib import Path
 
 import pytest
@@ -14,7 +13,7 @@ from brainhost.recording import format as layout
 from brainhost.recording.format import End, Exchanged
 from brainhost.recording.reader import Recording, RecordingError
 from tests.commands import brainhost
-from tests.recording.games import BRAIN, block_of, plain_bytes, records_of, write_records
+from tests.recording.games import BRAIN, block_around, block_of, plain_bytes, records_of, write_records
 
 EXAMPLES = int(os.environ.get("BRAINHOST_EXAMPLES", "150"))
 HEAD = b"\x89BHREC\r\n\x01\0\0\0"
@@ -113,12 +112,7 @@ def test_any_content_under_sound_checksums_ends_in_words(day, flags):
 def bomb(head):
     compressor = zstandard.ZstdCompressor(level=1).compressobj()
     frame = b"".join([*map(compressor.compress, [head, *[bytes(2**20)] * 300]), compressor.flush()])
-    return layout.block_head(frame) + frame
-
-
-def claim_of(length):
-    head = struct.pack("<II", length, 0)
-    return head + struct.pack("<I", zlib.crc32(head))
+    return block_around(frame)
 
 
 @pytest.mark.parametrize(
@@ -131,8 +125,8 @@ def claim_of(length):
         (lambda: block_of((struct.pack("<cII", b"X", 2**20, 0) + bytes(2**20)) * 20), "inflates to more"),
         (lambda: block_of(struct.pack("<cII", b"X", 1000, 0)), "shorter than it says"),
         (lambda: block_of(struct.pack("<cII", b"L", 5, 0) + b"\xdd\xff\xff\xff\xff"), "damaged"),
-        (lambda: claim_of(2**32 - 1), "its length is false"),
-        (lambda: claim_of(2**29), "cut short"),
+        (lambda: layout.block_head(2**32 - 1, 0), "its length is false"),
+        (lambda: layout.block_head(2**29, 0), "cut short"),
     ],
 )
 def test_bombs_and_false_lengths_take_no_memory(day, tail, trouble):
