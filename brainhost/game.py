@@ -1,4 +1,4 @@
-"""One game: a world, a library, and the tick that joins them. It has no socket, and reads no clock."""
+"""One game: a world, a library, and the tick that joins them. No clock shows in its replies."""
 
 import os
 from collections.abc import Callable, Mapping
@@ -18,7 +18,6 @@ from brainhost.limits import Limits, past_limit
 from brainhost.world import parts
 from brainhost.world.ingest import Ingest, label
 from brainhost.world.notices import Notices
-from brainhost.world.snapshot import read_snapshot
 from brainhost.world.world import World
 
 LibraryOrPath = Library | str | os.PathLike[str]
@@ -69,6 +68,7 @@ class Game:
         }
         self._director.reload(library, plan_of(library, old))
         self._use(library)
+        self._ingest.forget_routines()
         self._is_reloaded = True
         self._notices.allow_repeats()
         self._notices.withdraw("reloaded")
@@ -82,8 +82,7 @@ class Game:
         self, snapshot: Mapping[str, Any], before_choosing: Callable[[], None] | None
     ) -> dict[str, Any]:
         self._director.scene.costs.start()
-        checked = read_snapshot(parts.record(snapshot, "a snapshot"), self._limits)
-        departed = self._ingest.apply(checked, self._library)
+        checked, departed = self._ingest.take(parts.record(snapshot, "a snapshot"), self._library)
         try:
             self._is_in_a_tick = True
             self._director.tick(checked, departed, before_choosing)

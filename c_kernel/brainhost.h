@@ -45,7 +45,8 @@ void bh_map_put(bh_map *map, const int64_t *keys, int64_t count, const int32_t *
 /* ---- Fields: values as the game sent them, so that a reload may read them as another type ---- */
 
 typedef enum { BH_HOLDS_NOTHING, BH_HOLDS_REAL, BH_HOLDS_INTEGER, BH_HOLDS_VECTOR } bh_holds;
-typedef enum { BH_F32, BH_F64, BH_U8, BH_I32, BH_I64, BH_F32X2, BH_F32X3 } bh_element;
+/* As the protocol numbers its ext types. */
+typedef enum { BH_F32 = 1, BH_I64, BH_F32X2, BH_F32X3, BH_U8, BH_I32, BH_F64 } bh_element;
 
 typedef union {
     double real;
@@ -70,10 +71,54 @@ typedef struct {
     uint64_t seed;
 } bh_world;
 
+/* Who is in a world. */
+typedef struct {
+    const int64_t *ids;
+    const int32_t *kinds;
+    uint8_t *marks; /* by slot, all 0 */
+    const bh_map *slots;
+    int32_t slot_count;
+} bh_cast;
+
+enum { BH_SOME_ARE_NEW = 1, BH_SOME_ARE_STRANGERS = 2 /* of another kind */, BH_SOME_REPEAT = 4 };
+
+/* Writes each id's slot, or BH_NONE, and returns those of the bits above that hold. The kind is not 0. */
+int32_t bh_find_slots(const bh_cast *cast, int32_t kind, const void *ids, int32_t count, int32_t *slots);
+
 /* Writes one time into many slots. */
 void bh_field_stamp(const bh_field *field, const int32_t *slots, int32_t count, double time);
 void bh_fields_forget(const bh_field *const *fields, int32_t field_count, const int32_t *slots,
                       int32_t count);
+
+/* ---- Routine tables, stored straight from a message ---- */
+
+/* A name that may come in a table: of a field of a kind, in columns of one ext type; or with both 0, of a
+ * kind. */
+typedef struct {
+    const uint8_t *name;
+    int32_t length, kind, ext_type;
+    int32_t kind_number, members; /* for a kind */
+    const bh_field *field;
+    int32_t is_enum, first_of_field; /* the first route to this field of this kind */
+    int64_t last_table;
+} bh_route;
+
+typedef struct {
+    const bh_cast *cast;
+    uint32_t most_tables;
+    bh_route *routes;      /* number 0 stands for none */
+    const bh_map *numbers; /* by bh_route_key */
+    int32_t *slots;        /* room for a word for each 8 bytes of the tables */
+    int64_t tables_seen;
+} bh_intake;
+
+/* If the message is one whole msgpack map with an array of tables, writes where that begins and ends. */
+int32_t bh_find_tables(const uint8_t *message, size_t size, size_t *span);
+int64_t bh_route_key(const uint8_t *name, int32_t length, int32_t kind, int32_t ext_type);
+/* Whether all the tables are routine. It changes nothing in the world. */
+int32_t bh_admit_tables(bh_intake *intake, const uint8_t *tables, size_t size);
+/* For those last admitted. Returns whether any value was left as it was. */
+int32_t bh_store_tables(const bh_intake *intake, const uint8_t *tables, size_t size);
 
 /* ---- History: what is remembered of a run's name, in fields that expressions read ---- */
 
@@ -519,6 +564,22 @@ void bh_end_roots(const bh_machine *machine, bh_roots *roots, const int32_t *age
 void bh_switch_roots(const bh_machine *machine, bh_roots *roots, const bh_change *changes, int32_t count);
 /* Notes the start of each run again, after a reload. */
 void bh_note_roots(const bh_machine *machine, const bh_seat *seats, int32_t count);
+
+/* The columns of a reply, sorted by agent, without the runs that began and ended within the tick. */
+typedef struct {
+    int64_t *stopped_runs, *stopped_agents, *runs, *agents, *targets;
+    int32_t *names, *rows; /* `rows` are places among the starts */
+    float *scores;
+    int32_t *labels; /* of each name; with room for twice `label_count` */
+    void *scratch;   /* bh_reply_scratch of the stops and starts together */
+    int64_t last_listed;
+    int32_t label_count;
+    int32_t stop_count, start_count, name_count; /* out */
+} bh_reply;
+
+size_t bh_reply_scratch(int32_t rows);
+void bh_list_runs(bh_reply *reply, const bh_stop *stops, int32_t stop_count, const bh_start *starts,
+                  int32_t start_count);
 
 /* ---- Routines. Their tasks are kept in a bh_roots too: a seat has a step in place of a decision, and in
    `began` the time when that step's wait ends. A step that is no task has the label -1. ---- */

@@ -1,58 +1,5 @@
-/* Columns from the game go into fields, and instructions read them as the type that the library declares. */
+/* Instructions read fields as the type that the library declares. */
 #include "internal.h"
-
-/* Signed or unsigned: engines hash names into either. */
-static bool fits_32_bits(double value) { return value >= -2147483648.0 && value <= 4294967295.0; }
-static bool is_enum_value(double value) { return fits_32_bits(value) && value == (double)(int64_t)value; }
-
-#define STORE(type, is_good, tag, assignment)                           \
-    for (int32_t row = 0; row < count; row++) {                         \
-        const type *value = (const type *)column + (size_t)row * width; \
-        const size_t slot = (size_t)slots[row];                         \
-        if (is_good) holds[slot] = tag, assignment;                     \
-        else refused++, *refused_row = row;                             \
-    }                                                                   \
-    break
-#define STORE_REALS(type)                                                          \
-    STORE(type, is_enum ? is_enum_value(*value) : *value == *value, BH_HOLDS_REAL, \
-          scalars[slot].real = *value)
-#define STORE_INTEGERS(type) \
-    STORE(type, !is_enum || fits_32_bits((double)*value), BH_HOLDS_INTEGER, scalars[slot].integer = *value)
-#define STORE_VECTORS(z)                                                                   \
-    STORE(float, isfinite(value[0]) && isfinite(value[1]) && isfinite(z), BH_HOLDS_VECTOR, \
-          (vectors[3 * slot] = value[0], vectors[3 * slot + 1] = value[1], vectors[3 * slot + 2] = z))
-
-int32_t bh_field_store(const bh_field *field, const int32_t *slots, int32_t count, const void *column,
-                       bh_element element, int32_t is_enum, int32_t *refused_row) {
-    const size_t width = element == BH_F32X3 ? 3 : element == BH_F32X2 ? 2 : 1;
-    uint8_t *holds = field->holds;
-    bh_scalar *scalars = field->scalars;
-    float *vectors = field->vectors;
-    int32_t refused = 0;
-    switch (element) {
-    case BH_F32: STORE_REALS(float);
-    case BH_F64: STORE_REALS(double);
-    case BH_U8: STORE_INTEGERS(uint8_t);
-    case BH_I32: STORE_INTEGERS(int32_t);
-    case BH_I64: STORE_INTEGERS(int64_t);
-    case BH_F32X2: STORE_VECTORS(0.0f);
-    case BH_F32X3: STORE_VECTORS(value[2]);
-    }
-    return refused;
-}
-
-void bh_field_stamp(const bh_field *field, const int32_t *slots, int32_t count, double time) {
-    for (int32_t i = 0; i < count; i++) {
-        field->holds[slots[i]] = BH_HOLDS_REAL;
-        field->scalars[slots[i]].real = time;
-    }
-}
-
-void bh_fields_forget(const bh_field *const *fields, int32_t field_count, const int32_t *slots,
-                      int32_t count) {
-    for (int32_t field = 0; field < field_count; field++)
-        for (int32_t i = 0; i < count; i++) fields[field]->holds[slots[i]] = BH_HOLDS_NOTHING;
-}
 
 static inline float number_at(const bh_field *field, int32_t slot, float unsent) {
     if (field->holds[slot] == BH_HOLDS_REAL) return (float)field->scalars[slot].real;

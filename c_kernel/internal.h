@@ -248,6 +248,9 @@ static inline int32_t smaller(int32_t a, int32_t b) { return a < b ? a : b; }
 void bh_read(const bh_machine *machine, const bh_instruction *instruction, const Value *args, int32_t count,
              bh_word *out);
 
+/* Signed or unsigned: engines hash names into either. */
+static inline bool fits_32_bits(double value) { return value >= -2147483648.0 && value <= 4294967295.0; }
+
 static inline bool field_is_true(const bh_field *field, int32_t slot) {
     if (field->holds[slot] == BH_HOLDS_REAL) return field->scalars[slot].real != 0;
     return field->holds[slot] == BH_HOLDS_INTEGER && field->scalars[slot].integer != 0;

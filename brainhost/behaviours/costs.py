@@ -1,9 +1,8 @@
 """Where a game's time goes. Nothing that is measured here has any effect on a reply."""
 
 from collections import defaultdict
+from time import perf_counter as clock
 from typing import Literal, get_args
-
-from brainhost.kernel.machine import clock
 
 Phase = Literal["decode", "ingest", "space", "scoring", "nodes", "encode"]
 PHASES: tuple[Phase, ...] = get_args(Phase)

@@ -24,7 +24,7 @@ from brainhost.behaviours.think import Mind
 from brainhost.compiler.plan import Plan
 from brainhost.expressions import memory
 from brainhost.kernel.rows import DROPPED
-from brainhost.kernel.storage import WORLD_SLOT, Slots
+from brainhost.kernel.storage import NO_SLOTS, WORLD_SLOT, Slots
 from brainhost.library.checked import Brain, Library
 from brainhost.limits import Limits
 from brainhost.world.notices import Notices
@@ -42,6 +42,7 @@ class Director:
         self.routines.bind()
         self.minds, self.orders = Minds(scene, self.roots, self.routines), Orders(scene, self.roots)
         self.limits = limits
+        self._snapshots, self._thoughts = world.memory(memory.SNAPSHOTS), world.memory(memory.THOUGHT)
         self._unread_events: set[str] = set()
 
     def rebind(self) -> None:
@@ -53,9 +54,9 @@ class Director:
     def look_at_world(self) -> None:
         """Readies the kernel, and counts who has which place. Those counts only rise until the next look."""
         scene = self.scene
-        self.roots.fit()
-        self.routines.fit()
-        scene.schedule.fit(scene.world.capacity)
+        if scene.schedule.fit(scene.world.capacity):
+            self.roots.fit()
+            self.routines.fit()
         scene.machine.begin(self.limits.pairs)
         if scene.machine.has_tallies:
             scene.machine.clear_tallies()
@@ -70,7 +71,7 @@ class Director:
     def tick(self, snapshot: Snapshot, departed: Slots, before_choosing: Callable[[], None] | None) -> None:
         scene, minds, charge = self.scene, self.minds, self.scene.costs.charge
         scene.tick = scene.tick % (2**31 - 1) + 1
-        scene.world.memory(memory.SNAPSHOTS).put_integer(WORLD_SLOT, scene.tick)
+        self._snapshots.put_integer(WORLD_SLOT, scene.tick)
         self.look_at_world()
         scene.world.grids.open_tick(self.limits.path_cells)
         stirred = self._take_news(snapshot, departed)
@@ -106,7 +107,7 @@ class Director:
         Rounds(scene, self.roots, self.routines, minds, self.orders).play(choosing, woken)
         minds.close_tick()
         for agents in thinkers.values():
-            scene.world.memory(memory.THOUGHT).stamp(agents, scene.world.time)
+            self._thoughts.stamp(agents, scene.world.time)
         notice_faults(scene)
         scene.calls.raise_interruption()
         scene.machine.spend()
@@ -146,11 +147,14 @@ class Director:
         """Returns each brain's thinkers, whose senses are now up to date, and the paused."""
         scene, thinkers, paused = self.scene, {}, []
         for brain in scene.library.brains:
-            agents = scene.world.members(brain.kinds)
-            thinkers[brain], resting = scene.machine.turns(agents, brain.interval, scene.schedule.next_think)
-            paused.append(resting)
-            sense(scene, brain, thinkers[brain])
-        return thinkers, np.concatenate(paused)
+            thinkers[brain], resting = scene.machine.turns(
+                brain.kinds, brain.interval, scene.schedule.next_think
+            )
+            if len(resting):
+                paused.append(resting)
+            if brain.senses:
+                sense(scene, brain, thinkers[brain])
+        return thinkers, np.concatenate(paused) if paused else NO_SLOTS
 
     def _woken(self, thinkers: dict[Brain, Slots], stirred: list[int], called_back: list[int]) -> list[Mind]:
         """The thinkers whose nodes have to run."""

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from brainhost.kernel.replies import Lister
 from brainhost.kernel.rows import START, STOP, Rows
 
 
@@ -35,6 +36,7 @@ class Ledger:
         self.stops: list[tuple[int, int]] = []  # run, agent
         self._labels: list[Label] = []
         self._numbers: dict[tuple[str, str, bool], int] = {}
+        self._lister = Lister()
         self._started: list[Rows] = []
         self._stopped: list[Rows] = []
         self._args: dict[int, Args] = {}  # by row, for those that have any
@@ -71,23 +73,15 @@ class Ledger:
     def close(self) -> dict[str, Any]:
         """The reply's part about runs."""
         self._gather()
-        stopped, started = _joined(self._stopped, STOP), _joined(self._started, START)
-        stops, starts = (rows["agent"].argsort(kind="stable") for rows in (stopped, started))
-        if len(stopped) and (is_brief := stopped["run"] > self.last_listed).any():
-            starts = starts[~np.isin(started["run"][starts], stopped["run"][is_brief])]
-            stops = stops[~is_brief[stops]]
-        rows: dict[str, Any] = {
-            key: started[key][starts] for key in ("run", "agent", "name", "target", "score")
-        }
-        used = np.bincount(rows["name"]).nonzero()[0]
-        rows["name"] = used.searchsorted(rows["name"]).astype(np.int32)
+        stops, starts = _joined(self._stopped, STOP), _joined(self._started, START)
+        stopped, started, rows, used = self._lister.list(stops, starts, self.last_listed, len(self._labels))
         if self._args:
-            rows["args"] = list(map(self._args.get, starts.tolist()))
-        labels = [self._labels[number] for number in used.tolist()]
+            started["args"] = list(map(self._args.get, rows.tolist()))
+        labels = [self._labels[number] for number in used]
         self._started, self._stopped, self._args, self.last_listed = [], [], {}, self.last_run
         return {
-            "stopped": {key: stopped[key][stops] for key in ("run", "agent")},
-            "started": rows,
+            "stopped": stopped,
+            "started": started,
             "names": [label.name for label in labels],
             "roles": [label.role for label in labels],
             "leaves": [label.is_leaf for label in labels],

@@ -21,13 +21,15 @@ class Schedule:
         self.stamps: Slots = np.zeros(0, np.int32)  # that its live watches bear
         self.is_busy: NDArray[np.bool_] = np.zeros(0, bool)  # some node of its is running
 
-    def fit(self, capacity: int) -> None:
-        if capacity > len(self.next_think):
+    def fit(self, capacity: int) -> bool:
+        """Returns whether it had to grow."""
+        if grows := capacity > len(self.next_think):
             self.next_think = grown(self.next_think, capacity, AT_ONCE)
             self.alarms = grown(self.alarms, capacity, NEVER)
             self.stale_from = grown(self.stale_from, capacity, NEVER)
             self.stamps = grown(self.stamps, capacity, _NO_STAMP)
             self.is_busy = grown(self.is_busy, capacity)
+        return grows
 
     def hasten(self, agents: Slots | list[int] | slice) -> None:
         self.next_think[agents] = AT_ONCE

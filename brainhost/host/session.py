@@ -12,7 +12,7 @@ from brainhost.library.checked import Library
 from brainhost.library.diagnostics import printable
 from brainhost.limits import Limits, check_limit
 from brainhost.spelling import suggest
-from brainhost.wire.codec import PROTOCOL, pack, unpack
+from brainhost.wire.codec import PROTOCOL, pack, unpack_request
 from brainhost.world import parts
 
 HOST_NAME = f"brainhost {version('brainhost')}"
@@ -34,7 +34,7 @@ class Exchange(NamedTuple):
 
     request: bytes | memoryview
     reply: bytes
-    message: Message  # the request, decoded
+    message: Message  # the request, decoded but for its tables
     result: Message  # the reply, before it was encoded
 
 
@@ -56,7 +56,7 @@ class Tap:
 
 def read_request(request: bytes | memoryview, limits: Limits) -> Message:
     check_limit(limits, "message_bytes", len(request), "the message has")
-    message = unpack(request)
+    message = unpack_request(request)
     if (kind := parts.name(message.get("type"), "'type'")) not in REQUESTS:
         raise bad_message(f"'type' is '{kind}', which is no request{suggest(kind, REQUESTS)}")
     return message

@@ -4,23 +4,19 @@ import math
 from collections.abc import Callable, Iterable
 from typing import Any, Protocol
 
-import numpy as np
-from numpy.typing import NDArray
-
+from brainhost.kernel.cast import Cast
 from brainhost.kernel.knowledge import Knowledge
 from brainhost.kernel.native import ffi, lib
 from brainhost.kernel.program import Chooser, Decision, Program, Record, Scan, Stage, Step, Symbol, Tally
-from brainhost.kernel.storage import FieldStore, Ids, IntMap, Slots
+from brainhost.kernel.storage import FieldStore, IntMap, Slots
 
 
 class WorldView(Protocol):
     """What the kernel needs of a world."""
 
-    ids: Ids
-    kind_numbers: NDArray[np.int32]
-    slots: IntMap
     time: float
     seed: int
+    cast: Cast
     knowledge: Knowledge
 
     def store_of(self, symbol: Symbol) -> FieldStore: ...

@@ -16,7 +16,7 @@ from brainhost.kernel.grids import InfluenceStore
 from brainhost.kernel.native import ffi, lib
 from brainhost.kernel.program import Decision, Program, Record, Senses, Stage, Symbol
 from brainhost.kernel.rows import CHANGE, Rows
-from brainhost.kernel.storage import Slots, pointer
+from brainhost.kernel.storage import NO_SLOTS, Slots, pointer
 
 Floats = NDArray[np.float32]
 # Gets a function of the program's, and agents and targets. It must not raise.
@@ -79,11 +79,15 @@ class Machine:
         self._program, self._world, self._caller = program, world, caller
         self._binding = binding = Binding(program, world, number_of_name)
         self._stages: dict[int, Any] = {}
-        self._members: list[Slots | None] = [None] * len(program.groups)
+        self._cast = -1  # what the next two go by
+        self._members: list[Slots] = []
+        self._rosters: dict[tuple[str, ...], tuple[Callable[[], int], Slots, Any]] = {}
         self._tallies = [world.store_of(part) for tally in binding.tallies for part in tally.fields]
         self._on_points = [world.pairs_of(tally.on_points) for tally in binding.tallies if tally.on_points]
         self._has_limits = any(each.places for chooser in program.choosers for _, each in chooser.decisions)
-        self._workspace = self._requests = np.zeros(0, np.uint8)
+        self._workspace, self._requests = np.zeros(0, np.uint8), ffi.NULL
+        self._changes: Rows = np.zeros(0, CHANGE)
+        self._make_room_for(0, 1)
         constants = [
             world.number_of(word) if isinstance(word, Symbol) else word for word in program.constants
         ]
@@ -114,22 +118,25 @@ class Machine:
 
     def begin(self, pair_budget: int) -> None:
         """Call this after the world has changed, and before anything below."""
+        if self._cast != self._world.cast.version:
+            self._follow_cast()
+        self._world_struct.time, self.struct.pairs_left = self._world.time, pair_budget
+        lib.bh_begin(self.struct)
+
+    def _follow_cast(self) -> None:
         world, struct = self._world, self.struct
-        ids, kinds = pointer(world.ids, "int64_t"), pointer(world.kind_numbers, "int32_t")
-        self._world_struct[0] = (ids, kinds, world.slots.struct, world.time, world.seed)
-        for number, group in enumerate(self._program.groups):
-            members = world.members(group.kinds)
-            if members is not self._members[number]:
-                self._members[number] = members
-                self._member_structs[number] = (pointer(members, "int32_t"), len(members))
-        struct.slot_count = len(world.ids)
-        struct.threads = min(self._most_threads, len(world.ids) // _SLOTS_FOR_A_THREAD or 1)
+        self._cast, cast = world.cast.version, world.cast.struct
+        self._world_struct[0] = (cast.ids, cast.kinds, cast.slots, world.time, world.seed)
+        self._members = [world.members(group.kinds) for group in self._program.groups]
+        for number, members in enumerate(self._members):
+            self._member_structs[number] = (pointer(members, "int32_t"), len(members))
+        self._rosters.clear()
+        struct.slot_count = cast.slot_count
+        struct.threads = min(self._most_threads, cast.slot_count // _SLOTS_FOR_A_THREAD or 1)
         size = lib.bh_workspace_size(struct)
         if size > len(self._workspace):
             self._workspace = np.zeros(size + size // 4, np.uint8)
             struct.workspace = ffi.from_buffer(self._workspace)
-        struct.pairs_left = pair_budget
-        lib.bh_begin(struct)
 
     def spend(self, pairs: int = 0) -> None:
         """Raises OutOfPairs once the budget is gone, as the results are then void."""
@@ -158,19 +165,27 @@ class Machine:
         self.spend()
         return out
 
-    def turns(self, agents: Slots, interval: float, next_think: NDArray[np.float64]) -> tuple[Slots, Slots]:
-        """Those that think now, and those that are paused."""
-        listed, paused_count = np.empty(len(agents), np.int32), ffi.new("int32_t *")
-        count = lib.bh_turns(
-            self._world_struct,
-            [(pointer(agents, "int32_t"), len(agents))],
-            interval,
-            self._world.store_of(_PAUSED).struct,
-            pointer(next_think, "double"),
-            pointer(listed, "int32_t"),
-            paused_count,
-        )
-        return listed[:count], listed[len(agents) - paused_count[0] :]
+    def turns(
+        self, kinds: tuple[str, ...], interval: float, next_think: NDArray[np.float64]
+    ) -> tuple[Slots, Slots]:
+        """Those that think now, and those that are paused. Both last until the next call for these kinds."""
+        if kinds not in self._rosters:
+            agents, paused_count = self._world.members(kinds), ffi.new("int32_t *")
+            listed, members = (
+                np.empty_like(agents),
+                ffi.new("bh_members *", (pointer(agents, "int32_t"), len(agents))),
+            )
+            columns = (
+                self._world.store_of(_PAUSED).struct,
+                pointer(next_think, "double"),
+                pointer(listed, "int32_t"),
+            )
+            take: Callable[[], int] = partial(
+                lib.bh_turns, self._world_struct, members, interval, *columns, paused_count
+            )
+            self._rosters[kinds] = take, listed, paused_count
+        take, listed, paused_count = self._rosters[kinds]
+        return listed[: take()], listed[-paused_count[0] :] if paused_count[0] else NO_SLOTS
 
     def check_watches(self, stage: Stage, watches: Rows, stamps: Slots, is_dozing: NDArray[np.bool_]) -> int:
         rows = pointer(watches, "bh_watch"), len(watches)
@@ -178,7 +193,7 @@ class Machine:
         return int(lib.bh_check_watches(self.struct, self._stage(stage), *rows, *agents))
 
     def choose(self, ballots: Sequence[Ballot], bars: Rows) -> list[Rows]:
-        """For each ballot, a CHANGE for each seat whose pair is another now."""
+        """For each ballot, a CHANGE for each seat whose pair is another now. Good until the next call."""
         return self._choose(ballots, bars, lib.BH_IN_EARNEST)
 
     def rehearse(self, ballots: Sequence[Ballot], bars: Rows) -> list[Rows]:
@@ -193,30 +208,32 @@ class Machine:
             return self._choose(ballots, bars, lib.BH_WISHES if are_few else lib.BH_REHEARSAL)
 
     def _choose(self, ballots: Sequence[Ballot], bars: Rows, purpose: int) -> list[Rows]:
-        changes = [np.empty(len(ballot.rows), CHANGE) for ballot in ballots]
-        self._reserve_points(sum(map(len, changes)))
-        structs = ffi.new("bh_ballot[]", len(ballots))
+        seat_count = sum([len(ballot.rows) for ballot in ballots])
+        if seat_count > len(self._changes) or len(ballots) > len(self._ballots):
+            self._make_room_for(seat_count + seat_count // 4, 2 * len(ballots))
+        self._reserve_points(seat_count)
+        structs, first, firsts = self._ballots, 0, []
         for place, (chooser, seats, rows) in enumerate(ballots):
             asked = pointer(seats, "bh_seat"), pointer(rows, "int32_t"), len(rows)
-            structs[place] = (self._binding.choosers[chooser], *asked, pointer(changes[place], "bh_change"))
-        requests = ffi.NULL
-        if self._has_limits:
-            if (size := lib.bh_requests_size(sum(map(len, changes)))) >= len(self._requests):
-                self._requests = np.empty(size + size // 4 + 1, np.uint8)
-            requests = ffi.from_buffer(self._requests)
+            structs[place] = (self._binding.choosers[chooser], *asked, self._first_change + first)
+            firsts.append(first)
+            first += len(rows)
         lib.bh_choose(
-            self.struct,
-            structs,
-            len(ballots),
-            pointer(bars, "bh_bar"),
-            len(bars),
-            requests,
-            purpose,
+            self.struct, structs, len(ballots), pointer(bars, "bh_bar"), len(bars), self._requests, purpose
         )
         if self.struct.pairs_left < 0:
-            pairs = [struct.pairs for struct in structs]
+            pairs = [struct.pairs for struct in structs[0 : len(ballots)]]
             raise OutOfPairs(ballots[pairs.index(max(pairs))].chooser if any(pairs) else None)
-        return [found[: struct.change_count] for found, struct in zip(changes, structs, strict=True)]
+        return [self._changes[first : first + structs[n].change_count] for n, first in enumerate(firsts)]
+
+    def _make_room_for(self, seats: int, ballots: int) -> None:
+        self._changes, self._ballots = (
+            np.empty(max(seats, len(self._changes)), CHANGE),
+            ffi.new("bh_ballot[]", ballots),
+        )
+        self._first_change = pointer(self._changes, "bh_change")
+        if self._has_limits:
+            self._requests = ffi.from_buffer(np.empty(lib.bh_requests_size(len(self._changes)) + 1, np.uint8))
 
     @property
     def has_tallies(self) -> bool:

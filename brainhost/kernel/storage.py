@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache
 from typing import Any, TypeVar
 
 import numpy as np
@@ -28,9 +29,14 @@ ELEMENTS: dict[tuple[np.dtype[Any], tuple[int, ...]], int] = {
 }
 
 
+@cache
+def _array_type(element: str) -> Any:
+    return ffi.typeof(f"{element}[]")
+
+
 def pointer(array: NDArray[Any], element: str) -> Any:
     """Valid for as long as the array is kept."""
-    return ffi.from_buffer(f"{element}[]", array)
+    return ffi.from_buffer(_array_type(element), array)
 
 
 def grown(array: NDArray[T], length: int, fill: float = 0) -> NDArray[T]:
@@ -209,7 +215,9 @@ class FieldStore(Bound):
 
     def vectors_at(self, slots: Slots) -> NDArray[np.float32]:
         self._make_room_for_vectors()
-        return np.where(self._holds[slots, None] == lib.BH_HOLDS_VECTOR, self._vectors[slots], np.float32(0))
+        vectors = self._vectors.take(slots, axis=0)
+        vectors[np.flatnonzero(self._holds.take(slots) != lib.BH_HOLDS_VECTOR)] = 0
+        return vectors
 
     @contextmanager
     def restored(self) -> Iterator[None]:

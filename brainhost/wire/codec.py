@@ -8,6 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from brainhost.errors import RequestError, bad_message
+from brainhost.kernel.intake import find_tables
+from brainhost.world.snapshot import EncodedTables
 
 PROTOCOL = 1
 DEFAULT_ENDPOINT = "tcp://127.0.0.1:5570"
@@ -22,6 +24,8 @@ _ELEMENTS: dict[int, np.dtype[Any]] = {
     7: np.dtype("<f8"),
 }
 _EXT_TYPES = {(element.base, element.shape): code for code, element in _ELEMENTS.items()}
+_NIL = b"\xc0"
+_FAULTS = (ValueError, TypeError, msgpack.UnpackException)
 _CAUSES: dict[type[Exception], str] = {
     msgpack.OutOfData: "it ends in the middle of a value",
     msgpack.ExtraData: "more bytes follow its first value",
@@ -44,18 +48,40 @@ def unpack(data: bytes | memoryview) -> dict[str, Any]:
         rehearsal = msgpack.Unpacker(max_buffer_size=len(data) + 1)
         rehearsal.feed(data)
         rehearsal.skip()
-        message = msgpack.unpackb(data, ext_hook=_from_ext, strict_map_key=False)
-    except (ValueError, TypeError, msgpack.UnpackException) as error:
-        is_text = bytes(data[:1]) in (b"{", b"[")
-        cause = "it looks like JSON" if is_text else _CAUSES.get(type(error), str(error))
-        raise bad_message(f"the message is not valid msgpack: {cause}") from None
-    if not isinstance(message, dict):
+    except _FAULTS as error:
+        raise _refusal(data, error) from None
+    if not isinstance(message := _decoded(data), dict):
         raise bad_message("the message must be a msgpack map with a 'type'")
     return message
 
 
+def unpack_request(data: bytes | memoryview) -> dict[str, Any]:
+    """As `unpack`, but it leaves an array of tables encoded."""
+    if not (span := find_tables(data)):
+        return unpack(data)
+    view, (start, end) = memoryview(data), span
+    message: dict[str, Any] = _decoded(b"".join((view[:start], _NIL, view[end:])))
+    message["tables"] = EncodedTables(view[start:end], _decoded)
+    return message
+
+
+def _decoded(data: bytes | memoryview) -> Any:
+    """Its headers must have been checked."""
+    try:
+        return msgpack.unpackb(data, ext_hook=_from_ext, strict_map_key=False)
+    except _FAULTS as error:
+        raise _refusal(data, error) from None
+
+
+def _refusal(data: bytes | memoryview, error: Exception) -> RequestError:
+    is_text = bytes(data[:1]) in (b"{", b"[")
+    cause = "it looks like JSON" if is_text else _CAUSES.get(type(error), str(error))
+    return bad_message(f"the message is not valid msgpack: {cause}")
+
+
 def _to_ext(column: NDArray[Any]) -> msgpack.ExtType:
-    return msgpack.ExtType(_EXT_TYPES[column.dtype, column.shape[1:]], column.tobytes())
+    # Past ExtType's own checks, which take longer than all the rest.
+    return tuple.__new__(msgpack.ExtType, (_EXT_TYPES[column.dtype, column.shape[1:]], column.tobytes()))
 
 
 def _from_ext(code: int, data: bytes) -> NDArray[Any] | RequestError:

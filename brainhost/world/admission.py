@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from brainhost.errors import bad_message
+from brainhost.kernel.cast import SOME_ARE_STRANGERS, SOME_REPEAT, Found
 from brainhost.kernel.storage import NO_IDS, NO_SLOTS, Ids, Slots, distinct
 from brainhost.limits import Limits, check_limit
 from brainhost.world.snapshot import Snapshot, Table
@@ -16,7 +17,11 @@ from brainhost.world.world import World, pair_keys
 @dataclass(frozen=True)
 class Admitted:
     leaving: Slots
-    slots: list[Slots] | None  # of each table, when nobody comes or goes
+    slots: list[Slots]  # of each table, as they are before the snapshot
+    is_settled: bool  # nobody comes or goes
+
+
+_NO_CHANGE = Admitted(NO_SLOTS, [], is_settled=True)
 
 
 class Admission:
@@ -29,15 +34,21 @@ class Admission:
         if snapshot.time < self._world.time:
             times = f"from {self._world.time} to {snapshot.time}"
             raise bad_message(f"'time' ran backwards, {times}; a new scene starts with hello")
+        if not (
+            snapshot.tables or len(snapshot.removed) or snapshot.world or snapshot.relations or snapshot.grids
+        ):
+            return _NO_CHANGE
         names_sent = self._checked_names(snapshot)
-        admitted = self._unchanged_cast(snapshot) or self._check_cast(snapshot)
+        found = [self._world.find(table.kind, table.ids) for table in snapshot.tables]
+        is_settled = self._is_settled(snapshot, found)
+        leaving = NO_SLOTS if is_settled else self._check_cast(snapshot, found)
         if snapshot.grids:
             self._world.grids.admit(snapshot.grids, self._limits)
         if snapshot.relations:
             self._check_relations(snapshot)
         for limit, names in names_sent.items():
             self._names[limit] |= names
-        return admitted
+        return Admitted(leaving, [each.slots for each in found], is_settled)
 
     def _checked_names(self, snapshot: Snapshot) -> dict[str, set[str]]:
         tables = snapshot.tables
@@ -53,46 +64,50 @@ class Admission:
                 check_limit(self._limits, limit, len(self._names[limit]) + len(names))
         return sent
 
-    def _unchanged_cast(self, snapshot: Snapshot) -> Admitted | None:
-        if len(snapshot.removed):
-            return None
-        found = []
-        for table in snapshot.tables:
-            slots = self._world.remembered_slots(table.kind, table.ids)
-            if slots is None or (table.complete and len(slots) < self._world.kinds[table.kind].count):
-                return None
-            found.append(slots)
-        return Admitted(NO_SLOTS, found)
+    def _is_settled(self, snapshot: Snapshot, found: list[Found]) -> bool:
+        kinds = self._world.kinds
+        return not len(snapshot.removed) and all(
+            not doubts
+            and table.kind in kinds
+            and not (table.complete and len(slots) < kinds[table.kind].count)
+            for table, (slots, doubts) in zip(snapshot.tables, found, strict=True)
+        )
 
-    def _check_cast(self, snapshot: Snapshot) -> Admitted:
+    def _check_cast(self, snapshot: Snapshot, found: list[Found]) -> Slots:
+        """Returns those that leave."""
         world = self._world
-        is_leaving = self._who_leaves(snapshot)
+        is_leaving = self._who_leaves(snapshot, found)
+        leaving = np.flatnonzero(is_leaving).astype(np.int32)
+        is_leaving[0] = True  # so that the new count among those that will be
         arrivals: dict[str, list[Ids]] = defaultdict(list)
-        for number, table in enumerate(snapshot.tables):
-            _check_ids(table, number)
-            slots = world.slots.get(table.ids)
-            is_new = (slots == 0) | is_leaving[slots]
-            kind = world.kinds.get(table.kind)
-            strangers = slots[~is_new & (world.kind_numbers[slots] != (kind.number if kind else 0))]
-            if len(strangers):
-                raise _in_two_kinds(world.ids[strangers[0]], world.kind_name(strangers[0]), table.kind)
-            arrivals[table.kind].append(table.ids[is_new])
+        for number, (table, (slots, doubts)) in enumerate(zip(snapshot.tables, found, strict=True)):
+            is_new = is_leaving.take(slots)
+            arrivals[table.kind].append(table.ids.compress(is_new))
+            _check_ids(table.ids if doubts & SOME_REPEAT else arrivals[table.kind][-1], table, number)
+            if doubts & SOME_ARE_STRANGERS:
+                kind = world.kinds.get(table.kind)
+                strangers = slots[~is_new & (world.kind_numbers[slots] != (kind.number if kind else 0))]
+                if len(strangers):
+                    raise _in_two_kinds(world.ids[strangers[0]], world.kind_name(strangers[0]), table.kind)
         by_kind = {kind: distinct(np.concatenate(ids)) for kind, ids in arrivals.items()}
         arriving = np.concatenate([NO_IDS, *by_kind.values()])
         if (twice := _repeated(arriving)) is not None:
             first, second, *_ = (kind for kind, ids in by_kind.items() if twice in ids)
             raise _in_two_kinds(twice, first, second)
-        leaving = np.flatnonzero(is_leaving).astype(np.int32)
         check_limit(self._limits, "entities", len(world.slots) - len(leaving) + len(arriving))
-        return Admitted(leaving, None)
+        return leaving
 
-    def _who_leaves(self, snapshot: Snapshot) -> NDArray[np.bool_]:
+    def _who_leaves(self, snapshot: Snapshot, found: list[Found]) -> NDArray[np.bool_]:
         world = self._world
         is_leaving = np.zeros(world.capacity, bool)
-        first_complete = {table.kind: table for table in reversed(snapshot.tables) if table.complete}
-        for kind, table in first_complete.items():
+        complete = [
+            (table.kind, each.slots)
+            for table, each in zip(snapshot.tables, found, strict=True)
+            if table.complete
+        ]
+        for kind, first_listed in dict(reversed(complete)).items():
             if kind in world.kinds:
-                is_leaving[unlisted(world, kind, world.slots.get(table.ids))] = True
+                is_leaving[unlisted(world, kind, first_listed)] = True
         is_leaving[world.slots.get(snapshot.removed)] = True
         is_leaving[0] = False
         return is_leaving
@@ -115,7 +130,9 @@ class Admission:
 
 def unlisted(world: World, kind: str, listed: Slots) -> Slots:
     members = world.members((kind,))
-    return members[~np.isin(members, listed, kind="table")]
+    is_unlisted = np.ones(world.capacity, bool)
+    is_unlisted[listed] = False
+    return members.compress(is_unlisted.take(members))
 
 
 def _repeated(ids: Ids) -> int | None:
@@ -124,10 +141,10 @@ def _repeated(ids: Ids) -> int | None:
     return int(twice[0]) if len(twice) else None
 
 
-def _check_ids(table: Table, number: int) -> None:
-    if not table.ids.all():
+def _check_ids(ids: Ids, table: Table, number: int) -> None:
+    if not ids.all():
         raise bad_message(f"tables[{number}] ({table.kind}) has id 0, which means none")
-    if len(table.ids) > 1 and (twice := _repeated(table.ids)) is not None:
+    if len(ids) > 1 and (twice := _repeated(ids)) is not None:
         raise bad_message(f"tables[{number}] ({table.kind}) has id {twice} twice")
 
 

@@ -6,13 +6,22 @@ import numpy as np
 
 from brainhost.expressions.scope import PAUSED
 from brainhost.expressions.values import Field
+from brainhost.kernel.intake import Intake
 from brainhost.kernel.storage import WORLD_SLOT, Slots
 from brainhost.library.checked import Library
 from brainhost.limits import Limits
-from brainhost.world.admission import Admission, unlisted
+from brainhost.world.admission import Admission, Admitted, unlisted
 from brainhost.world.notices import Notices
 from brainhost.world.parts import Column
-from brainhost.world.snapshot import RelationRows, Snapshot, Tags
+from brainhost.world.snapshot import (
+    EncodedTables,
+    RelationRows,
+    Snapshot,
+    Table,
+    Tags,
+    read_snapshot,
+    read_tables,
+)
 from brainhost.world.world import TAGS_PER_WORD, World, pair_keys
 
 _WORLD_ROW: Slots = np.array([WORLD_SLOT], np.int32)
@@ -28,27 +37,63 @@ def _misfit(declared: Field, column: Column) -> str | None:
     return "floats, not 64-bit ids" if declared.type == "entity" and column.dtype.kind == "f" else None
 
 
+def _declared(name: str, fields: Mapping[str, Field]) -> Field | None:
+    return PAUSED if name == "paused" else fields.get(name)
+
+
 class Ingest:
     def __init__(self, world: World, limits: Limits, notices: Notices) -> None:
-        self._world, self._notices = world, notices
+        self._world, self._limits, self._notices = world, limits, notices
         self._admission = Admission(world, limits)
+        self.forget_routines()
 
-    def apply(self, snapshot: Snapshot, library: Library) -> Slots:
-        """Returns the slots of the entities that were removed. They keep their ids until the next call."""
+    def forget_routines(self) -> None:
+        """For a new library, under which the same columns may not fit."""
+        self._intake = Intake(self._world, self._limits.tables)
+
+    def take(self, message: Mapping[str, object], library: Library) -> tuple[Snapshot, Slots]:
+        """Also returns the slots of those removed, which keep their ids until the next call."""
+        snapshot, tables = read_snapshot(message, self._limits), message.get("tables")
+        if not isinstance(tables, EncodedTables):
+            return snapshot, self._apply(snapshot, self._admission.admit(snapshot), library)
+        if not len(snapshot.removed) and self._intake.admits(tables.data):
+            admitted = self._admission.admit(snapshot)
+            # If a value is refused, storing all once more changes nothing, and gives the notice.
+            if self._intake.store(tables.data):
+                return snapshot, self._apply(snapshot, admitted, library)
+        snapshot = snapshot._replace(tables=read_tables(tables.decode(tables.data), self._limits))
+        departed = self._apply(snapshot, self._admission.admit(snapshot), library)
+        self._learn_routines(snapshot.tables, library)
+        return snapshot, departed
+
+    def _learn_routines(self, tables: list[Table], library: Library) -> None:
+        for table in tables:
+            kind, fields = self._world.kinds[table.kind], library.kinds.get(table.kind, {})
+            self._intake.allow_kind(table.kind, kind.number)
+            for name, column in table.fields.items() if len(table.ids) else ():
+                if not ((declared := _declared(name, fields)) and _misfit(declared, column)):
+                    is_enum = declared is not None and declared.type == "enum"
+                    self._intake.allow_column(
+                        kind.number, name, column, self._world.field(name), is_enum=is_enum
+                    )
+
+    def _apply(self, snapshot: Snapshot, admitted: Admitted, library: Library) -> Slots:
         world = self._world
-        admitted = self._admission.admit(snapshot)
         world.time = snapshot.time
         if len(admitted.leaving):
             world.remove(admitted.leaving)
         for number, table in enumerate(snapshot.tables):
-            slots = admitted.slots[number] if admitted.slots else world.resolve(table.kind, table.ids)
+            slots = admitted.slots[number]
+            if not admitted.is_settled:
+                slots = world.resolve(table.kind, table.ids, slots)
             if table.complete and world.kinds[table.kind].count > len(slots):
                 world.remove(unlisted(world, table.kind, slots))
             if len(slots):
                 self._store(table.kind, slots, table.fields, library.kinds.get(table.kind, {}))
             if table.tags:
                 self._store_tags(slots, table.tags)
-        self._store(None, _WORLD_ROW, snapshot.world, library.world)
+        if snapshot.world:
+            self._store(None, _WORLD_ROW, snapshot.world, library.world)
         for name, rows in snapshot.relations.items():
             self._store_relation(name, rows)
         if snapshot.grids:
@@ -61,7 +106,7 @@ class Ingest:
         world = self._world
         (world.world_fields_sent if kind is None else world.kinds[kind].fields_sent).update(columns)
         for name, column in columns.items():
-            declared = PAUSED if name == "paused" else fields.get(name)
+            declared = _declared(name, fields)
             if declared and (found := _misfit(declared, column)):
                 message = f"{label(kind, name)} is declared as {declared.type}, but was sent {found}"
                 self._notices.warn_once("bad_value", kind, name, f"{message}; it was left as it was")

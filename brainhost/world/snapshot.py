@@ -1,6 +1,6 @@
 """A snapshot whose form has been checked, apart from any world."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from itertools import chain
 from typing import Any, NamedTuple
@@ -54,8 +54,15 @@ class Event(NamedTuple):
     value: float
 
 
-@dataclass(frozen=True)
-class Snapshot:
+@dataclass(frozen=True, slots=True)
+class EncodedTables:
+    """A message's array of tables, which need not be decoded if they are routine."""
+
+    data: memoryview
+    decode: Callable[[memoryview], object]
+
+
+class Snapshot(NamedTuple):
     tick: int
     time: float
     removed: Ids
@@ -69,32 +76,54 @@ class Snapshot:
     grids: dict[str, GridUpdate]
 
 
+_RARE_PARTS = frozenset(("world", "relations", "grids", "orders", "events"))
+
+
 def read_snapshot(message: Mapping[str, object], limits: Limits) -> Snapshot:
-    tables = parts.array(message.get("tables"), "'tables'")
-    check_limit(limits, "tables", len(tables), "the snapshot has")
-    world = parts.by_name(message.get("world"), "'world'")
-    relations = parts.by_name(message.get("relations"), "'relations'")
-    grids = parts.by_name(message.get("grids"), "'grids'")
+    """Encoded tables are left out."""
+    tables, removed = message.get("tables"), _ids_under("removed", message)
+    snapshot = Snapshot(
+        parts.integer(message.get("tick"), "'tick'"),
+        parts.finite(message.get("time"), "'time'"),
+        removed,
+        [] if isinstance(tables, EncodedTables) else read_tables(tables, limits),
+        {},
+        {},
+        _ids_under("done", message),
+        _ids_under("failed", message),
+        [],
+        [],
+        {},
+    )
+    if not _RARE_PARTS.isdisjoint(message):
+        _add_rare_parts(snapshot, message, limits)
+    return snapshot
+
+
+def _ids_under(key: str, message: Mapping[str, object]) -> Ids:
+    return NO_IDS if (value := message.get(key)) is None else parts.ids(value, f"'{key}'")
+
+
+def _add_rare_parts(snapshot: Snapshot, message: Mapping[str, object], limits: Limits) -> None:
+    world, relations, grids = (
+        parts.by_name(message.get(key), f"'{key}'") for key in ("world", "relations", "grids")
+    )
     check_limit(limits, "fields", len(world) + len(relations) + len(grids))
     orders, events = (parts.array(message.get(key), f"'{key}'") for key in ("orders", "events"))
     check_limit(limits, "events", len(orders) + len(events), "with its orders, the snapshot has")
-    removed, done, failed = (
-        NO_IDS if message.get(key) is None else parts.ids(message[key], f"'{key}'")
-        for key in ("removed", "done", "failed")
+    snapshot.world.update((name, parts.one_row(value, f"world.{name}")) for name, value in world.items())
+    snapshot.relations.update(
+        (name, _read_relation(rows, f"relations.{name}")) for name, rows in relations.items()
     )
-    return Snapshot(
-        tick=parts.integer(message.get("tick"), "'tick'"),
-        time=parts.finite(message.get("time"), "'time'"),
-        removed=removed,
-        tables=[_read_table(table, f"tables[{number}]", limits) for number, table in enumerate(tables)],
-        world={name: parts.one_row(value, f"world.{name}") for name, value in world.items()},
-        relations={name: _read_relation(rows, f"relations.{name}") for name, rows in relations.items()},
-        done=done,
-        failed=failed,
-        orders=[_read_order(order, f"orders[{number}]") for number, order in enumerate(orders)],
-        events=[_read_event(event, f"events[{number}]") for number, event in enumerate(events)],
-        grids={name: read_grid(grid, f"grids.{name}") for name, grid in grids.items()},
-    )
+    snapshot.orders.extend(_read_order(order, f"orders[{number}]") for number, order in enumerate(orders))
+    snapshot.events.extend(_read_event(event, f"events[{number}]") for number, event in enumerate(events))
+    snapshot.grids.update((name, read_grid(grid, f"grids.{name}")) for name, grid in grids.items())
+
+
+def read_tables(value: object, limits: Limits) -> list[Table]:
+    tables = parts.array(value, "'tables'")
+    check_limit(limits, "tables", len(tables), "the snapshot has")
+    return [_read_table(table, f"tables[{number}]", limits) for number, table in enumerate(tables)]
 
 
 def _read_table(value: object, where: str, limits: Limits) -> Table:

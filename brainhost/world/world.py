@@ -13,6 +13,7 @@ import numpy as np
 
 from brainhost.expressions.lattices import Space
 from brainhost.expressions.memory import REFERENCES
+from brainhost.kernel.cast import Cast, Found
 from brainhost.kernel.knowledge import Knowledge
 from brainhost.kernel.program import Symbol
 from brainhost.kernel.storage import (
@@ -23,12 +24,10 @@ from brainhost.kernel.storage import (
     IntMap,
     Slots,
     forget_in_all,
-    grown,
 )
 from brainhost.world.grids import Grids
 
 TAGS_PER_WORD = 64
-_TABLES_REMEMBERED = 8
 
 
 @dataclass
@@ -40,16 +39,14 @@ class Kind:
     members: Slots = field(default_factory=lambda: NO_SLOTS)
     newcomers: list[Slots] = field(default_factory=list)
     has_lost_members: bool = False
-    slots_by_ids: dict[int, tuple[bytes, Slots]] = field(default_factory=dict)  # recent tables, by length
 
 
 class World:
     def __init__(self, seed: int = 0) -> None:
         self.time = -math.inf
         self.seed = seed % 2**64
-        self.ids: Ids = np.zeros(64, np.int64)
-        self.kind_numbers = np.zeros(64, np.int32)  # 0 where there is no entity
-        self.slots = IntMap()
+        self.cast = cast = Cast(64)
+        self.ids, self.kind_numbers, self.slots = cast.ids, cast.kind_numbers, cast.slots
         self.kinds: dict[str, Kind] = {}
         self.world_fields_sent: set[str] = set()
         self.tag_words: list[FieldStore] = []
@@ -149,34 +146,34 @@ class World:
     def _members_of(self, kind: Kind) -> Slots:
         if kind.newcomers or kind.has_lost_members:
             slots = self._by_id([kind.members, *kind.newcomers])
-            kind.members = slots[self.kind_numbers[slots] != 0]
+            kind.members = slots.compress(self.kind_numbers.take(slots) != 0)
             kind.newcomers, kind.has_lost_members = [], False
         return kind.members
 
     def _by_id(self, groups: list[Slots]) -> Slots:
         slots = np.concatenate(groups)
-        return slots[np.argsort(self.ids[slots], kind="stable")]
+        return slots[self.ids.take(slots).argsort(kind="stable")]
 
-    def remembered_slots(self, kind_name: str, ids: Ids) -> Slots | None:
-        """If these very ids were sent before, and nobody of the kind has left since."""
-        kind = self.kinds.get(kind_name)
-        remembered = kind.slots_by_ids.get(len(ids)) if kind else None
-        return remembered[1] if remembered and remembered[0] == ids.tobytes() else None
+    def find(self, kind_name: str, ids: Ids) -> Found:
+        return self.cast.find(self.kinds[kind_name].number if kind_name in self.kinds else -1, ids)
 
-    def resolve(self, kind_name: str, ids: Ids) -> Slots:
-        """Creates the entities that are new. The ids are distinct, not 0, and in no other kind."""
-        kind, slots = self.kind(kind_name), self.slots.get(ids)
-        if (new := np.flatnonzero(slots == 0)).size:
+    def resolve(self, kind_name: str, ids: Ids, earlier: Slots | None = None) -> Slots:
+        """Creates the entities that are new. It builds on what `find` gave earlier in this snapshot.
+
+        The ids are distinct, not 0, and in no other kind.
+        """
+        slots = self.find(kind_name, ids).slots if earlier is None else earlier
+        kind, unsure = self.kind(kind_name), np.flatnonzero(self.kind_numbers.take(slots) == 0)
+        slots[unsure] = known = self.slots.get(ids[unsure])
+        if (new := unsure[known == 0]).size:
             slots[new] = created = self._take_slots(len(new))
             self.ids[created] = ids[new]
             self.kind_numbers[created] = kind.number
             self.slots.put(ids[new], created)
             kind.newcomers.append(created)
             kind.count += len(new)
+            self.cast.version += 1
             self._merged_members.clear()
-        if len(kind.slots_by_ids) >= _TABLES_REMEMBERED:
-            kind.slots_by_ids.clear()
-        kind.slots_by_ids[len(ids)] = (ids.tobytes(), slots)
         return slots
 
     def _take_slots(self, count: int) -> Slots:
@@ -184,7 +181,8 @@ class World:
         first, self._first_unused = self._first_unused, self._first_unused + count - len(reused)
         if self._first_unused > self.capacity:
             capacity = max(self._first_unused, self.capacity * 3 // 2)
-            self.ids, self.kind_numbers = grown(self.ids, capacity), grown(self.kind_numbers, capacity)
+            self.cast.grow(capacity)
+            self.ids, self.kind_numbers = self.cast.ids, self.cast.kind_numbers
             for store in (*self._fields.values(), *self.memories.values(), *self.tag_words):
                 store.grow(capacity)
             self.knowledge.grow(capacity)
@@ -198,12 +196,12 @@ class World:
             kind = self.kinds[self._kind_names[number]]
             kind.count -= int(counts[number])
             kind.has_lost_members = True
-            kind.slots_by_ids.clear()
             fields |= kind.fields_sent
         for store in (*map(self.field, fields), *self.tag_words):
             store.forget(slots)
         self.slots.erase(self.ids[slots])
         self.kind_numbers[slots] = 0
+        self.cast.version += 1
         self._merged_members.clear()
         self._departed.append(slots)
 

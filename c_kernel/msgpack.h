@@ -1,0 +1,36 @@
+/* Just enough of a msgpack reader to find a snapshot's columns where they lie. */
+#pragma once
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef struct {
+    const uint8_t *at, *end;
+} Bytes;
+
+typedef enum {
+    PACK_BROKEN,
+    PACK_NIL,
+    PACK_FALSE,
+    PACK_TRUE,
+    PACK_TEXT,
+    PACK_EXT,
+    PACK_ARRAY,
+    PACK_MAP,
+    PACK_OTHER
+} PackType;
+
+typedef struct {
+    PackType type;
+    uint32_t count; /* of an array's items, or a map's pairs */
+    uint8_t ext_type;
+    Bytes body; /* of text or an ext value */
+} Packed;
+
+static inline size_t size_of(Bytes bytes) { return (size_t)(bytes.end - bytes.at); }
+
+/* Reads one value, but of an array or a map only the header. */
+Packed bh_unpack(Bytes *bytes);
+/* Passes over one whole value. False if it is cut short, or no msgpack. */
+bool bh_skip(Bytes *bytes);
+bool bh_is_text(Packed value, const char *text);
