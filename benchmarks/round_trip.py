@@ -8,7 +8,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -39,6 +39,14 @@ DECISIONS = {
     "skirmish": ["shoot", "stab", "heal", "resupply", "retreat", "rally", "hold"],
 }
 SECOND_KIND_STARTS = 10**9
+
+ECHO = """
+import zmq
+socket = zmq.Context().socket(zmq.ROUTER)
+print("tcp://127.0.0.1:%d" % socket.bind_to_random_port("tcp://127.0.0.1"), flush=True)
+while True:
+    socket.send_multipart(socket.recv_multipart())
+"""
 
 Records = NDArray[np.void]
 
@@ -80,18 +88,30 @@ def snapshot_of(world: dict[str, Records], tick: int) -> bytes:
 
 
 @contextmanager
-def connected(library: Path) -> Iterator[zmq.Socket[bytes]]:
-    command = [sys.executable, "-m", "brainhost", "serve", str(library), "--bind", "tcp://127.0.0.1:*"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as host:
+def _talking_to(*arguments: str) -> Iterator[zmq.Socket[bytes]]:
+    command = [sys.executable, *arguments]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as process:
         try:
-            assert host.stdout
+            assert process.stdout
             with zmq.Context() as context, context.socket(zmq.DEALER) as socket:
                 socket.linger, socket.rcvtimeo = 0, 60_000
-                socket.connect(host.stdout.readline().split()[-1])
-                ask(socket, pack({"type": "hello", "protocol": 1, "packed": True}))
+                socket.connect(process.stdout.readline().split()[-1])
                 yield socket
         finally:
-            host.kill()
+            process.kill()
+
+
+@contextmanager
+def connected(library: Path, *flags: str) -> Iterator[zmq.Socket[bytes]]:
+    with _talking_to(
+        "-m", "brainhost", "serve", str(library), "--bind", "tcp://127.0.0.1:*", *flags
+    ) as socket:
+        ask(socket, pack({"type": "hello", "protocol": 1, "packed": True}))
+        yield socket
+
+
+def echoing() -> AbstractContextManager[zmq.Socket[bytes]]:
+    return _talking_to("-c", ECHO)
 
 
 @contextmanager

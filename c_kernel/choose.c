@@ -36,19 +36,31 @@ static int32_t number_of(const Chunk *chunk, const bh_decision *decision) {
     return decision ? (int32_t)(decision - chunk->tick->machine->program->decisions) : 0;
 }
 
+/* One of the chunk's columns, for some of a decision's holders. Without a set, those are in a row. */
+static Value of_places(const bh_word *column, const bh_decision *decision, bh_members places,
+                       bh_word *spare) {
+    if (decision->set < 0) return (Value){column + places.slots[0], -1};
+    bh_simd->spread_members(column, &(Pairs){.count = places.count, .members = places.slots}, spare);
+    return (Value){spare, -1};
+}
+
 static void score_running(Chunk *chunk, const bh_decision *decision) {
     if (!decision->running.result_count && !is_tried_whole(decision)) return;
     const bh_members holders = bh_holders_of(chunk, decision);
     const int32_t number = number_of(chunk, decision);
     int32_t count = 0, kept = 0;
-    UNROLLED for (int32_t i = 0; i < holders.count; i++) {
-        chunk->listed[count] = holders.slots[i];
-        count += chunk->running_numbers[holders.slots[i]] == number;
+    for (int32_t first = 0; first < holders.count; first += LANES) {
+        const bh_members some = {holders.slots + first, smaller(holders.count - first, LANES)};
+        bh_word numbers[STRIDE], truths[STRIDE], wanted[BH_WIDEST];
+        const Value running = of_places(chunk->running_numbers, decision, some, numbers);
+        const Value is_runner =
+            operate(BH_OP_SAME, running, spread((bh_word){.i = number}, wanted), some.count, truths);
+        count = bh_list_where(chunk, count, is_runner, some.slots, NULL, some.count);
     }
     for (int32_t i = 0; i < count; i++) {
         const int32_t place = chunk->listed[kept] = chunk->listed[i];
         chunk->needs[kept] = -INFINITY;
-        kept += !isnan(chunk->marks[place]) & (decision->priority >= chunk->floors[place]);
+        kept += !isnan(chunk->marks[place].f) & (decision->priority >= chunk->floors[place].i);
     }
     if (!kept) return;
     chunk->decision = decision;
@@ -64,24 +76,29 @@ static void list_rivals(Chunk *chunk, const bh_decision *decision) {
     const bh_members holders = bh_holders_of(chunk, decision);
     const int32_t priority = decision->priority, number = number_of(chunk, decision);
     const int32_t through = is_tried_whole(decision) ? number : -1;
-    const float least_valid = nextafterf(decision->min_score, INFINITY), low = decision->low,
-                high = decision->high;
+    const float least_valid = nextafterf(decision->min_score, INFINITY), low = decision->low;
     int32_t count = 0;
-    for (int32_t i = 0; i < holders.count && least_valid <= high; i++) {
-        const int32_t place = holders.slots[i], floor = chunk->floors[place];
-        const float mark = LIKELY(floor == priority) ? chunk->marks[place]
-                           : floor < priority        ? -INFINITY
-                                                     : NAN;
-        chunk->listed[count] = place;
-        chunk->needs[count] = mark > least_valid ? mark : least_valid;
-        count += (mark <= high) & (chunk->running_numbers[place] != through);
+    for (int32_t first = 0; first < holders.count && least_valid <= decision->high; first += LANES) {
+        const bh_members some = {holders.slots + first, smaller(holders.count - first, LANES)};
+        bh_word spare[3][STRIDE], needs[STRIDE], truths[STRIDE];
+        const bh_word *floors = of_places(chunk->floors, decision, some, spare[0]).words;
+        const bh_word *marks = of_places(chunk->marks, decision, some, spare[1]).words;
+        const bh_word *running = of_places(chunk->running_numbers, decision, some, spare[2]).words;
+        const float high = decision->high;
+        for (int32_t i = 0; i < some.count; i++) {
+            const float mark = marks[i].f, at_floor = mark > least_valid ? mark : least_valid;
+            needs[i].f = floors[i].i < priority ? least_valid : at_floor;
+            truths[i].i = -(((floors[i].i < priority) | ((floors[i].i == priority) & (mark <= high))) &
+                            (running[i].i != through));
+        }
+        count = bh_list_where(chunk, count, (Value){truths, -1}, some.slots, needs, some.count);
     }
     /* The band lifts any score to its lower end. */
     for (int32_t i = 0; i < count && low > -INFINITY; i++)
         chunk->needs[i] = chunk->needs[i] <= low ? -INFINITY : chunk->needs[i];
     /* A running pair that is scored among the rivals may win with less, by its momentum. */
     for (int32_t i = 0; i < count && !decision->running.result_count && through < 0; i++)
-        if (chunk->running_numbers[chunk->listed[i]] == number) chunk->needs[i] = -INFINITY;
+        if (chunk->running_numbers[chunk->listed[i]].i == number) chunk->needs[i] = -INFINITY;
     chunk->decision = decision;
     chunk->listed_count = count;
     drop_resting(chunk);
@@ -145,9 +162,9 @@ static void line_up(Chunk *chunk) {
         const Agent *agent = &chunk->agents[i];
         chunk->everyone[i] = i;
         chunk->slots[i] = agent->slot;
-        chunk->running_numbers[i] = number_of(chunk, agent->running);
-        chunk->floors[i] = agent->is_committed ? agent->running->priority : lowest;
-        chunk->marks[i] = agent->is_committed ? NAN : -INFINITY;
+        chunk->running_numbers[i].i = number_of(chunk, agent->running);
+        chunk->floors[i].i = agent->is_committed ? agent->running->priority : lowest;
+        chunk->marks[i].f = agent->is_committed ? NAN : -INFINITY;
         if (agent->best.decision) set_best(chunk, i, agent->best);
         currents |= agent->current;
     }

@@ -70,8 +70,8 @@ typedef struct {
     Ticket tickets[CHUNK];
     /* What is read of every agent for every decision, close together. To win, a pair needs a higher priority
        than the agent's floor, or the same and at least its mark. No score reaches a mark of NaN. */
-    int32_t everyone[CHUNK], slots[CHUNK], running_numbers[CHUNK], floors[CHUNK];
-    float marks[CHUNK];
+    int32_t everyone[CHUNK + BH_WIDEST], slots[CHUNK];
+    bh_word running_numbers[CHUNK], floors[CHUNK], marks[CHUNK];
     bool has_currents;
     /* The agents for which the decision in hand is being tried, and what they need from it. */
     const bh_decision *decision;
@@ -87,8 +87,13 @@ static inline bool is_running(const Agent *agent, const bh_decision *decision, i
 
 static inline void set_best(Chunk *chunk, int32_t place, Choice best) {
     chunk->agents[place].best = best;
-    chunk->floors[place] = best.decision->priority;
-    chunk->marks[place] = best.score;
+    chunk->floors[place].i = best.decision->priority;
+    chunk->marks[place].f = best.score;
+}
+
+static inline Value operate(bh_op op, Value a, Value b, int32_t count, bh_word *out) {
+    bh_simd->compute(&(bh_instruction){.op = (int32_t)op}, (Value[]){a, b}, NULL, count, out);
+    return (Value){out, -1};
 }
 
 static inline int32_t place_on(int32_t target) { return target == BH_NONE ? BH_WORLD : target; }
@@ -120,6 +125,9 @@ static inline int32_t chunk_size_of(const bh_chooser *chooser) {
 Frame *bh_load_agents(Chunk *chunk, int32_t first);
 /* The same, with each one's target in hand. */
 Frame *bh_load_pairs(Chunk *chunk, int32_t first);
+/* Lists those of up to LANES places for which it holds, after the first `listed`. Returns the new count. */
+int32_t bh_list_where(Chunk *chunk, int32_t listed, Value truth, const int32_t *places, const bh_word *needs,
+                      int32_t count);
 /* Keeps the listed agents for which it holds. */
 void bh_apply_gate(Chunk *chunk, const bh_stage *gate);
 /* For a stage that gives one score and one target for each agent. */

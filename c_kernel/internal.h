@@ -39,6 +39,11 @@ typedef struct {
 
 static inline bh_word lane_of(Value value, int32_t lane) { return value.words[lane & value.varies]; }
 
+static inline Value spread(bh_word word, bh_word *out) {
+    for (int32_t lane = 0; lane < BH_WIDEST; lane++) out[lane] = word;
+    return (Value){out, 0};
+}
+
 /* Which (owner, member) pair each lane of a frame holds. */
 typedef struct {
     int32_t count;
@@ -181,6 +186,7 @@ typedef struct {
                        Queue *queue);
     /* Queues the pairs for which `truth` holds. */
     void (*sift)(const Pairs *pairs, Value truth, Queue *queue);
+    int32_t (*count_true)(const bh_word *truths, int32_t count);
     /* For each lane, its owner's word, and its member's. */
     void (*spread_owners)(const bh_word *words, const Pairs *pairs, bh_word *out);
     void (*spread_members)(const bh_word *words, const Pairs *pairs, bh_word *out);

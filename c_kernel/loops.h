@@ -157,6 +157,12 @@ static void sift(const Pairs *source, Value truth, Queue *queue) {
     queue->count = (int32_t)count;
 }
 
+static int32_t count_true(const bh_word *truths, int32_t count) {
+    int32_t total = 0, i = 0;
+    UNROLLED for (; i + WIDTH <= count; i += WIDTH) total += count_truths(v_truths(v_load(truths + i)));
+    return total + count_truths(i < count ? v_truths(v_load(truths + i)) & first_lanes(count - i) : 0);
+}
+
 static void spread_owners(const bh_word *words, const Pairs *pairs, bh_word *out) {
     const int32_t *owners = pairs->owners, count = pairs->count;
     int32_t i = 0;

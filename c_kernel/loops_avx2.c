@@ -17,5 +17,6 @@
 #pragma clang attribute pop
 #endif
 
-const Simd bh_simd_avx2 = {"avx2", compute, aim, find_cells, collect, sift, spread_owners, spread_members};
+const Simd bh_simd_avx2 = {"avx2", compute,    aim,           find_cells,    collect,
+                           sift,   count_true, spread_owners, spread_members};
 #endif

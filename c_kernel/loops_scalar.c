@@ -1,4 +1,4 @@
 #include "loops.h"
 
-const Simd bh_simd_scalar = {"scalar", compute, aim,           find_cells,
-                             collect,  sift,    spread_owners, spread_members};
+const Simd bh_simd_scalar = {"scalar", compute,    aim,           find_cells,    collect,
+                             sift,     count_true, spread_owners, spread_members};

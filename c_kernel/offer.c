@@ -73,16 +73,21 @@ Frame *bh_load_pairs(Chunk *chunk, int32_t first) {
     return frame;
 }
 
-static Value compare(bh_op op, Value a, Value b, int32_t count, bh_word *out) {
-    bh_simd->compute(&(bh_instruction){.op = (int32_t)op}, (Value[]){a, b}, NULL, count, out);
-    return (Value){out, -1};
-}
-
 /* Lists the lanes for which it holds, as the members of `chunk->contenders`. */
 static const Queue *lanes_where(Chunk *chunk, Value truth, int32_t count) {
     chunk->contenders.count = 0;
     bh_simd->sift(&(Pairs){.count = count}, truth, &chunk->contenders);
     return &chunk->contenders;
+}
+
+int32_t bh_list_where(Chunk *chunk, int32_t listed, Value truth, const int32_t *places, const bh_word *needs,
+                      int32_t count) {
+    Queue *passing = &chunk->contenders;
+    passing->count = 0;
+    bh_simd->sift(&(Pairs){.count = count, .members = places, .gaps = needs}, truth, passing);
+    memcpy(chunk->listed + listed, passing->members, (size_t)passing->count * sizeof(int32_t));
+    if (needs) memcpy(chunk->needs + listed, passing->gaps, (size_t)passing->count * sizeof(float));
+    return listed + passing->count;
 }
 
 void bh_apply_gate(Chunk *chunk, const bh_stage *gate) {
@@ -91,15 +96,9 @@ void bh_apply_gate(Chunk *chunk, const bh_stage *gate) {
     for (int32_t first = 0; first < chunk->listed_count; first += LANES) {
         Frame *frame = bh_load_agents(chunk, first);
         bh_run(chunk->tick, frame, gate);
-        const Pairs agents = {.count = frame->pairs.count,
-                              .members = chunk->listed + first,
-                              .gaps = register_of(frame, BH_IN_NEED)};
-        Queue *passing = &chunk->contenders;
-        passing->count = 0;
-        bh_simd->sift(&agents, operand_of(chunk->tick, frame, gate->results[0]), passing);
-        memcpy(chunk->listed + kept, passing->members, (size_t)passing->count * sizeof(int32_t));
-        memcpy(chunk->needs + kept, passing->gaps, (size_t)passing->count * sizeof(float));
-        kept += passing->count;
+        const Value passes = operand_of(chunk->tick, frame, gate->results[0]);
+        kept = bh_list_where(chunk, kept, passes, frame->agents, register_of(frame, BH_IN_NEED),
+                             frame->pairs.count);
     }
     chunk->listed_count = kept;
 }
@@ -113,7 +112,7 @@ void bh_offer_one_each(Chunk *chunk, const bh_stage *stage) {
         const int32_t count = frame->pairs.count;
         bh_word truths[STRIDE];
         const Queue *lanes = lanes_where(
-            chunk, compare(BH_OP_LESS_EQUAL, frame->values[BH_IN_NEED], scores, count, truths), count);
+            chunk, operate(BH_OP_LESS_EQUAL, frame->values[BH_IN_NEED], scores, count, truths), count);
         for (const int32_t *lane = lanes->members; lane < lanes->members + lanes->count; lane++)
             offer(chunk, frame->agents[*lane], lane_of(targets, *lane).i, lane_of(scores, *lane).f);
     }
@@ -126,8 +125,8 @@ static void score_passing(Scan *scan, const Pairs *pairs, const bh_word *passes)
     const Value scores = operand_of(scan->tick, bh_run_pairs(scan, stage, pairs), stage->results[0]);
     bh_word *needs = register_of(scan->frame, BH_IN_NEED), pair_needs[STRIDE], truths[STRIDE];
     const Value need = bh_owners_value((Value){needs, -1}, pairs, pair_needs);
-    Value is_enough = compare(BH_OP_LESS_EQUAL, need, scores, pairs->count, truths);
-    if (passes) is_enough = compare(BH_OP_AND, is_enough, (Value){passes, -1}, pairs->count, truths);
+    Value is_enough = operate(BH_OP_LESS_EQUAL, need, scores, pairs->count, truths);
+    if (passes) is_enough = operate(BH_OP_AND, is_enough, (Value){passes, -1}, pairs->count, truths);
     const Queue *lanes = lanes_where(chunk, is_enough, pairs->count);
     for (const int32_t *lane = lanes->members; lane < lanes->members + lanes->count; lane++) {
         const int32_t owner = owner_of(pairs, *lane);
@@ -138,8 +137,8 @@ static void score_passing(Scan *scan, const Pairs *pairs, const bh_word *passes)
         /* A running pair that is yet to come may win with less, by its momentum. */
         const bh_decision *decision = chunk->decision;
         if (decision->running.result_count && chunk->agents[place].best.decision == decision &&
-            chunk->marks[place] > decision->low)
-            needs[owner].f = chunk->marks[place];
+            chunk->marks[place].f > decision->low)
+            needs[owner].f = chunk->marks[place].f;
     }
 }
 
@@ -159,16 +158,15 @@ static void filter_pairs(Scan *scan, const Pairs *pairs) {
         if (passes.words[0].i) score_pairs(scan, pairs);
         return;
     }
-    const int32_t waiting = chunk->survivors.count;
-    bh_simd->sift(pairs, passes, &chunk->survivors);
     /* Lanes that read their columns in place are so much cheaper that it pays to score some in vain. */
     if ((!pairs->members || pairs->is_in_strips) && !calls_out(&scan->plan->score) &&
-        2 * (chunk->survivors.count - waiting) > pairs->count) {
+        2 * bh_simd->count_true(passes.words, pairs->count) > pairs->count) {
         bh_word kept[STRIDE];
         memcpy(kept, passes.words, (size_t)pairs->count * sizeof *kept);
-        chunk->survivors.count = waiting;
         score_passing(scan, pairs, kept);
+        return;
     }
+    bh_simd->sift(pairs, passes, &chunk->survivors);
     bh_drain(scan, &chunk->survivors, false, score_pairs);
 }
 

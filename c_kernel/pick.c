@@ -23,7 +23,7 @@ void bh_pool_best(Chunk *chunk, const bh_decision *decision, int32_t *pool_sizes
             if (at < most) pool[at] = pool[at - 1];
         if (at < most) pool[at] = agent->best;
         pool_sizes[*place] = smaller(pool_sizes[*place] + 1, most);
-        chunk->marks[*place] = -INFINITY;
+        chunk->marks[*place].f = -INFINITY;
         agent->best = (Choice){0};
     }
 }

@@ -1,11 +1,6 @@
 /* The interpreter: runs a stage's instructions over one frame. */
 #include "internal.h"
 
-static Value spread(bh_word word, bh_word *out) {
-    for (int32_t lane = 0; lane < BH_WIDEST; lane++) out[lane] = word;
-    return (Value){out, 0};
-}
-
 Value bh_owners_value(Value value, const Pairs *pairs, bh_word *out) {
     if (!value.varies) return value;
     if (!pairs->owners) return spread(value.words[pairs->owner], out);

@@ -41,6 +41,7 @@ class Director:
         self.routines = Routines(scene, self.roots)
         self.routines.bind()
         self.minds, self.orders = Minds(scene, self.roots, self.routines), Orders(scene, self.roots)
+        self._rounds = Rounds(scene, self.roots, self.routines, self.minds, self.orders)
         self.limits = limits
         self._snapshots, self._thoughts = world.memory(memory.SNAPSHOTS), world.memory(memory.THOUGHT)
         self._unread_events: set[str] = set()
@@ -69,46 +70,49 @@ class Director:
         reload(self.scene, self.roots, self.routines, self.minds, library, plan, self.limits.pairs)
 
     def tick(self, snapshot: Snapshot, departed: Slots, before_choosing: Callable[[], None] | None) -> None:
-        scene, minds, charge = self.scene, self.minds, self.scene.costs.charge
+        """What a library has no use for is passed over, as calls are most of a small game's time."""
+        scene, minds, library, charge = self.scene, self.minds, self.scene.library, self.scene.costs.charge
         scene.tick = scene.tick % (2**31 - 1) + 1
         self._snapshots.put_integer(WORLD_SLOT, scene.tick)
         self.look_at_world()
         scene.world.grids.open_tick(self.limits.path_cells)
         stirred = self._take_news(snapshot, departed)
         scene.bars.lift()
-        charge("ingest")
-        update_maps(scene)
-        charge("space")
-        has_losses = len(departed) > 0
         results = (
-            self.routines.take_news(snapshot.done, snapshot.failed, has_losses=has_losses)
+            self.routines.take_news(snapshot.done, snapshot.failed, has_losses=len(departed) > 0)
             if scene.plan.routines
             else {}
         )
-        minds.stirred.update(stirred)
-        called_back = scene.planning.open_tick()
-        if stirred := [*stirred, *minds.heard, *called_back]:
-            scene.schedule.hasten(stirred)
-        charge("nodes")
+        charge("ingest")
+        if library.maps:
+            update_maps(scene)
+        called_back = scene.planning.open_tick() if library.has_nodes else []
+        if stirred or minds.heard or called_back:
+            minds.stirred.update(stirred)
+            scene.schedule.hasten(stirred := [*stirred, *minds.heard, *called_back])
         thinkers, paused = self._take_turns()
         charge("space")
-        self.routines.rise(results)
+        if results:
+            self.routines.rise(results)
         if minds.stirred:
             minds.rise_early([*self._led_in_columns(stirred), *paused.tolist()])
         if len(paused):
             minds.stop(paused)
+        choosing = {}
         for brain, agents in thinkers.items():
-            if brain.root.is_routine:
+            if brain.choice and len(agents):
+                choosing[brain] = agents
+            elif brain.root.is_routine:
                 self.routines.play(brain.root, agents)
-        woken = self._woken(thinkers, stirred, called_back) if scene.library.has_nodes else []
-        choosing = {brain: agents for brain, agents in thinkers.items() if brain.choice and len(agents)}
+        woken = self._woken(thinkers, stirred, called_back) if library.has_nodes else []
         if before_choosing:
             before_choosing()
-        Rounds(scene, self.roots, self.routines, minds, self.orders).play(choosing, woken)
+        self._rounds.play(choosing, woken)
         minds.close_tick()
         for agents in thinkers.values():
             self._thoughts.stamp(agents, scene.world.time)
-        notice_faults(scene)
+        if library.grids_read:
+            notice_faults(scene)
         scene.calls.raise_interruption()
         scene.machine.spend()
         charge("nodes")
@@ -116,8 +120,10 @@ class Director:
     def _take_news(self, snapshot: Snapshot, departed: Slots) -> list[int]:
         """Returns the agents in whose nodes a result may be waiting."""
         scene, roots, minds = self.scene, self.roots, self.minds
-        roots.report(snapshot.done, snapshot.failed)
-        stirred = minds.report(snapshot.done, snapshot.failed)
+        stirred = []
+        if len(snapshot.done) or len(snapshot.failed):
+            roots.report(snapshot.done, snapshot.failed)
+            stirred = minds.report(snapshot.done, snapshot.failed)
         if len(departed):
             minds.stop(departed, DROPPED, are_leaving=True)
             self.orders.drop(departed)

@@ -74,7 +74,9 @@ class Ledger:
         """The reply's part about runs."""
         self._gather()
         stops, starts = _joined(self._stopped, STOP), _joined(self._started, START)
-        stopped, started, rows, used = self._lister.list(stops, starts, self.last_listed, len(self._labels))
+        stopped, started, rows, used = self._lister.columns(
+            stops, starts, self.last_listed, len(self._labels)
+        )
         if self._args:
             started["args"] = list(map(self._args.get, rows.tolist()))
         labels = [self._labels[number] for number in used]

@@ -21,8 +21,6 @@ from brainhost.library.checked import Brain
 
 
 class Rounds:
-    """For one tick."""
-
     def __init__(self, scene: Scene, roots: Roots, routines: Routines, minds: Minds, orders: Orders) -> None:
         self._scene, self._roots, self._routines = scene, roots, routines
         self._minds, self._orders = minds, orders
@@ -31,6 +29,8 @@ class Rounds:
 
     def play(self, choosing: dict[Brain, Slots], woken: list[Mind]) -> None:
         """`choosing` has the thinkers of the brains whose root is a choice."""
+        self._at_root.clear()  # a tick that was given up may have left some
+        self._below.clear()
         for mind in woken:
             for request in (steps := self._minds.think(mind)):  # most end with none, and so raise nothing
                 self._park(mind, steps, request)
@@ -38,6 +38,8 @@ class Rounds:
         while choosing or self._below:
             again = self._play_round(choosing)
             self._minds.finish_decisions()
+            if not (again or self._at_root or self._below):
+                return
             for mind in self._at_root:
                 again[mind.brain].append(mind.slot)
             choosing = {brain: np.fromiter(dict.fromkeys(slots), np.int32) for brain, slots in again.items()}
@@ -57,12 +59,8 @@ class Rounds:
         scene, choosers = self._scene, self._scene.plan.choosers
         if self._orders.waiting and choosing:
             self._follow_orders(np.concatenate(list(choosing.values())))
-        below, self._below = self._below, defaultdict(list)
-        ballots = [
-            Ballot(choosers[b.choice].number, self._roots.seats, rows)
-            for b, rows in choosing.items()
-            if b.choice
-        ]
+        below, self._below, seats = self._below, defaultdict(list), self._roots.seats
+        ballots = [Ballot(choosers[b.choice].number, seats, rows) for b, rows in choosing.items() if b.choice]
         for chooser, asking in below.items():
             seats = np.array([seat for _, _, seat in asking], SEAT)
             ballots.append(Ballot(choosers[chooser].number, seats, np.arange(len(seats), dtype=np.int32)))
@@ -75,6 +73,8 @@ class Rounds:
         for brain, agents in choosing.items() if scene.plan.routines else ():
             if ended := self._routines.look(agents):
                 again[brain] = ended
+        if not (below or self._at_root):
+            return again
         at_root, self._at_root, unsettled = self._at_root, {}, set[int]().union(*again.values())
         for asking, found in zip(below.values(), changes[len(choosing) :], strict=True):
             by_row = {change[0]: change for change in found.tolist()}

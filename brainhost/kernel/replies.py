@@ -1,6 +1,6 @@
 """Turns a tick's stops and starts into the reply's columns."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -15,11 +15,7 @@ _COLUMNS = {
 }
 
 
-class Listed(NamedTuple):
-    stopped: dict[str, Any]
-    started: dict[str, Any]
-    rows: Slots  # where each start stood; good until the next call
-    labels: list[int]  # of each name
+Columns = dict[str, Any]
 
 
 class Lister:
@@ -41,7 +37,10 @@ class Lister:
         )
         struct.labels, struct.scratch = self._labels, ffi.from_buffer(self._scratch)
 
-    def list(self, stops: Rows, starts: Rows, last_listed: int, label_count: int) -> Listed:
+    def columns(
+        self, stops: Rows, starts: Rows, last_listed: int, label_count: int
+    ) -> tuple[Columns, Columns, Slots, list[int]]:
+        """The stopped, the started, where each of those stood (good until the next call), and each name's label."""
         if len(stops) + len(starts) > self._room or label_count > self._label_room:
             self._make_room(len(stops) + len(starts), label_count)
         struct = self._struct
@@ -51,7 +50,7 @@ class Lister:
         )
         stopped_runs, stopped_agents, runs, agents, targets, names, rows, scores = self._columns
         ended, begun = slice(struct.stop_count), slice(struct.start_count)
-        return Listed(
+        return (
             {"run": stopped_runs[ended].copy(), "agent": stopped_agents[ended].copy()},
             {
                 "run": runs[begun].copy(),

@@ -37,7 +37,7 @@ def wrong(where: str, wanted: str, found: object) -> RequestError:
 
 
 def integer(value: object, where: str) -> int:
-    if not isinstance(value, int | np.integer) or isinstance(value, bool):
+    if not isinstance(value, (int, np.integer)) or isinstance(value, bool):
         raise wrong(where, "an integer", value)
     return int(value)
 
@@ -50,7 +50,7 @@ def entity_id(value: object, where: str) -> int:
 
 
 def finite(value: object, where: str) -> float:
-    if not isinstance(value, int | float | np.integer | np.floating) or isinstance(value, bool):
+    if not isinstance(value, (int, float, np.integer, np.floating)) or isinstance(value, bool):
         raise wrong(where, "a number", value)
     if not math.isfinite(value):
         raise bad_message(f"{where} must be finite, but is {value}")
@@ -88,7 +88,7 @@ def name(value: object, where: str) -> str:
 
 
 def record(value: object, where: str) -> Mapping[str, object]:
-    if not isinstance(value, dict | Mapping):
+    if not isinstance(value, (dict, Mapping)):
         raise wrong(where, "a map", value)
     return value
 

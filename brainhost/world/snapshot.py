@@ -54,7 +54,7 @@ class Event(NamedTuple):
     value: float
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class EncodedTables:
     """A message's array of tables, which need not be decoded if they are routine."""
 
