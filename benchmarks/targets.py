@@ -66,7 +66,7 @@ def race(
     flags: tuple[tuple[str, ...], ...] = ((),),
     arrange: Callable[[Records], None] | None = None,
 ) -> Race:
-    """C, NumPy and a host for each set of flags take turns on one world. A world that is arranged is too hard for NumPy."""
+    """C, NumPy and a host for each set of flags take turns. NumPy sits out a world that is arranged."""
     random = np.random.default_rng(0)
     world = make_world(workload, agents, random)
     if arrange:

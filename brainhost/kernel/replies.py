@@ -40,7 +40,7 @@ class Lister:
     def columns(
         self, stops: Rows, starts: Rows, last_listed: int, label_count: int
     ) -> tuple[Columns, Columns, Slots, list[int]]:
-        """The stopped, the started, where each of those stood (good until the next call), and each name's label."""
+        """The stopped, the started, where those stood (good until the next call), and each name's label."""
         if len(stops) + len(starts) > self._room or label_count > self._label_room:
             self._make_room(len(stops) + len(starts), label_count)
         struct = self._struct
