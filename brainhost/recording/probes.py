@@ -61,6 +61,11 @@ def count_of_agents(game: HostedGame) -> int:
     return sum(kinds[kind].count for kind in game.library.brain_of if kind in kinds)
 
 
+def was_ever_sent(game: HostedGame, kind: str) -> bool:
+    sent = _world(game).kinds.get(kind)
+    return sent is not None and bool(sent.count or sent.fields_sent)
+
+
 def count_of_snapshots(game: HostedGame) -> int:
     return game.director.scene.tick
 

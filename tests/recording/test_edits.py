@@ -149,6 +149,11 @@ def test_a_field_that_the_recording_lacks_is_warned_of(day):
     assert re.match(r"warning: the library reads npc.fear, .* the recording lacks it", output)
 
 
+def test_a_kind_that_the_recording_lacks_is_warned_of(day):
+    output = report(day, ("brains:", "  wolf: {position: vector}\nbrains:"))
+    assert output.startswith("warning: the edit declares the kind 'wolf', of which")
+
+
 def test_a_kind_may_gain_a_brain(day):
     output = report(day, (IDLE, IDLE + "  food:\n    decisions: {rot: {weight: 1}}\n"))
     assert causes_of("food: nothing -> rot", output) == ["kind 'food' now has a brain"]

@@ -108,7 +108,7 @@ def _path_of(library: Library, folder: Path) -> str | None:
 
 
 def _copy_of(library: Library) -> Drawing:
-    return Drawing("\n---\n".join(source.text.strip("\n") for source in library.sources).splitlines())
+    return Drawing("\n---\n".join(source.text.strip("\n") for source in library.sources).split("\n"))
 
 
 def _problem_of(file: Path, text: str, library: Library) -> str | None:

@@ -25,8 +25,8 @@ class Search:
         for cut in self._first_cuts():
             if (shared := self._try(cut)) is not None and (not self.cut or len(shared) > len(self.shared)):
                 self.cut, self.shared = cut, shared
-                if len(shared) == len(footage.moment.details):
-                    break
+            if self.cut and (len(self.shared) == len(footage.moment.details) or self._effort > _EFFORT):
+                break
         self._effort = 0
         if self.cut:
             self.cut = self._smallest(self.cut)

@@ -59,6 +59,9 @@ class Changes:
         self._keys: Keys = np.zeros(0, np.uint64)  # how they do, sorted
         for tick in rehearsal.ticks():
             self._count(tick)
+        game = rehearsal.after.game
+        new_kinds = [kind for kind in game.library.kinds if kind not in rehearsal.before.game.library.kinds]
+        self.lacking_kinds = [kind for kind in new_kinds if not probes.was_ever_sent(game, kind)]
 
     def _count(self, tick: Tick) -> None:
         before, after = tick.replies

@@ -53,6 +53,8 @@ def _warnings(changes: Changes, playback: Playback) -> Iterator[str]:
         yield (
             f"warning: {message}" + "; the recording lacks it, so the edit was judged without it" * is_lacking
         )
+    for kind in changes.lacking_kinds:
+        yield f"warning: the edit declares the kind '{kind}', of which the recording has no entity"
     if changes.unfaithful_from is not None:
         why = playback.version_note or "`brainhost replay` without --with shows how"
         yield (
