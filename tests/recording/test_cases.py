@@ -85,6 +85,17 @@ def test_a_moment_that_cannot_be_reached_is_refused(tmp_path, short_history):
     assert case_of(game.file, "14:1")["steps"][-1]["running"] == {1: ["idle"]}
 
 
+def test_an_opening_from_before_the_history_is_skipped(tmp_path, short_history):
+    brain = "kinds: {boss: {}}\nbrains: {boss: {states: {one: {do: [roar, {repeat: 99, do: [kick, bite]}]}}}}"
+    with recorded_game(tmp_path / "r", brain) as game:
+        game.step({"boss": {1: {}}})
+        for _ in range(10):
+            game.step(done=[1])
+    steps = case_of(game.file, "11:1")["steps"]
+    assert [step.get("done") for step in steps] == [None, {1: ["roar"]}, {1: ["kick"]}]
+    assert "step 2 stands for" in Path("tick-11-agent-1.test.yaml").read_text()
+
+
 def test_chance_falls_as_it_did(tmp_path, short_history):
     decisions = {name: {"weight": "0.5 + random()"} for name in "abcd"}
     brain = yaml.dump({"kinds": {"npc": {}}, "brains": {"npc": {"noise": 0.3, "decisions": decisions}}})

@@ -107,6 +107,16 @@ def test_the_cause_is_named(day, edits, change, cause):
     assert causes_of(f"npc: {change}", report(day, *edits)) == [cause]
 
 
+def test_points_that_are_called_by_their_text_are_one_part(tmp_path):
+    brain = "kinds: {npc: {fear: number}}\nbrains:\n  npc:\n    decisions:\n"
+    brain += "      {a: {points: [{add: 3}]}, b: {points: [{add: 1}, {add: fear}]}}"
+    with recorded_game(tmp_path / "r", brain) as game:
+        game.step({"npc": {1: {"fear": 1}}})
+    output = report(game.file, ("add: fear", "add: 4 * fear"), library=brain)
+    assert causes_of("npc: a -> b", output) == ["points '4 * fear' of 'b'"]
+    assert "it gives 4 in place of 1; b scores 5 in place of 2" in output
+
+
 def test_reports_reach_the_runs_of_the_edit(day):
     """Agent 2's first run shifts the number of agent 1's meal, whose end must still start its cooldown."""
     output = report(day, (IDLE, IDLE + "      yawn: {when: 10 < tiredness < 20}\n"))

@@ -87,6 +87,9 @@ def _notes(footage: Footage, search: Search, *, has_copy: bool) -> Iterator[str]
     if search.cut and search.cut.puppets:
         puppets = ", ".join(map(str, sorted(search.cut.puppets)))
         yield f"the orders to {puppets} stand for what those agents chose in the game"
+    if search.cut and search.cut.skip is not None and search.cut.skip in search.cut.frames:
+        step = search.cut.frames.index(search.cut.skip) + 1
+        yield f"the report in step {step} stands for one that the game made long before"
     if has_copy:
         yield "no files here match the game's library, so the case has a copy; put a path there to test yours"
     if footage.library.python_inputs:

@@ -9,7 +9,7 @@ import numpy as np
 from brainhost.cases import given
 from brainhost.game import HostedGame
 from brainhost.kernel.storage import Ids
-from brainhost.recording.cases.footage import Footage, Frame, Leaves
+from brainhost.recording.cases.footage import Footage, Frame, Leaves, Report
 from brainhost.recording.cases.moment import Moment, witness
 from brainhost.recording.probes import Grid, Pairs, Table
 from brainhost.world.snapshot import Event, Order
@@ -25,6 +25,9 @@ class Cut:
     entities: frozenset[int]
     # Other agents that are ordered to do what they did, since a few frames may not make them choose it.
     puppets: frozenset[int] = frozenset()
+    # The frame in which whatever the agent runs is reported done. That may be a task which the game's agent
+    # had finished long before, such as the opening of a state.
+    skip: int | None = None
     left_out: frozenset[Hashable] = frozenset()  # among `parts_of`
     margins: Mapping[str, Margins] = field(default_factory=dict)  # trimmed from each grid
 
@@ -53,6 +56,8 @@ def play(footage: Footage, cut: Cut) -> tuple[Moment, list[Frame]]:
     for step in _steps(footage, cut):
         runs = {leaf: run for run, leaf in leaves.by_run.items()}
         step = replace(step, reports=[each for each in step.reports if (each.agent, each.label) in runs])
+        if cut.frames[len(steps)] == cut.skip:
+            step = replace(step, reports=[Report("done", *leaf) for leaf in runs if leaf[0] == agent])
         snapshot = _snapshot(step, steps[-1] if steps else None, runs)
         steps.append(step)
         given.count_as(game, step.number if NUMBERS not in cut.left_out else len(steps))

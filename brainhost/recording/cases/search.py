@@ -11,6 +11,7 @@ from brainhost.recording.cases.footage import Footage
 # In steps played, and not in seconds, so that a moment always gives the same case.
 _EFFORT = 12_000
 _ENTITIES_A_STEP = 100  # so many cost as much as a step itself
+_OPENINGS_TRIED = 32
 _SMALL_GRID = 4096
 
 T = TypeVar("T", bound=Hashable)
@@ -56,6 +57,12 @@ class Search:
             yield Cut(frames, everyone)
             if any(footage.frames[index].root_pairs for index in frames):
                 yield Cut(frames, everyone, puppets=everyone - {footage.agent})
+        for first in reversed(turns[-_OPENINGS_TRIED:] if not self.cut else []):
+            frames = tuple(
+                sorted({first - 2, first - 1, *(turn for turn in turns if turn >= first), last - 1, last})
+            )
+            if frames[0] >= 0:
+                yield Cut(frames, everyone, skip=first)
 
     def _smallest(self, cut: Cut) -> Cut:
         """Each thing that goes may free another, so it goes round until nothing does."""

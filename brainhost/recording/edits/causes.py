@@ -4,9 +4,10 @@ from collections import defaultdict
 from collections.abc import Mapping
 
 from brainhost.host.session import Message
-from brainhost.recording.edits.blame import Cause, View, cause_of
+from brainhost.recording.edits.blame import View, cause_of
 from brainhost.recording.edits.changes import Change, Sample, Tally
 from brainhost.recording.edits.rehearsal import Rehearsal, Side
+from brainhost.recording.edits.scores import Cause
 from brainhost.recording.playback import explanation
 
 

@@ -1,6 +1,8 @@
 """Names the parts in which two versions of a brain differ. Equal expressions are one term, in any library."""
 
-from collections.abc import Collection, Hashable, Iterator
+import operator
+from collections.abc import Callable, Collection, Hashable, Iterator
+from typing import NamedTuple
 
 from brainhost.expressions import terms
 from brainhost.library.behaviours import Behaviour, Machine, Planner, Utility
@@ -18,8 +20,8 @@ def of_decision(old: Decision, new: Decision) -> dict[str, str]:
             first, second = _number(before), _number(after)
             amounts = "" if first is None or second is None else f", {first:g} -> {second:g}"
             found[key] = f"the {key} of '{new.name}'{amounts}"
-    if parts := of_considerations(old, new):
-        found["considerations"] = " and ".join(list(parts.values())[:_PARTS_NAMED])
+    if parts := [part.words for part in considerations(old, new) if part.is_edited]:
+        found["considerations"] = " and ".join(parts[:_PARTS_NAMED])
     if "when" in found:
         found["when"] = f"the 'when' of '{new.name}'"
     return found
@@ -50,26 +52,41 @@ def _number(value: object) -> float | None:
     return value if isinstance(value, int | float) else None
 
 
-def of_considerations(old: Decision, new: Decision) -> dict[str, str]:
-    """Words for each that differs, by its name."""
-    before, after = _parts_of(old), _parts_of(new)
-    found = {}
-    for name in {**before, **after}:
-        if before.get(name) != after.get(name):
-            how = "the new " if name not in before else "the removed " if name not in after else ""
-            found[name] = f"{how}{'points' if new.points else 'consideration'} '{name}' of '{new.name}'"
+class Part(NamedTuple):
+    """A consideration, or points, in both versions of its decision."""
+
+    old: int | None  # its place there
+    new: int | None
+    words: str
+    is_edited: bool
+    is_reweighted: bool  # it counts for more or less than it did, whatever it scores
+
+
+def considerations(old: Decision, new: Decision) -> list[Part]:
+    before, after = (
+        dict[int, Points | Consideration](enumerate(d.points or d.considerations)) for d in (old, new)
+    )
+    noun, found = "points" if new.points else "consideration", []
+
+    def pair_up(are_one: Callable[[Points | Consideration, Points | Consideration], bool]) -> None:
+        for place, part in list(after.items()):
+            earlier = next((number for number, each in before.items() if are_one(each, part)), None)
+            if earlier is not None:
+                was, words = before.pop(earlier), f"{noun} '{after.pop(place).name}' of '{new.name}'"
+                weights = {each.weight for each in (was, part) if isinstance(each, Consideration)}
+                found.append(Part(earlier, place, words, was != part, len(weights) > 1))
+
+    pair_up(operator.eq)
+    pair_up(lambda was, part: was.name == part.name)
+    if len(before) == len(after):  # one with no name of its own is called by its text, which an edit changes
+        pair_up(lambda was, part: True)
+    found += [
+        Part(n, None, f"the removed {noun} '{p.name}' of '{new.name}'", True, True) for n, p in before.items()
+    ]
+    found += [
+        Part(None, n, f"the new {noun} '{p.name}' of '{new.name}'", True, True) for n, p in after.items()
+    ]
     return found
-
-
-def is_reweighted(old: Decision, new: Decision, part: str) -> bool:
-    """Whether that consideration counts for more or less than it did, whatever it scores."""
-    before, after = ([each.weight for each in d.considerations if each.name == part] for d in (old, new))
-    return before != after
-
-
-def _parts_of(decision: Decision) -> dict[str, Points | Consideration]:
-    parts: tuple[Points | Consideration, ...] = decision.points or decision.considerations
-    return {part.name: part for part in parts}
 
 
 def of_nodes(old: Brain, new: Brain, runs: Collection[str]) -> str:

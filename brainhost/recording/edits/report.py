@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from brainhost.cases.definitions import label_of
 from brainhost.library.checked import Library
 from brainhost.library.diagnostics import printable
-from brainhost.recording.edits.blame import Cause
 from brainhost.recording.edits.causes import find_causes
 from brainhost.recording.edits.changes import Change, Changes, Sample, Tally
 from brainhost.recording.edits.rehearsal import Rehearsal, last_library
+from brainhost.recording.edits.scores import Cause
 from brainhost.recording.format import End
 from brainhost.recording.playback import Playback
 
