@@ -18,6 +18,7 @@ from brainhost.host.router import Router
 from brainhost.host.sessions import Sessions
 from brainhost.host.watcher import Watcher
 from brainhost.host.workers import LONG, Workers
+from brainhost.kernel import threads
 
 _QUICK = 0.001
 _HELD_UP_AFTER = 0.002
@@ -32,7 +33,7 @@ class Server:
         self._router, self._sessions, self._outcomes = router, sessions, watcher.outcomes
         self._ready: list[Lane] = []
         self._connections = Connections(router, sessions, self._ready)
-        self._workers = Workers()
+        self._workers = Workers(threads.cores())
         self._lock = threading.Lock()  # settles whether a turn ended before its leader was replaced
         self._busy_leader: int | None = None  # its thread, while it takes a turn
         self._last_turn_began = 0.0

@@ -1,7 +1,6 @@
 """Threads for work that the socket's thread must not wait for."""
 
 import math
-import os
 import threading
 from collections import deque
 from collections.abc import Callable
@@ -21,7 +20,7 @@ class Workers:
     as long as it likes, and so holds up nothing.
     """
 
-    def __init__(self, cores: int = os.cpu_count() or 1) -> None:
+    def __init__(self, cores: int) -> None:
         self._cores = cores
         self._changed = threading.Condition(threading.Lock())
         self._waiting: deque[Job] = deque()
