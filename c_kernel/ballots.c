@@ -46,12 +46,12 @@ static void admit(Chunk *chunk, int32_t row) {
     };
 }
 
-/* The last chunks are smaller, so that all threads end at about the same time. */
 static Span next_seats(Deal *deal) {
     const int32_t first = deal->next, left = deal->ballot->count - first;
-    const bool is_in_waves = deal->parts == 1 || deal->ballot->chooser->has_limits;
-    const int32_t share =
-        (is_in_waves ? deal->ballot->count : left / 2) / deal->parts / LANES * LANES + LANES;
+    /* The last chunks are smaller, so that all threads end at about the same time. Under a limit the first
+       are, so that few agents ask for places in vain before there are bids to beat. */
+    const int32_t wanted = deal->ballot->chooser->has_limits ? first : deal->parts > 1 ? left / 2 : left;
+    const int32_t share = wanted / deal->parts / LANES * LANES + LANES;
     deal->next += smaller(smaller(share, left), chunk_size_of(deal->ballot->chooser));
     return (Span){first, deal->next};
 }

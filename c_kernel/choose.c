@@ -37,11 +37,11 @@ static int32_t number_of(const Chunk *chunk, const bh_decision *decision) {
 }
 
 /* One of the chunk's columns, for some of a decision's holders. Without a set, those are in a row. */
-static Value of_places(const bh_word *column, const bh_decision *decision, bh_members places,
-                       bh_word *spare) {
-    if (decision->set < 0) return (Value){column + places.slots[0], -1};
+static const bh_word *of_places(const bh_word *column, const bh_decision *decision, bh_members places,
+                                bh_word *spare) {
+    if (decision->set < 0) return column + places.slots[0];
     bh_simd->spread_members(column, &(Pairs){.count = places.count, .members = places.slots}, spare);
-    return (Value){spare, -1};
+    return spare;
 }
 
 static void score_running(Chunk *chunk, const bh_decision *decision) {
@@ -51,8 +51,8 @@ static void score_running(Chunk *chunk, const bh_decision *decision) {
     int32_t count = 0, kept = 0;
     for (int32_t first = 0; first < holders.count; first += LANES) {
         const bh_members some = {holders.slots + first, smaller(holders.count - first, LANES)};
-        bh_word numbers[STRIDE], truths[STRIDE], wanted[BH_WIDEST];
-        const Value running = of_places(chunk->running_numbers, decision, some, numbers);
+        bh_word truths[STRIDE], wanted[BH_WIDEST];
+        const Value running = {bh_running_among_holders(chunk, decision) + first, -1};
         const Value is_runner =
             operate(BH_OP_SAME, running, spread((bh_word){.i = number}, wanted), some.count, truths);
         count = bh_list_where(chunk, count, is_runner, some.slots, NULL, some.count);
@@ -80,10 +80,11 @@ static void list_rivals(Chunk *chunk, const bh_decision *decision) {
     int32_t count = 0;
     for (int32_t first = 0; first < holders.count && least_valid <= decision->high; first += LANES) {
         const bh_members some = {holders.slots + first, smaller(holders.count - first, LANES)};
-        bh_word spare[3][STRIDE], needs[STRIDE], truths[STRIDE];
-        const bh_word *floors = of_places(chunk->floors, decision, some, spare[0]).words;
-        const bh_word *marks = of_places(chunk->marks, decision, some, spare[1]).words;
-        const bh_word *running = of_places(chunk->running_numbers, decision, some, spare[2]).words;
+        bh_word spare[2][STRIDE], needs[STRIDE], truths[STRIDE];
+        const bh_word *floors =
+            chunk->has_one_priority ? chunk->floors : of_places(chunk->floors, decision, some, spare[0]);
+        const bh_word *marks = of_places(chunk->marks, decision, some, spare[1]);
+        const bh_word *running = bh_running_among_holders(chunk, decision) + first;
         const float high = decision->high;
         for (int32_t i = 0; i < some.count; i++) {
             const float mark = marks[i].f, at_floor = mark > least_valid ? mark : least_valid;
@@ -169,6 +170,7 @@ static void line_up(Chunk *chunk) {
         currents |= agent->current;
     }
     chunk->has_currents = currents;
+    chunk->has_one_priority = chunk->tick->machine->program->decisions[chooser->first].priority == lowest;
 }
 
 void bh_think(Chunk *chunk, bool again) {

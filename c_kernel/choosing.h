@@ -9,8 +9,9 @@
 #include "internal.h"
 
 enum {
-    PICKING_CHUNK = LANES,  /* smaller, as each agent keeps a pair for every decision */
-    SET_STRIDE = CHUNK + 16 /* a set's count and its agents, and some more to spread sets over the cache */
+    PICKING_CHUNK = LANES, /* smaller, as each agent keeps a pair for every decision */
+    SET_STRIDE = 2 * CHUNK +
+        16 /* a set's count, its agents, what they run, and some to spread sets over the cache */
 };
 
 typedef struct {
@@ -72,7 +73,7 @@ typedef struct {
        than the agent's floor, or the same and at least its mark. No score reaches a mark of NaN. */
     int32_t everyone[CHUNK + BH_WIDEST], slots[CHUNK];
     bh_word running_numbers[CHUNK], floors[CHUNK], marks[CHUNK];
-    bool has_currents;
+    bool has_currents, has_one_priority;
     /* The agents for which the decision in hand is being tried, and what they need from it. */
     const bh_decision *decision;
     int32_t listed_count, listed[CHUNK + BH_WIDEST];
@@ -117,7 +118,8 @@ static inline bool has_place_already(const Agent *agent, const bh_decision *deci
 }
 
 static inline int32_t chunk_size_of(const bh_chooser *chooser) {
-    return chooser->pool > 1 ? PICKING_CHUNK : CHUNK;
+    /* Few agents stay in the cache, but with sets it takes many to fill a frame. */
+    return chooser->pool > 1 ? PICKING_CHUNK : chooser->set_count ? CHUNK : CHUNK / 2;
 }
 
 /* offer.c */
@@ -143,6 +145,8 @@ void bh_scan_by_rank(Scan *scan);
 void bh_list_sets(Chunk *chunk);
 /* The places in the chunk of the agents that have a decision. */
 bh_members bh_holders_of(const Chunk *chunk, const bh_decision *decision);
+/* For each of those, the number of the decision that it runs. */
+const bh_word *bh_running_among_holders(const Chunk *chunk, const bh_decision *decision);
 
 /* pick.c */
 /* Moves each agent's best pair into its pool. */

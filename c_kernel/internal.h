@@ -28,7 +28,7 @@
 enum {
     LANES = 256,
     STRIDE = LANES + 2 * BH_WIDEST, /* between registers; not a power of two, to spread them over the cache */
-    CHUNK = 2048,                   /* agents that choose together */
+    CHUNK = 4096,                   /* agents that choose together */
     DEPTH = 5                       /* agent, target, target's column, other, other's column */
 };
 

@@ -53,7 +53,7 @@ Frame *bh_load_agents(Chunk *chunk, int32_t first) {
     const int32_t *places = frame->agents;
     bh_word *slots = input_of(frame, BH_IN_AGENT), *currents = input_of(frame, BH_IN_CURRENT);
     UNROLLED for (int32_t lane = 0; lane < count; lane++) slots[lane].i = chunk->slots[places[lane]];
-    if (!chunk->has_currents) memset(currents, 0, (size_t)count * sizeof *currents);
+    if (!chunk->has_currents) frame->values[BH_IN_CURRENT] = spread((bh_word){.i = BH_NONE}, currents);
     else
         for (int32_t lane = 0; lane < count; lane++) currents[lane].i = chunk->agents[places[lane]].current;
     memcpy(input_of(frame, BH_IN_NEED), chunk->needs + first, (size_t)count * sizeof(float));

@@ -61,10 +61,20 @@ void bh_list_sets(Chunk *chunk) {
         list[COUNT] = chunk->listed_count;
         memcpy(list + AGENTS, chunk->listed, (size_t)chunk->listed_count * sizeof *list);
     }
+    for (int32_t set = 0; set < chooser->set_count; set++) {
+        int32_t *list = list_of(chunk, set);
+        const Pairs holders = {.count = list[COUNT], .members = list + AGENTS};
+        bh_simd->spread_members(chunk->running_numbers, &holders, (bh_word *)list + AGENTS + list[COUNT]);
+    }
 }
 
 bh_members bh_holders_of(const Chunk *chunk, const bh_decision *decision) {
     if (decision->set < 0) return (bh_members){chunk->everyone, chunk->count};
     const int32_t *list = list_of(chunk, decision->set);
     return (bh_members){list + AGENTS, list[COUNT]};
+}
+
+const bh_word *bh_running_among_holders(const Chunk *chunk, const bh_decision *decision) {
+    const bh_members holders = bh_holders_of(chunk, decision);
+    return decision->set < 0 ? chunk->running_numbers : (const bh_word *)holders.slots + holders.count;
 }
