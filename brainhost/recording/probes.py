@@ -130,7 +130,7 @@ def tables(game: HostedGame, ids: Ids, kinds: Mapping[str, Mapping[str, Field]])
         fields = _columns(world, {**kinds[kind], "paused": PAUSED}, world.kinds[kind].fields_sent, slots)
         tags = {
             tag.name: world.store_of(tag).read("tag", slots, world.slots, world.number_of(tag)) != 0
-            for tag in (Symbol("tag", name) for name in sorted(world._tag_numbers))
+            for tag in (Symbol("tag", name) for name in sorted(world.tag_names))
         }
         found[kind] = Table(world.ids[slots], fields, {name: has for name, has in tags.items() if has.any()})
     return found

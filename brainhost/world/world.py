@@ -114,6 +114,10 @@ class World:
             self.tag_words.append(FieldStore(self.capacity))
         return number
 
+    @property
+    def tag_names(self) -> list[str]:
+        return list(self._tag_numbers)
+
     def tags_of(self, slot: int) -> list[str]:
         words = [word.integer_at(slot) for word in self.tag_words]
         return [

@@ -4,7 +4,9 @@ import threading
 from random import Random
 
 import numpy as np
+import psutil
 import pytest
+import zmq
 
 import brainhost
 from brainhost.kernel import threads
@@ -118,3 +120,19 @@ def test_games_may_ask_for_the_crew_at_once(crews, monkeypatch):
     for player in players:
         player.join()
     assert found == 3 * [replies(new_game(library, crews[0], monkeypatch))]
+
+
+def test_a_host_starts_as_many_threads_as_it_is_told(serve):
+    text, counts, found = ant(**BRAINS["bidding"]).sources[0].text, [], []
+    for count in ("1", "4"):
+        host = serve(text, "--threads", count)
+        with zmq.Context() as context, context.socket(zmq.REQ) as socket:
+            socket.connect(host.endpoint)
+            for message in (
+                {"type": "hello", "protocol": 1},
+                *({"type": "snapshot", **s} for s in snapshots(0)),
+            ):
+                socket.send(pack(message, packed=False))
+                found.append(socket.recv())
+        counts.append(psutil.Process(host.process.pid).num_threads())
+    assert found[:4] == found[4:] and b"go" in found[1] and counts[1] - counts[0] >= 2
