@@ -10,15 +10,14 @@ enum {
     BH_WIDEST = 8 /* lanes in the widest vector; each constant is stored this many times */
 };
 
-/* Seconds from some fixed time. It is read only to tell what things cost. */
-double bh_clock(void);
-
 /* ---- Threads. The caller makes them, and the kernel gives them work ---- */
 
 typedef struct bh_crew bh_crew;
 
 size_t bh_crew_size(void);
 void bh_crew_init(bh_crew *crew);
+/* From now on, one game has at most this many threads, its own included. */
+void bh_crew_limit(bh_crew *crew, int32_t threads);
 /* Never returns. */
 void bh_crew_serve(bh_crew *crew);
 
@@ -547,15 +546,20 @@ typedef struct {
     int64_t target;
 } bh_start;
 
+/* A tick's rows, with ids for slots, in the order of events. */
+typedef struct {
+    bh_stop *stops;
+    bh_start *starts;
+    int32_t stop_count, start_count;
+    int64_t last_run;
+} bh_book;
+
 typedef struct {
     bh_seat *seats;
     int64_t *runs;
     bh_map *agents_by_run;
     const int32_t *labels; /* by decision */
-    int64_t last_run;
-    bh_stop *stops; /* the reply's rows, with ids for slots */
-    bh_start *starts;
-    int32_t stop_count, start_count;
+    bh_book *book;
 } bh_roots;
 
 /* Agents that run nothing are passed over. */
@@ -570,16 +574,14 @@ typedef struct {
     int64_t *stopped_runs, *stopped_agents, *runs, *agents, *targets;
     int32_t *names, *rows; /* `rows` are places among the starts */
     float *scores;
-    int32_t *labels; /* of each name; with room for twice `label_count` */
-    void *scratch;   /* bh_reply_scratch of the stops and starts together */
-    int64_t last_listed;
-    int32_t label_count;
+    int32_t *labels;                             /* of each name; with room for twice the labels */
+    void *scratch;                               /* bh_reply_scratch of the stops and starts together */
     int32_t stop_count, start_count, name_count; /* out */
 } bh_reply;
 
 size_t bh_reply_scratch(int32_t rows);
-void bh_list_runs(bh_reply *reply, const bh_stop *stops, int32_t stop_count, const bh_start *starts,
-                  int32_t start_count);
+/* Empties the book. The runs above `last_listed` began in this tick. */
+void bh_close_book(bh_book *book, int64_t last_listed, int32_t label_count, bh_reply *reply);
 
 /* ---- Routines. Their tasks are kept in a bh_roots too: a seat has a step in place of a decision, and in
    `began` the time when that step's wait ends. A step that is no task has the label -1. ---- */

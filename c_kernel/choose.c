@@ -4,6 +4,7 @@
    to beat, and most of their work is skipped. Decisions under a limit come last, so that an agent which is
    refused a place need only try those again. */
 #include "choosing.h"
+#include "platform.h"
 
 static void drop_resting(Chunk *chunk) {
     const bh_field *ready = chunk->listed_count ? chunk->decision->record.ready : NULL;

@@ -13,18 +13,20 @@ struct bh_crew {
     Job job; /* NULL while the crew is free */
     void *state;
     Tick *ticks;
-    int32_t parts, untaken, unfinished;
+    int32_t parts, untaken, unfinished, most_threads;
 };
 
 size_t bh_crew_size(void) { return sizeof(bh_crew); }
 
 void bh_crew_init(bh_crew *crew) {
-    *crew = (bh_crew){.job = NULL};
+    *crew = (bh_crew){.most_threads = INT32_MAX};
     bh_mutex_init(&crew->mutex);
     bh_mutex_init(&crew->exclusion);
     bh_signal_init(&crew->has_work);
     bh_signal_init(&crew->is_through);
 }
+
+void bh_crew_limit(bh_crew *crew, int32_t threads) { poke(&crew->most_threads, threads); }
 
 /* These two are called with the mutex held. */
 
@@ -77,7 +79,8 @@ static bool run_with_crew(bh_crew *crew, Tick *ticks, int32_t parts, Job job, vo
 }
 
 int32_t bh_parts_for(const bh_machine *machine, int32_t agents) {
-    return agents < 2 * LANES ? 1 : smaller(machine->threads, agents / LANES);
+    if (agents < 2 * LANES || machine->threads == 1) return 1;
+    return smaller(smaller(machine->threads, peek(&machine->crew->most_threads)), agents / LANES);
 }
 
 void bh_share(bh_machine *machine, int32_t parts, Job job, void *state) {

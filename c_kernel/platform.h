@@ -11,6 +11,9 @@ typedef struct {
     uint64_t opaque[16];
 } Signal;
 
+/* Seconds from some fixed time. No result depends on it. */
+double bh_clock(void);
+
 void bh_mutex_init(Mutex *mutex);
 void bh_mutex_lock(Mutex *mutex);
 void bh_mutex_unlock(Mutex *mutex);

@@ -4,7 +4,7 @@
 void bh_end_run(const bh_machine *machine, bh_roots *roots, int32_t agent, const bh_record *record,
                 int32_t turn) {
     bh_note(record, agent, turn, machine->world->time);
-    roots->stops[roots->stop_count++] = (bh_stop){roots->runs[agent], machine->world->ids[agent]};
+    roots->book->stops[roots->book->stop_count++] = (bh_stop){roots->runs[agent], machine->world->ids[agent]};
     bh_map_put(roots->agents_by_run, &roots->runs[agent], 1, &(int32_t){0});
     roots->runs[agent] = 0;
 }
@@ -12,9 +12,10 @@ void bh_end_run(const bh_machine *machine, bh_roots *roots, int32_t agent, const
 void bh_start_run(const bh_machine *machine, bh_roots *roots, int32_t agent, const bh_record *record,
                   float score) {
     const bh_seat *seat = &roots->seats[agent];
-    const int64_t run = roots->runs[agent] = ++roots->last_run, *ids = machine->world->ids;
-    roots->starts[roots->start_count++] = (bh_start){run, ids[agent], roots->labels[seat->decision], score,
-                                                     is_point(seat->target) ? 0 : ids[seat->target]};
+    const int64_t run = roots->runs[agent] = ++roots->book->last_run, *ids = machine->world->ids;
+    roots->book->starts[roots->book->start_count++] =
+        (bh_start){run, ids[agent], roots->labels[seat->decision], score,
+                   is_point(seat->target) ? 0 : ids[seat->target]};
     bh_map_put(roots->agents_by_run, &run, 1, &agent);
     bh_note(record, agent, BH_STARTED, machine->world->time);
 }

@@ -1,12 +1,12 @@
 """The runs that began and ended since the last reply."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from operator import itemgetter
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from brainhost.kernel.replies import Lister
+from brainhost.kernel.book import Book
 from brainhost.kernel.rows import START, STOP, Rows
 
 
@@ -16,6 +16,7 @@ class Label(NamedTuple):
     is_leaf: bool
 
 
+T = TypeVar("T")
 Args = dict[str, object] | None
 Start = tuple[int, int, int, float, int, Args]  # a START's parts, and its args
 
@@ -36,9 +37,7 @@ class Ledger:
         self.stops: list[tuple[int, int]] = []  # run, agent
         self._labels: list[Label] = []
         self._numbers: dict[tuple[str, str, bool], int] = {}
-        self._lister = Lister()
-        self._started: list[Rows] = []
-        self._stopped: list[Rows] = []
+        self.book, self._first_written = Book(), 0
         self._args: dict[int, Args] = {}  # by row, for those that have any
 
     def label(self, name: str, role: str, is_leaf: bool) -> int:
@@ -47,40 +46,43 @@ class Ledger:
             self._labels.append(Label(name, role, is_leaf))
         return number
 
-    def start_many(self, starts: Rows, args: Mapping[int, Args] | None = None) -> None:
-        """Their runs are numbered on from `last_run`. `args` are by row."""
-        self._gather()
-        if args:
-            before = sum(map(len, self._started))
-            self._args.update((before + row, each) for row, each in args.items())
-        self._started.append(starts)
-        self.last_run += len(starts)
+    def write(self, most: int, call: Callable[..., T], *arguments: object) -> T:
+        """For a call in which the kernel may write down this many stops, and as many starts."""
+        book = self.book
+        if self.starts or self.stops:
+            self._gather()
+        book.reserve(most)
+        self._first_written, book.struct.last_run = book.struct.start_count, self.last_run
+        result = call(*arguments)
+        self.last_run = book.struct.last_run
+        return result
 
-    def stop_many(self, stops: Rows) -> None:
-        self._gather()
-        self._stopped.append(stops)
+    @property
+    def written(self) -> Rows:
+        """The starts of the last `write`."""
+        return self.book.starts_from(self._first_written)
+
+    def add_args(self, args: Mapping[int, Args]) -> None:
+        """By row of `written`."""
+        self._args.update((self._first_written + row, each) for row, each in args.items())
 
     def _gather(self) -> None:
-        if self.starts:
-            if any(args := list(map(_ARGS, self.starts))):
-                self._args.update(enumerate(args, sum(map(len, self._started))))
-            self._started.append(np.fromiter(map(_PARTS, self.starts), START, len(self.starts)))
-            self.starts.clear()
-        if self.stops:
-            self._stopped.append(np.fromiter(self.stops, STOP, len(self.stops)))
-            self.stops.clear()
+        if any(args := list(map(_ARGS, self.starts))):
+            self._args.update(enumerate(args, self.book.struct.start_count))
+        starts = np.fromiter(map(_PARTS, self.starts), START, len(self.starts))
+        self.book.add(np.fromiter(self.stops, STOP, len(self.stops)), starts)
+        self.starts.clear()
+        self.stops.clear()
 
     def close(self) -> dict[str, Any]:
         """The reply's part about runs."""
-        self._gather()
-        stops, starts = _joined(self._stopped, STOP), _joined(self._started, START)
-        stopped, started, rows, used = self._lister.columns(
-            stops, starts, self.last_listed, len(self._labels)
-        )
+        if self.starts or self.stops:
+            self._gather()
+        stopped, started, rows, used = self.book.close(self.last_listed, len(self._labels))
         if self._args:
             started["args"] = list(map(self._args.get, rows.tolist()))
         labels = [self._labels[number] for number in used]
-        self._started, self._stopped, self._args, self.last_listed = [], [], {}, self.last_run
+        self._args, self.last_listed = {}, self.last_run
         return {
             "stopped": stopped,
             "started": started,
@@ -88,10 +90,3 @@ class Ledger:
             "roles": [label.role for label in labels],
             "leaves": [label.is_leaf for label in labels],
         }
-
-
-def _joined(chunks: list[Rows], row: np.dtype[Any]) -> Rows:
-    # As bytes, since NumPy is slow to join rows that have fields.
-    return (
-        chunks[0] if len(chunks) == 1 else np.frombuffer(b"".join(chunk.tobytes() for chunk in chunks), row)
-    )

@@ -15,7 +15,7 @@ ORDERED, PINNED = 1, 2
 
 class Roots:
     def __init__(self, scene: Scene) -> None:
-        self._scene, self._kernel = scene, RootRuns()
+        self._scene, self._kernel = scene, RootRuns(scene.ledger.book)
         self.lost_targets: Ids = NO_IDS  # the id of each agent's target, if that was removed
         self.fit()
 
@@ -53,7 +53,7 @@ class Roots:
         return np.flatnonzero(self.decisions).astype(np.int32)
 
     def end(self, agents: Slots, turn: int) -> None:
-        self._scene.ledger.stop_many(self._kernel.end(self._scene.machine, agents, turn))
+        self._scene.ledger.write(len(agents), self._kernel.end, self._scene.machine, agents, turn)
 
     def finish(self, agents: Slots, result: int, *, hastens: bool = True) -> None:
         """Ends runs that are done or have failed. Their agents think at once, unless they are thinking."""
@@ -89,9 +89,9 @@ class Roots:
 
     def switch(self, changes: Rows) -> None:
         ledger = self._scene.ledger
-        stops, starts = self._kernel.switch(self._scene.machine, changes, ledger.last_run)
-        ledger.stop_many(stops)
-        ledger.start_many(starts, self._points_of(changes) if self._has_points else None)
+        ledger.write(len(changes), self._kernel.switch, self._scene.machine, changes)
+        if self._has_points:
+            ledger.add_args(self._points_of(changes))
 
     def _points_of(self, changes: Rows) -> dict[int, Args]:
         starts = changes[changes["decision"] != 0]

@@ -19,7 +19,7 @@ from brainhost.library.behaviours import Behaviour
 
 class Routines:
     def __init__(self, scene: Scene, roots: Roots) -> None:
-        self._scene, self._roots, self._kernel = scene, roots, RoutineRuns()
+        self._scene, self._roots, self._kernel = scene, roots, RoutineRuns(scene.ledger.book)
         self.fit()
 
     def fit(self) -> None:
@@ -49,9 +49,9 @@ class Routines:
     def _walk(self, agents: Slots, cause: int) -> list[int]:
         """Returns the agents whose decisions have ended."""
         scene, ledger = self._scene, self._scene.ledger
-        stops, starts, answers = self._kernel.walk(scene.machine, agents, cause, ledger.last_run)
-        ledger.stop_many(stops)
-        ledger.start_many(starts, self._args_of(starts) if len(starts) and self._may_have_args else None)
+        answers = ledger.write(len(agents), self._kernel.walk, scene.machine, agents, cause)
+        if self._may_have_args and len(starts := ledger.written):
+            ledger.add_args(self._args_of(starts))
         ended = []
         for result, answer in ENDS.items() if answers.min(initial=0) < 0 else ():
             self._roots.finish(finished := agents[answers == answer], result, hastens=False)
@@ -118,7 +118,7 @@ class Routines:
     def _put(self, agents: Slots, steps: Slots | int, targets: Slots | int = 0) -> None:
         changes = np.zeros(len(agents), CHANGE)
         changes["row"], changes["decision"], changes["target"] = agents, steps, targets
-        self._scene.ledger.stop_many(self._kernel.enter(self._scene.machine, changes))
+        self._scene.ledger.write(len(changes), self._kernel.enter, self._scene.machine, changes)
 
     def carry(self, agents: Slots, same: Iterable[tuple[Behaviour, Behaviour]], plan: Plan) -> None:
         """Renumbers these agents' steps for a new plan, in which trees of one shape have the same steps."""

@@ -9,6 +9,7 @@ from brainhost.host.router import Request, Router
 from brainhost.host.sessions import Sessions
 
 SILENT_AFTER = 3.0
+_PLAYING_WITHIN = 1.0
 
 log = logging.getLogger(__name__)
 
@@ -22,7 +23,7 @@ class _Connection:
 
 
 class Connections:
-    """For the thread that receives, except that any may count them or call `log_silences`."""
+    """For the thread that receives, except that any may count them, or the games, or log silences."""
 
     def __init__(self, router: Router, sessions: Sessions, ready: list[Lane]) -> None:
         self._router, self._sessions = router, sessions
@@ -64,6 +65,12 @@ class Connections:
                 self._ready.append(earlier)
         connection.lanes[peer] = lane = Lane(self._router, self._sessions)
         return lane
+
+    def playing(self) -> int:
+        """How many games are in a tick, or lately were."""
+        lately = perf_counter() - _PLAYING_WITHIN
+        lanes = (lane for each in self._open.copy().values() for lane in each.lanes.copy().values())
+        return sum(lane.is_busy or lane.last_answered > lately for lane in lanes)
 
     def log_silences(self) -> None:
         now = perf_counter()

@@ -45,6 +45,7 @@ class Server:
             while should_go_on():
                 self._watch(until=perf_counter() + _CHORES_EVERY)
                 self._connections.log_silences()
+                threads.spare_a_core(self._connections.playing() > 1)
                 self._sessions.tell_of_saves()
         finally:
             self._is_stopping = True

@@ -7,6 +7,7 @@ import logging
 import threading
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
+from time import perf_counter as clock
 
 from brainhost.errors import RequestError, TickTooLarge
 from brainhost.host.measures import Meter, status_of
@@ -19,7 +20,6 @@ from brainhost.host.session import (
     read_hello,
     read_request,
 )
-from brainhost.kernel.machine import clock
 from brainhost.library.checked import Library
 from brainhost.library.diagnostics import LibraryError, printable
 from brainhost.limits import Limits, check_limit

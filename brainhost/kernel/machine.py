@@ -25,8 +25,6 @@ Caller = Callable[[Hashable, Slots, Slots], Floats]
 FEW_SEATS = 256
 _SLOTS_FOR_A_THREAD = 256
 
-clock: Callable[[], float] = lib.bh_clock
-
 _PAUSED = Symbol("field", "paused")
 
 

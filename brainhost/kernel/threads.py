@@ -33,3 +33,9 @@ def start(threads: int) -> None:
     lib.bh_crew_init(crew.struct)
     for _ in range(threads - 1):
         threading.Thread(target=lib.bh_crew_serve, args=[crew.struct], name="kernel", daemon=True).start()
+
+
+def spare_a_core(is_needed: bool) -> None:
+    """With every core busy, another game's thread may wait a whole time slice for one."""
+    if crew.threads > 1:
+        lib.bh_crew_limit(crew.struct, max(cores() - 1, 1) if is_needed else crew.threads)

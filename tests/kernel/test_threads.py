@@ -136,3 +136,14 @@ def test_a_host_starts_as_many_threads_as_it_is_told(serve):
                 found.append(socket.recv())
         counts.append(psutil.Process(host.process.pid).num_threads())
     assert found[:4] == found[4:] and b"go" in found[1] and counts[1] - counts[0] >= 2
+
+
+def test_a_core_can_be_spared(crews, monkeypatch):
+    game = new_game(ant(**BRAINS["bidding"]), crews[2], monkeypatch)
+    monkeypatch.setattr(threads, "cores", lambda: 3)
+    threads.spare_a_core(True)
+    try:
+        replies(game)
+    finally:
+        threads.spare_a_core(False)
+    assert game._director.scene.machine._seconds.any(axis=1).sum() == 2
