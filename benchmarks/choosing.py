@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 from in_process import WARM_UP, Timed
-from round_trip import HERE, make_world, stir
+from workloads import HERE, make_world, stir
 
 AGENTS, TICKS = 10_000, WARM_UP + 100
 IDS = np.arange(1, AGENTS + 1)

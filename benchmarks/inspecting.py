@@ -15,7 +15,7 @@ import aiohttp
 import numpy as np
 import psutil
 import zmq
-from round_trip import HERE, make_world, snapshot_of, stir
+from workloads import HERE, make_world, snapshot_of, stir
 
 from brainhost.cli.inspecting import url_in
 from brainhost.inspector.games import WATCHED_BYTES

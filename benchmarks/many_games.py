@@ -1,4 +1,4 @@
-"""Times a small game against an echo, beside a large game, and among others like it."""
+"""Times a small game beside a large game, and among others like it."""
 
 import argparse
 import multiprocessing
@@ -6,7 +6,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from itertools import count
 from multiprocessing.queues import SimpleQueue
 from multiprocessing.synchronize import Event
@@ -14,7 +14,7 @@ from typing import Any
 
 import numpy as np
 import zmq
-from round_trip import HERE, make_world, snapshot_of, stir
+from workloads import HERE, make_world, snapshot_of, stir
 
 from brainhost.wire.codec import pack, unpack
 
@@ -23,29 +23,11 @@ RATE = 240
 ROUNDS = 4
 SERVE = ["serve", str(HERE / "skirmish.yaml"), "--bind", "tcp://127.0.0.1:*"]
 ERROR = pack({"type": "error"})[1:]  # how an error begins, after the size of its map
-ECHO = """
-import zmq
-socket = zmq.Context().socket(zmq.ROUTER)
-print("tcp://127.0.0.1:%d" % socket.bind_to_random_port("tcp://127.0.0.1"), flush=True)
-while True:
-    socket.send_multipart(socket.recv_multipart())
-"""
-HOST = "from brainhost.cli import main; main()"
-# It answers each snapshot with the snapshot, as the echo does.
-HOLLOW_HOST = f"""
-from brainhost.host import session, sessions
-read = sessions.read_request
-sessions.read_request = lambda data, limits: (
-    read(data, limits) if len(data) < 100 else dict(type="snapshot", data=data))
-session.Session.answer = lambda self, message: message
-session.Session.encode = lambda self, result: result["data"]
-{HOST}
-"""
 
 
 @contextmanager
-def running(program: str, *flags: str) -> Iterator[str]:
-    command = [sys.executable, "-c", program, *SERVE, *flags]
+def running() -> Iterator[str]:
+    command = [sys.executable, "-m", "brainhost", *SERVE]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as process:
         try:
             assert process.stdout
@@ -109,7 +91,7 @@ def beside_a_large_game(agents: int, seconds: float) -> None:
     context = multiprocessing.get_context("spawn")
     is_ready, may_play, large_times = context.Event(), context.Event(), context.SimpleQueue()
     ticks, alone, beside, large = int(seconds * RATE / ROUNDS), [], [], []
-    with running(HOST) as endpoint, running(HOST) as empty_host:
+    with running() as endpoint, running() as empty_host:
         small, lone = Player(endpoint, SMALL), Player(empty_host, SMALL)
         other = context.Process(target=play_large, args=(endpoint, agents, is_ready, may_play, large_times))
         other.start()
@@ -135,29 +117,10 @@ def beside_a_large_game(agents: int, seconds: float) -> None:
     )
 
 
-def against_an_echo(seconds: float) -> None:
-    programs = {
-        "A bare pyzmq echo": (ECHO,),
-        "The host, with no decoding, tick or encoding": (HOLLOW_HOST,),
-        "The host": (HOST,),
-        "The host, with `--metrics`": (HOST, "--metrics", "0"),
-    }
-    with ExitStack() as stack:
-        players = [Player(stack.enter_context(running(*each)), SMALL) for each in programs.values()]
-        times: list[list[float]] = [[] for _ in players]
-        end = time.perf_counter() + seconds
-        while time.perf_counter() < end:
-            for player, found in zip(players, times, strict=True):
-                found += player.play(100)
-    print(f"| {SMALL} agents | Round trip | Against the echo |\n|---|--:|--:|")
-    for name, found in zip(programs, times, strict=True):
-        print(f"| {name} | {np.median(found) * 1e6:.0f} µs | {np.median(found) / np.median(times[0]):.2f}x |")
-
-
 def in_a_crowd(seconds: float) -> None:
     print("\n| Agents in a game | Games, flat out | Ticks a second | Against one game |\n|--:|--:|--:|--:|")
     for agents, crowd in ((SMALL, 64), (2_000, 16), (10_000, 4)):
-        with running(HOST) as endpoint, running(HOST) as empty_host:
+        with running() as endpoint, running() as empty_host:
             sides = [Player(empty_host, agents)], [Player(endpoint, agents) for _ in range(crowd)]
             rates = [[ticks_a_second(side, seconds / 4 / ROUNDS) for side in sides] for _ in range(ROUNDS)]
         one, many = np.median(rates, axis=0)
@@ -180,7 +143,6 @@ def main() -> None:
     parser.add_argument("--agents", type=int, default=100_000, help="in the large game")
     parser.add_argument("--seconds", type=float, default=5, help="for each measure")
     options = parser.parse_args()
-    against_an_echo(options.seconds)
     beside_a_large_game(options.agents, options.seconds)
     in_a_crowd(options.seconds)
 

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 import psutil
 import zmq
-from round_trip import HERE, KINDS, ask, make_world, snapshot_of, stir
+from workloads import HERE, KINDS, ask, make_world, snapshot_of, stir
 
 from brainhost.recording.checking import check_replies
 from brainhost.recording.playback import Playback

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 from in_process import WARM_UP, Timed
-from round_trip import compiled_by_hand, make_world, stir
 from scipy import ndimage
+from workloads import compiled_by_hand, make_world, stir
 
 AGENTS, TICKS = 10_000, WARM_UP + 60
 SIGHT = """

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import by_numpy
 import numpy as np
-from round_trip import (
+from workloads import (
     DECISIONS,
     HERE,
     SECOND_KIND_STARTS,

@@ -1,12 +1,10 @@
-"""Times a whole round trip to a host beside the same brain in hand-written C, and how soon a save is live."""
+"""What the benchmarks share: two worlds, their brains in hand-written C, and a host to send them to."""
 
-import argparse
 import ctypes
 import os
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
@@ -19,8 +17,6 @@ from numpy.typing import NDArray
 from brainhost.wire.codec import pack, unpack
 
 HERE = Path(__file__).parent
-WARM_UP = 5
-SAVES = 10
 
 # For each kind, its fields with their highest values.
 KINDS: dict[str, dict[str, dict[str, float]]] = {
@@ -130,76 +126,3 @@ def ask(socket: zmq.Socket[bytes], request: bytes) -> dict[str, Any]:
     if reply["type"] == "error":
         sys.exit(reply["message"])
     return reply
-
-
-def race(workload: str, agents: int, ticks: int, by_hand: ctypes.CDLL) -> str:
-    random = np.random.default_rng(0)
-    world = make_world(workload, agents, random)
-    theirs, ours = np.full((2, agents, 2), -1, np.int32)
-    arguments = [part for records in world.values() for part in (records.ctypes, len(records))]
-    seconds = np.zeros((WARM_UP + ticks, 2))
-    with connected(HERE / f"{workload}.yaml") as socket:
-        for tick in range(WARM_UP + ticks):
-            stir(workload, world, random)
-            request = snapshot_of(world, tick)
-            clock = [time.perf_counter()]
-            by_hand[workload](*arguments, theirs.ctypes)
-            clock.append(time.perf_counter())
-            reply = ask(socket, request)
-            seconds[tick] = np.diff([*clock, time.perf_counter()])
-            started = reply["started"]
-            numbers = np.array([DECISIONS[workload].index(name) for name in reply["names"]], int)
-            ours[reply["stopped"]["agent"] - 1] = -1
-            ours[started["agent"] - 1] = np.c_[
-                numbers[started["name"]], started["target"] % SECOND_KIND_STARTS - 1
-            ]
-    in_c, across = np.median(seconds[WARM_UP:], axis=0) * 1e3
-    agreement = (ours == theirs).all(axis=1).mean()
-    if agreement < 0.999:
-        sys.exit(f"{workload}: only {agreement:.2%} of the choices agree, so the times cannot be compared")
-    worst, first = np.percentile(seconds[WARM_UP:, 1], 99) * 1e3, seconds[0, 1] * 1e3
-    times = f"{in_c:.2f} ms | {across:.2f} ms | {worst:.2f} ms | {first:.1f} ms"
-    return f"| {workload} | {agents:,} | {times} | {in_c / across:.1f}x | {agreement:.2%} |"
-
-
-def time_saves(folder: Path, extra_decisions: int) -> str:
-    """Each save changes one weight."""
-    library = folder / "saved.yaml"
-    text = (HERE / "skirmish.yaml").read_text()
-    shoot = text[text.index("      shoot:") : text.index("      stab:")]
-    text += "".join(
-        shoot.replace("shoot", f"shoot_{n}").replace("0.4", f"0.4{n}") for n in range(extra_decisions)
-    )
-    library.write_text(text)
-    request = pack({"type": "snapshot", "tick": 0, "time": 0})
-    delays = []
-    with connected(library) as socket:
-        for save in range(SAVES):
-            time.sleep(0.1 + save / 200)
-            start = time.perf_counter()
-            library.write_text(text.replace("weight: 0.7", f"weight: 0.7{save + 1}"))
-            while "schema" not in ask(socket, request):
-                time.sleep(0.005)
-            delays.append((time.perf_counter() - start) * 1e3)
-    decisions = len(DECISIONS["skirmish"]) + extra_decisions
-    return f"| {decisions} | {np.median(delays):.0f} ms | {max(delays):.0f} ms |"
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--agents", type=int, nargs="+", default=[100, 10_000, 100_000])
-    parser.add_argument("--ticks", type=int, default=60)
-    options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder, compiled_by_hand() as by_hand:
-        print("| Workload | Agents | C | Round trip | Its p99 | First tick | Speed-up | Same choices |")
-        print("|---|--:|--:|--:|--:|--:|--:|--:|")
-        for workload in KINDS:
-            for agents in options.agents:
-                print(race(workload, agents, options.ticks, by_hand), flush=True)
-        print("\n| Decisions | A save is live after | At worst |\n|--:|--:|--:|")
-        for extra_decisions in (0, 93, 293):
-            print(time_saves(Path(folder), extra_decisions), flush=True)
-
-
-if __name__ == "__main__":
-    main()
