@@ -1,5 +1,5 @@
 /* market.yaml and skirmish.yaml, written as game code: an array of structs, a loop over agents, libm, early
-   exits, and a grid for the neighbours. The structs match the record types in round_trip.py. */
+   exits, and a grid for the neighbours. The structs match the record types in workloads.py. */
 #include <math.h>
 #include <stdlib.h>
 
