@@ -95,6 +95,10 @@ def layers_of(game: HostedGame) -> Iterator[Layer]:
         yield Layer(space.name, True, planes[space.grid], store.grid.origin, store.grid.cell, store.values)
 
 
+def seconds_worked(game: HostedGame) -> float:
+    return sum(game.costs.by_phase.values())
+
+
 def costs_of(game: HostedGame) -> tuple[dict[str, float], dict[tuple[str, str], float]]:
     """Seconds by phase, and by brain and decision."""
     by_phase: dict[str, float] = dict(game.costs.by_phase.items())
@@ -137,7 +141,7 @@ def running_in(game: HostedGame) -> dict[str, Any]:
         "name": names,
         "target": targets,
         "point": points,
-        "score": np.nan,
+        "score": 0,
         "names": [labels[number][0] for number in used.tolist()],
         "roles": [labels[number][1] for number in used.tolist()],
     }

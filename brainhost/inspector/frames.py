@@ -1,6 +1,7 @@
 """The world from above at one step: entities with what they run, and the grids under them."""
 
 import math
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -56,12 +57,19 @@ def frame_of(story: Story, step: int | None, colouring: str) -> dict[str, Any]:
     }
 
 
+@lru_cache(maxsize=1)  # from one frame to the next, most often nobody comes or goes
+def _rows_by_id(ids: bytes) -> IntMap:
+    """Counted from 1."""
+    keys, rows = np.frombuffer(ids, np.int64), IntMap()
+    rows.put(keys, np.arange(1, len(keys) + 1, dtype=np.int32))
+    return rows
+
+
 def _doings(
     runs: Runs, step: int, ids: NDArray[np.int64], roles: tuple[str, ...]
 ) -> tuple[NDArray[np.int32], NDArray[np.int32], NDArray[np.float32]]:
     """Each entity's label and its target's row, or -1. Points take the rows after the entities."""
-    rows, row_of = runs.at(step), IntMap()
-    row_of.put(ids, np.arange(1, len(ids) + 1, dtype=np.int32))
+    rows, row_of = runs.at(step), _rows_by_id(ids.tobytes())
     owners, labels = row_of.get(runs["agent"].take(rows)), runs["label"].take(rows)
     ranks = np.array([roles.index(role) if role in roles else 0 for _, role in runs.labels], np.uint8)
     # Of several values for one place NumPy keeps the last: the outermost run of the best role.
@@ -69,7 +77,7 @@ def _doings(
     shown, aims = np.full((2, len(ids) + 1), -1, np.int32)
     shown.put(owners.take(order), labels.take(order))
     targets = row_of.get(runs["target"].take(rows)) - 1
-    at_points = np.flatnonzero(~np.isnan(runs["point"].take(rows, axis=0)[:, 0]))
+    at_points = np.flatnonzero(~np.isnan(runs["point"].ravel().take(3 * rows)))
     targets[at_points] = len(ids) + np.arange(len(at_points))
     aims.put(owners.compress(has_aim := targets >= 0), targets.compress(has_aim))
     return shown[1:], aims[1:], runs["point"].take(rows.take(at_points), axis=0)

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from brainhost.checkpoint import Checkpoint
 from brainhost.game import HostedGame
+from brainhost.inspector.adapter import seconds_worked
 from brainhost.library.checked import Library
 
 MOST_TICKS = 30_000
@@ -87,7 +88,8 @@ class History:
 
     def __init__(self, game: HostedGame, stamp: Stamp) -> None:
         self._segments: list[Segment] = []
-        self.size = 0
+        self._forgotten: list[Tick] = []
+        self.size = self._credit = 0
         self.first = self.last = stamp.step
         self._copy(game, stamp)
 
@@ -102,7 +104,7 @@ class History:
     def _copy(self, game: HostedGame, stamp: Stamp) -> None:
         began = time.perf_counter()
         checkpoint = Checkpoint(game)
-        due = _seconds_worked(game) + _TIME_BETWEEN_COPIES * (time.perf_counter() - began)
+        due = seconds_worked(game) + _TIME_BETWEEN_COPIES * (time.perf_counter() - began)
         self._segments.append(Segment(stamp, checkpoint, due))
         self.size += checkpoint.size
 
@@ -110,8 +112,12 @@ class History:
         segment, size = self._segments[-1], tick.size
         segment.ticks.append(tick)
         segment.size += size
+        # One request is freed as one is kept, so that the next lands in that memory, and not in new pages.
+        self._credit = min(self._credit, 0) + size
+        while self._forgotten and self._credit > 0:
+            self._credit -= self._forgotten.pop().size
         self.size, self.last = self.size + size, tick.stamp.step
-        is_long = len(segment.ticks) >= _SHORTEST_SEGMENT and _seconds_worked(game) > segment.next_copy_at
+        is_long = len(segment.ticks) >= _SHORTEST_SEGMENT and seconds_worked(game) > segment.next_copy_at
         if is_long or segment.size > limit // 5 or len(segment.ticks) >= _LONGEST_SEGMENT:
             self._copy(game, tick.stamp)
 
@@ -121,15 +127,14 @@ class History:
         needed = newest.checkpoint.size + (newest.ticks[-1].size if newest.ticks else 0)
         return self.size + needed > limit or self.last - self.first >= MOST_TICKS
 
-    def slide(self, limit: int) -> None:
+    def slide(self, limit: int, *, is_gradual: bool) -> None:
         """Forgets the oldest ticks, but never the newest copy."""
         while len(self._segments) > 1 and (
             self.size > limit * _SLIDING_SHARE or self.last - self.first > MOST_TICKS * _SLIDING_SHARE
         ):
             oldest = self._segments.pop(0)
+            self._forgotten = oldest.ticks[::-1]
             self.size -= oldest.size + oldest.checkpoint.size
             self.first = self._segments[0].stamp.step
-
-
-def _seconds_worked(game: HostedGame) -> float:
-    return sum(game.costs.by_phase.values())
+        if not is_gradual:
+            self._forgotten.clear()

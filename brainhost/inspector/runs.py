@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from brainhost.inspector import adapter
 from brainhost.inspector.history import Past, Segment, Tick
-from brainhost.kernel.storage import grown
+from brainhost.kernel.storage import IntMap, grown
 from brainhost.wire.codec import unpack
 
 STILL_RUNNING = np.iinfo(np.int64).max
@@ -45,7 +45,7 @@ class Totals(NamedTuple):
 
 
 class Runs:
-    """Rows are in the order of run ids, so an outer run comes before those inside it."""
+    """The rows of one agent are in the order of their starts: an outer run, then those inside it."""
 
     def __init__(self, segment: Segment) -> None:
         self.origin = self.stamp = segment.stamp
@@ -54,9 +54,10 @@ class Runs:
         self.live: Rows = np.zeros(0, np.intp)
         self.counted_from = self.origin, Totals(Counter(), defaultdict(float), defaultdict(float))
         self._earlier = self.counted_from[1].copy()  # of the rows that were let go
-        self._numbers: dict[Label, int] = {}
+        self._numbers: dict[tuple[str, str], int] = {}
         self._columns = {name: np.zeros(0, element) for name, element in _COLUMNS.items()}
         self._count = 0
+        self._rows_by_run = IntMap()  # of those that are live, counted from 1
         found = adapter.running_in(segment.checkpoint.resume())
         found["label"] = self._label_numbers(found.pop("names"), found.pop("roles")).take(found.pop("name"))
         self._append({**found, "began": self.first, "began_time": self.origin.time})
@@ -82,8 +83,10 @@ class Runs:
             self.first, is_over = past.first, self["ended"] < past.first
             self._add_to(self._earlier, np.flatnonzero(is_over))
             kept = np.flatnonzero(~is_over)
-            self._columns = {name: column.take(kept, axis=0) for name, column in self._columns.items()}
+            for column in self._columns.values():
+                column[: len(kept)] = column.take(kept, axis=0)
             self._count, self.live = len(kept), kept.searchsorted(self.live)
+            self._index(self.live)
 
     def totals(self) -> Totals:
         """Since its origin."""
@@ -100,10 +103,11 @@ class Runs:
             totals.seconds[divmod(key, width)] += float(seconds[key])
 
     def _label_numbers(self, names: Sequence[str], roles: Sequence[str]) -> NDArray[np.int32]:
-        for label in (labels := list(map(Label, names, roles))):
+        labels = list(zip(names, roles, strict=True))
+        for label in dict.fromkeys(labels):
             if label not in self._numbers:
                 self._numbers[label] = len(self.labels)
-                self.labels.append(label)
+                self.labels.append(Label(*label))
         return np.array([self._numbers[label] for label in labels], np.int32)
 
     def _take(self, ticks: Sequence[Tick]) -> None:
@@ -134,30 +138,32 @@ class Runs:
             self.stamp = tick.stamp
 
     def _append(self, new: Mapping[str, Any]) -> None:
-        is_emit = new["run"] == 0
-        # An emit has no id. It takes the highest so far, and stands behind the run that owns it.
-        highest = new["run"].max(initial=self["run"][-1] if self._count else 0)
-        new = {**new, "run": np.where(is_emit, highest, new["run"]), "outcome": 0}
-        new |= {
-            "ended": np.where(is_emit, new["began"], STILL_RUNNING),
-            "ended_time": np.where(is_emit, new["began_time"], np.inf),
-        }
-        order = np.argsort(new["run"] + is_emit, kind="stable")
-        start, self._count = self._count, self._count + len(order)
-        for name, column in self._columns.items():
-            if self._count > len(column):
-                self._columns[name] = column = grown(column, self._count * 3 // 2)
-            column[start : self._count] = new[name].take(order, axis=0) if np.ndim(new[name]) else new[name]
-        self.live = np.concatenate([self.live, start + np.arange(len(order) - is_emit.sum())])
+        start, self._count = self._count, self._count + len(new["run"])
+        if self._count > len(self._columns["run"]):
+            self._columns = {name: grown(each, self._count * 3 // 2) for name, each in self._columns.items()}
+        # An emit has no id, and ends as it begins.
+        for name, values in {
+            **new,
+            "ended": new["began"],
+            "ended_time": new["began_time"],
+            "outcome": 0,
+        }.items():
+            self._columns[name][start : self._count] = values
+        rows = start + np.flatnonzero(new["run"])
+        self["ended"][rows], self["ended_time"][rows] = STILL_RUNNING, np.inf
+        self.live = np.concatenate([self.live, rows])
+        self._index(rows)
+
+    def _index(self, rows: Rows) -> None:
+        self._rows_by_run.put(self["run"].take(rows), rows.astype(np.int32) + 1)
 
     def _end(self, runs: NDArray[np.int64], steps: NDArray[np.int64], times: NDArray[np.float64]) -> None:
-        if len(self.live):
-            live_runs = self["run"].take(self.live)
-            places = live_runs.searchsorted(runs).clip(max=len(live_runs) - 1)
-            is_known = live_runs.take(places) == runs
-            rows = self.live.take(places[is_known])
-            self["ended"][rows], self["ended_time"][rows] = steps[is_known], times[is_known]
-            self.live = np.delete(self.live, places[is_known])
+        rows = self._rows_by_run.get(runs) - 1
+        self._rows_by_run.erase(runs)
+        known = np.flatnonzero(rows >= 0)
+        self["ended"].put(rows.take(known), steps.take(known))
+        self["ended_time"].put(rows.take(known), times.take(known))
+        self.live = self.live.compress(self["ended"].take(self.live) == STILL_RUNNING)
 
 
 def _joined(parts: Sequence[Mapping[str, Any]], key: str, element: Any) -> NDArray[Any]:

@@ -19,7 +19,7 @@ from brainhost.inspector.desk import Desk
 from brainhost.inspector.encoding import encode
 from brainhost.inspector.engines import EngineLine
 from brainhost.inspector.refusal import Refusal
-from brainhost.inspector.worker import Worker
+from brainhost.inspector.worker import SHARES_OF_TIME, Worker
 from brainhost.kernel.machine import OutOfPairs
 from brainhost.recording.reader import RecordingError
 
@@ -52,7 +52,7 @@ class Server:
         self._hosts = {name + f":{port}" * (port != 80) for name in ("127.0.0.1", "localhost")}
         self._files = {f"/{file.relative_to(PAGE).as_posix()}": file for file in PAGE.rglob("*.*")}
         self._files["/"] = PAGE / "index.html"
-        self._worker, self._engine = Worker(), EngineLine()
+        self._worker, self._engine = Worker(desk.games), EngineLine()
         self._is_closing = False
         self._thread = threading.Thread(
             target=lambda: asyncio.run(self._serve()), name="inspector", daemon=True
@@ -77,6 +77,7 @@ class Server:
         await runner.setup()
         await web.SockSite(runner, self._listener).start()
         while not self._is_closing:
+            self._worker.weigh_games()
             with suppress(RuntimeError):  # the worker was closed just now
                 await self._worker.run(self._desk.games.tidy)
             await asyncio.sleep(_TIDY_EVERY)
@@ -153,8 +154,8 @@ class Server:
         if kind == "frame":
             desk.note_view(page, ask)
         work = partial(desk.work[kind], ask)
-        if ask.optional("isRoutine", bool) and any(story.is_ticking for story in desk.games.stories.values()):
-            return await self._worker.run_paced(kind, work)
+        if ask.optional("isRoutine", bool) and kind in SHARES_OF_TIME:
+            return await self._worker.run_paced(kind, desk.games.story(ask.get("game", int)), work)
         return await self._worker.run(work)
 
 

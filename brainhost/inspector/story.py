@@ -1,6 +1,7 @@
 """One game, as the inspector follows it."""
 
 import math
+import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -39,6 +40,7 @@ class Story(Tap):
         self._runs: Runs | None = None
         self._reloads: tuple[Library, ...] = ()
         self._heard = -math.inf
+        self._answered = threading.Event()
         self._is_too_large = False
 
     def want(self, limit: int, *, is_watched: bool, is_held: bool) -> None:
@@ -55,6 +57,8 @@ class Story(Tap):
         if exchange.result["type"] == "decisions":
             self._heard = time.monotonic()
             self._note(exchange.request, exchange.reply, exchange.result)
+            if not self._answered.is_set():
+                self._answered.set()
 
     def closed(self) -> None:
         self.has_ended = True
@@ -89,7 +93,7 @@ class Story(Tap):
 
     def _fit(self, history: History) -> None:
         if not self.is_held:
-            history.slide(self.limit)
+            history.slide(self.limit, is_gradual=self.is_watched)
         if not self.is_watched and not (self._is_small() and history.size <= self.limit):
             self.history, self._is_too_large = None, self.limit > 0
 
@@ -98,6 +102,11 @@ class Story(Tap):
     @property
     def is_ticking(self) -> bool:
         return time.monotonic() - self._heard < _IDLE_AFTER
+
+    def await_answer(self, seconds: float) -> None:
+        """Returns just after a tick, when the longest time is left until the next."""
+        self._answered.clear()
+        self._answered.wait(seconds)
 
     def tidy(self) -> None:
         """Lets go of what no page wants any more, also in a game that has stopped ticking."""

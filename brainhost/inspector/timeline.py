@@ -21,7 +21,7 @@ def timeline_of(runs: Runs, past: Past, agent: int, step: int) -> list[dict[str,
     gaps = np.maximum(runs["began"][rows] - step, step - runs["ended"][rows])
     rows = rows[np.argsort(gaps, kind="stable")[:MOST_RUNS]]
     _look_up_outcomes(runs, past, rows)
-    rows = rows[np.lexsort((rows, runs["began"][rows]))]
+    rows.sort()
     keys = "run", "label", "target", "point", "score", "began", "ended", "began_time", "ended_time", "outcome"
     found = []
     for run, label, target, point, score, began, ended, began_time, ended_time, outcome in zip(

@@ -7,39 +7,62 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
+from brainhost.inspector.adapter import seconds_worked
+from brainhost.inspector.games import Games
+from brainhost.inspector.story import Story
+
 T = TypeVar("T")
 
-# Python runs one thread at a time, so whatever the worker takes, a busy game may lose.
-_SHARES_OF_TIME = {"frame": 0.035, "agent": 0.015, "layers": 0.005, "overview": 0.01}
-_SECONDS_AROUND_AN_ASK = 0.0003  # in the server's loop
-_LONGEST_WAIT = 3.0
+# Python runs one thread at a time, so whatever the worker takes, a game that never rests may lose.
+SHARES_OF_TIME = {"frame": 0.05, "agent": 0.012, "layers": 0.004, "overview": 0.007}
+
+_MOST_GENEROUS = 4  # times those shares, when games rest and the work fits between their ticks
+_NEVER_RESTING = 0.6  # the share of the time that games work, from which they count as such
+_SECONDS_AROUND_AN_ASK = 0.0002  # in the server's loop
+_LONGEST_WAITS = {"frame": 0.5, "agent": 1.0, "layers": 2.0, "overview": 5.0}
+_WAIT_FOR_A_TICK = 0.02
 
 
 class Worker:
-    def __init__(self) -> None:
-        self._executor = ThreadPoolExecutor(1, "inspector worker")
+    def __init__(self, games: Games) -> None:
+        self._games, self._executor = games, ThreadPoolExecutor(1, "inspector worker")
         self._due: defaultdict[str, float] = defaultdict(float)
         self._turns: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._generosity = 1.0
+        self._looked_at, self._worked = time.monotonic(), dict[int, float]()
 
     async def run(self, work: Callable[[], T]) -> T:
         return await asyncio.wrap_future(self._executor.submit(work))
 
-    async def run_paced(self, kind: str, work: Callable[[], T]) -> T:
+    async def run_paced(self, kind: str, story: Story, work: Callable[[], T]) -> T:
         """For what a page asks again and again. All pages together get that kind's share of the time."""
 
         def timed() -> T:
-            began = time.thread_time()
+            if story.is_ticking:
+                story.await_answer(_WAIT_FOR_A_TICK)
+            began, spent = time.monotonic(), time.thread_time()
             try:
                 return work()
             finally:
-                cost = time.thread_time() - began + _SECONDS_AROUND_AN_ASK
-                self._due[kind] = time.monotonic() + min(cost / _SHARES_OF_TIME[kind] - cost, _LONGEST_WAIT)
+                cost = time.thread_time() - spent + _SECONDS_AROUND_AN_ASK
+                self._due[kind] = began + min(
+                    cost / SHARES_OF_TIME[kind] / self._generosity, _LONGEST_WAITS[kind]
+                )
 
-        if kind not in _SHARES_OF_TIME:
+        if not any(each.is_ticking for each in self._games.stories.values()):
             return await self.run(work)
         async with self._turns[kind]:
             await asyncio.sleep(self._due[kind] - time.monotonic())
             return await self.run(timed)
+
+    def weigh_games(self) -> None:
+        """Finds how busy they have been since the last call."""
+        now, stories = time.monotonic(), self._games.stories
+        worked = {number: seconds_worked(story.session.game) for number, story in stories.items()}
+        busy = sum(seconds - self._worked.get(number, 0) for number, seconds in worked.items())
+        if busy > 0:
+            self._generosity = min(max(_NEVER_RESTING * (now - self._looked_at) / busy, 1), _MOST_GENEROUS)
+        self._looked_at, self._worked = now, worked
 
     def close(self) -> None:
         self._executor.shutdown(wait=False, cancel_futures=True)

@@ -5,7 +5,7 @@ import { app } from "../store.js";
 // By name: the axis that runs up or down the screen, and its sign.
 export const PLANES = { "xy↓": [1, 1], "xy↑": [1, -1], "xz↓": [2, 1], "xz↑": [2, -1] };
 
-const LONGEST_GLIDE_MS = 250;
+const LONGEST_GLIDE_MS = 600;
 
 export class Crowd {
   #rows = new Map();
