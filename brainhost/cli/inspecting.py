@@ -5,7 +5,7 @@ import os
 import socket
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -75,13 +75,12 @@ def _listen(port: int) -> socket.socket:
         raise Failure(f"the inspector cannot listen on port {port}: {cause}") from None
 
 
-@contextmanager
-def _serving(port: int, games: "Games", path: Path, watcher: Watcher | None) -> Iterator[str]:
+def _serve(port: int, games: "Games", path: Path, watcher: Watcher | None) -> str:
+    """Returns the address."""
     from brainhost.inspector.desk import Desk
     from brainhost.inspector.server import Server
 
-    with closing(Server(Desk(games, path, watcher), _listen(port))) as server:
-        yield server.url
+    return Server(Desk(games, path, watcher), _listen(port)).url
 
 
 @contextmanager
@@ -91,10 +90,9 @@ def tappers(port: int | None, watcher: Watcher) -> Iterator[list[Tapper]]:
         return
     from brainhost.inspector.games import Games
 
-    with _serving(port, games := Games(), watcher.path, watcher) as url:
-        # With the log: games that start a host take the first line of its output for its endpoint.
-        log.info("%s%s", _ANNOUNCEMENT, url)
-        yield [games.tap]
+    # In the log, since games that start a host take the first line of its output for its endpoint.
+    log.info("%s%s", _ANNOUNCEMENT, _serve(port, games := Games(), watcher.path, watcher))
+    yield [games.tap]
 
 
 def replay(playback: "Playback", file: Path, port: int) -> None:
@@ -103,8 +101,8 @@ def replay(playback: "Playback", file: Path, port: int) -> None:
     from brainhost.inspector.recorded import RecordedStory
 
     (games := Games()).add(RecordedStory(playback))
-    with suppress(KeyboardInterrupt), _serving(port, games, file, None) as url:
-        announce(url)
+    with suppress(KeyboardInterrupt):
+        announce(_serve(port, games, file, None))
         while True:
             time.sleep(60)
 

@@ -7,12 +7,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from brainhost.behaviours.explain import Table, leaving_no_trace, mind_of, tables_of
+from brainhost.behaviours.explain import Table, leaving_no_trace, mind_of, point_of, tables_of
 from brainhost.behaviours.explain.outline import explain_mind, value_of, variables_of
 from brainhost.behaviours.explain.senses import cone_of, explain_senses, last_positions
 from brainhost.behaviours.explain.tree import tree_of
 from brainhost.behaviours.minds import actives_of
-from brainhost.behaviours.nodes.choosing import Choosing
 from brainhost.behaviours.think import Mind
 from brainhost.expressions.values import Field
 from brainhost.game import HostedGame
@@ -127,8 +126,7 @@ def running_in(game: HostedGame) -> dict[str, Any]:
     for mind in director.minds.by_slot.values():
         for active, target in actives_of(mind):
             if (run := active.live_run(scene, target)) and (number := getattr(active, "run", 0)):
-                aim = active.target if isinstance(active, Choosing) else target
-                point = scene.point_of(mind.slot, aim) if run.role in ("decision", "task") else None
+                point = point_of(scene, mind, active, target)
                 rows.append((number, mind.slot, len(labels), run.target, point or _NOWHERE))
                 labels.append((run.name, run.role))
     columns = zip(*parts, *([zip(*rows, strict=True)] if rows else []), strict=True)

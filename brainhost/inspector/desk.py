@@ -15,7 +15,7 @@ from brainhost.inspector.overview import choices_of, overview_of
 from brainhost.inspector.refusal import Refusal
 from brainhost.inspector.saving import create
 from brainhost.inspector.sheets import sheet_of
-from brainhost.inspector.story import Story
+from brainhost.inspector.story import SMALL_WORLD, Story
 from brainhost.inspector.tuning import Tuning
 from brainhost.library.checked import Library
 from brainhost.library.diagnostics import Diagnostic
@@ -24,7 +24,7 @@ from brainhost.recording.cases import make_case
 Answer = dict[str, Any]
 
 _MOST_PROBLEMS = 50
-_TICKS_FOR_A_CASE = 600  # how far back it looks for the start of what the agent runs
+_TICKS_FOR_A_CASE, _TICKS_FOR_A_LARGE_CASE = 600, 60  # how far back it looks, at least, for what led there
 
 
 class Desk:
@@ -43,7 +43,6 @@ class Desk:
             "save": lambda _: {"files": self._tuner().save()},
             "revert": self._revert,
             "apply again": lambda _: {"lost": self._tuner().apply_again()},
-            "case": self._case,
         }
 
     def state(self) -> Answer:
@@ -108,22 +107,28 @@ class Desk:
         self._tuner().revert()
         return {}
 
-    def _case(self, ask: Ask) -> Answer:
-        step = ask.get("step", int)
-        past = self._story(ask).past_with(step)
+    def case_maker(self, ask: Ask) -> Callable[[], Answer]:
+        """What it returns may take seconds, and can run on any thread."""
+        story, step, agent = self._story(ask), ask.get("step", int), ask.entity("agent")
+        past = story.past_with(step)
         if not past.first < step <= past.last:
             raise Refusal("the history does not hold the snapshot of this tick; go to a later one")
-        segment = past.segment_before(step - _TICKS_FOR_A_CASE)
+        is_small = sum(past.tick(step).population) <= SMALL_WORLD
+        segment = past.segment_before(step - (_TICKS_FOR_A_CASE if is_small else _TICKS_FOR_A_LARGE_CASE))
         since: list[bytes | Library] = []
         for tick in past.ticks(segment.stamp.step, step):
             since += [*tick.reloads, bytes(tick.request)]
         folder = self._path if self._path.is_dir() else self._path.parent
-        case = make_case(segment.checkpoint, since, ask.entity("agent"), folder)
-        return {
-            "file": str(create(folder, case.file_name, case.text)),
-            "text": case.text,
-            "notes": case.notes,
-        }
+
+        def make() -> Answer:
+            case = make_case(segment.checkpoint, since, agent, folder)
+            return {
+                "file": str(create(folder, case.file_name, case.text)),
+                "text": case.text,
+                "notes": case.notes,
+            }
+
+        return make
 
 
 def _problem(diagnostic: Diagnostic) -> Answer:

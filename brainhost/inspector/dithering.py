@@ -14,7 +14,7 @@ LEAST_RETURNS = 2
 MOST_SHOWN = 12
 
 
-def ditherers(runs: Runs, until: Stamp, choosers: NDArray[np.int32]) -> dict[str, Any]:
+def ditherers(runs: Runs, oldest: Stamp, until: Stamp, choosers: NDArray[np.int32]) -> dict[str, Any]:
     """A return is the third run of A, B, A at one chooser. `choosers` is by kind and label."""
     rows = np.flatnonzero((runs["began_time"] > until.time - WINDOW) & (runs["began"] <= until.step))
     chooser = choosers[runs["kind"].take(rows), runs["label"].take(rows)]
@@ -43,7 +43,7 @@ def ditherers(runs: Runs, until: Stamp, choosers: NDArray[np.int32]) -> dict[str
         return {"agent": str(agent[latest]), "returns": count, "pairs": pairs, "step": step}
 
     return {
-        "window": WINDOW,
+        "seconds": min(WINDOW, until.time - oldest.time),
         "brief": BRIEF,
         "count": int((counts >= LEAST_RETURNS).sum()),
         "worst": [described(returns[firsts[each] + counts[each] - 1], int(counts[each])) for each in worst],

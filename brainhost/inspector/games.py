@@ -6,6 +6,7 @@ import time
 from collections.abc import Hashable
 
 from brainhost.host.session import Session
+from brainhost.inspector.history import History
 from brainhost.inspector.refusal import Refusal
 from brainhost.inspector.story import Story
 
@@ -25,7 +26,9 @@ class Games:
         self._lock = threading.Lock()
 
     def tap(self, session: Session) -> Story:
-        return self.add(Story(next(self._numbers), session))
+        story = Story(next(self._numbers), session)
+        story.history = History(session.game, story.stamp)  # its first tick shows whether it is too large
+        return self.add(story)
 
     def add(self, story: Story) -> Story:
         with self._lock:

@@ -4,6 +4,7 @@ from collections import Counter
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from brainhost.inspector import adapter
 from brainhost.inspector.dithering import ditherers
@@ -42,7 +43,7 @@ def _unlisted(brain: Brain) -> set[Label]:
 def overview_of(story: Story, step: int | None, *, starts_afresh: bool) -> dict[str, Any]:
     with story.moment(step) as (_, stamp, past):
         pass
-    with story.session.lock:
+    with story.locked():
         game, steps = story.session.game, story.stamp.step
         library, kinds, (by_phase, by_decision) = (
             game.library,
@@ -61,7 +62,7 @@ def overview_of(story: Story, step: int | None, *, starts_afresh: bool) -> dict[
             _brain(brain, {number for number, each in enumerate(brains, 1) if each is brain}, runs, totals)
             for brain in library.brains
         ],
-        "dithering": ditherers(runs, stamp, _choosers(library, kinds, runs)),
+        "dithering": ditherers(runs, past.stamp(past.first), stamp, _choosers(library, kinds, runs)),
         "costs": {
             "steps": steps,
             "phases": by_phase,
@@ -70,7 +71,7 @@ def overview_of(story: Story, step: int | None, *, starts_afresh: bool) -> dict[
     }
 
 
-def _choosers(library: Library, kinds: list[str], runs: Runs) -> np.ndarray[Any, Any]:
+def _choosers(library: Library, kinds: list[str], runs: Runs) -> NDArray[np.int32]:
     """By kind's number and label's number; 0 for what is not chosen."""
     table = np.zeros((len(kinds) + 1, len(runs.labels)), np.int32)
     for number, kind in enumerate(kinds, 1):

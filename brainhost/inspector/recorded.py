@@ -10,7 +10,6 @@ from brainhost.host.session import Message
 from brainhost.inspector.cursor import Cursor
 from brainhost.inspector.games import UNWATCHED_BYTES, UNWATCHED_GAMES, WATCHED_BYTES
 from brainhost.inspector.history import History, Past, Stamp
-from brainhost.inspector.refusal import Refusal
 from brainhost.inspector.story import Moment, Story
 from brainhost.recording.format import End, Exchanged, Files
 from brainhost.recording.playback import Playback, answer
@@ -99,8 +98,6 @@ class RecordedStory(Story):
         """Halts after each snapshot."""
         for entry, position in self._playback.recording.entries(self._position):
             self._position = position
-            if self.has_ended:
-                raise Refusal("the inspector is closing")
             if isinstance(entry, Files):
                 self.session.reload(library := self._playback.library(entry))
                 self.reloaded(library)

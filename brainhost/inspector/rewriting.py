@@ -43,17 +43,22 @@ def spliced(saved: str, changes: list[Splice]) -> str:
     """`saved` is the file's text as it is on disk, from which the splices' source was read."""
     newline = next(iter(re.findall(r"\r\n?|\n", saved)), "\n")
     parts, done = [], 0
-    for source, start, end, text in sorted(
-        changes, key=lambda each: (each.start, each.end, each.text[:1] == "\n", -_indent(each))
-    ):
+    for source, start, end, text in sorted(changes, key=_order):
+        if is_json(source.path) and "\n\t" in saved:  # which were read as spaces
+            text = re.sub(r"\n( +)", lambda found: "\n" + "\t" * len(found[1]), text)
         parts += [saved[done : index_in_saved(source.path, saved, start)], text.replace("\n", newline)]
         done = index_in_saved(source.path, saved, end)
     return "".join([*parts, saved[done:]])
 
 
-def _indent(splice: Splice) -> int:
-    """Of lines added at one place, the inner ones must come first."""
-    return len(splice.text) - len(splice.text.lstrip())
+def _order(splice: Splice) -> tuple[int, int, bool, int]:
+    """Of what is added at one place, the rest of the line comes first, and then the innermost lines."""
+    return (
+        splice.start,
+        splice.end,
+        splice.text.startswith("\n"),
+        len(splice.text.lstrip()) - len(splice.text),
+    )
 
 
 def _says(node: Node, value: Any) -> bool:

@@ -19,7 +19,7 @@ from brainhost.inspector.desk import Desk
 from brainhost.inspector.encoding import encode
 from brainhost.inspector.engines import EngineLine
 from brainhost.inspector.refusal import Refusal
-from brainhost.inspector.worker import SHARES_OF_TIME, Worker
+from brainhost.inspector.worker import SHARES_OF_TIME, Lane, Worker
 from brainhost.kernel.machine import OutOfPairs
 from brainhost.recording.reader import RecordingError
 
@@ -45,6 +45,8 @@ log = logging.getLogger(__name__)
 
 
 class Server:
+    """It runs for as long as the process does."""
+
     def __init__(self, desk: Desk, listener: socket.socket) -> None:
         self._desk, self._listener = desk, listener
         port = listener.getsockname()[1]
@@ -52,19 +54,8 @@ class Server:
         self._hosts = {name + f":{port}" * (port != 80) for name in ("127.0.0.1", "localhost")}
         self._files = {f"/{file.relative_to(PAGE).as_posix()}": file for file in PAGE.rglob("*.*")}
         self._files["/"] = PAGE / "index.html"
-        self._worker, self._engine = Worker(desk.games), EngineLine()
-        self._is_closing = False
-        self._thread = threading.Thread(
-            target=lambda: asyncio.run(self._serve()), name="inspector", daemon=True
-        )
-        self._thread.start()
-
-    def close(self) -> None:
-        """Its thread ends within a second, or with the process."""
-        self._is_closing = True
-        self._worker.close()
-        for story in self._desk.games.stories.values():
-            story.closed()
+        self._worker, self._slow_lane, self._engine = Worker(desk.games), Lane(), EngineLine()
+        threading.Thread(target=lambda: asyncio.run(self._serve()), name="inspector", daemon=True).start()
 
     async def _serve(self) -> None:
         app = web.Application(middlewares=[self._guard])
@@ -73,15 +64,13 @@ class Server:
         )
         quiet = logging.getLogger(f"{__name__}.http")
         quiet.disabled = True  # aiohttp logs a traceback for every malformed request
-        runner = web.AppRunner(app, access_log=None, logger=quiet, shutdown_timeout=0.1)
+        runner = web.AppRunner(app, access_log=None, logger=quiet)
         await runner.setup()
         await web.SockSite(runner, self._listener).start()
-        while not self._is_closing:
+        while True:
             self._worker.weigh_games()
-            with suppress(RuntimeError):  # the worker was closed just now
-                await self._worker.run(self._desk.games.tidy)
+            await self._worker.run(self._desk.games.tidy)
             await asyncio.sleep(_TIDY_EVERY)
-        await runner.cleanup()
 
     @web.middleware
     async def _guard(
@@ -135,8 +124,7 @@ class Server:
         except OutOfPairs:
             reply = encode({"number": number, "refusal": "this agent has more pairs than --max-pairs allows"})
         except Exception as error:
-            if not self._is_closing:
-                log.exception("a fault in the inspector; the games go on")
+            log.exception("a fault in the inspector; the games go on")
             reply = encode({"number": number, "refusal": f"a fault in the inspector: {error!r}"})
         try:
             await asyncio.wait_for(page.send_bytes(reply), _STALLED_AFTER)
@@ -146,11 +134,13 @@ class Server:
 
     async def _answer(self, page: int, ask: Ask) -> dict[str, Any]:
         desk = self._desk
-        kind = ask.one_of("ask", ("state", "steer", *desk.work))
+        kind = ask.one_of("ask", ("state", "steer", "case", *desk.work))
         if kind == "state":
             return desk.state() | {"engine": self._engine.state}
         if kind == "steer":
             return await self._engine.command(ask)
+        if kind == "case":
+            return await self._slow_lane.run(await self._worker.run(partial(desk.case_maker, ask)))
         if kind == "frame":
             desk.note_view(page, ask)
         work = partial(desk.work[kind], ask)

@@ -1,5 +1,6 @@
 """One decision as a page draws and edits it. The curves are sampled by the kernel."""
 
+import math
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -38,6 +39,7 @@ def sheet_of(library: Library, path: str) -> dict[str, Any] | None:
         "path": path,
         "place": place_in_words(decision.written.place),
         "combine": "points" if decision.points is not None else decision.combine,
+        "band": decision.band if math.isfinite(decision.band[1]) else None,
         "when": [condition.text for condition in (*decision.set_when, *decision.when)],
         "weightText": _text(written_at(decision.written, "weight")),
         "knobs": _knobs(library, decision, None, ("weight", "momentum", "priority")),

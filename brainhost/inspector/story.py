@@ -4,7 +4,7 @@ import math
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple
 
 from brainhost.game import HostedGame
@@ -12,12 +12,14 @@ from brainhost.host.session import Exchange, Message, Session, Tap
 from brainhost.inspector import adapter
 from brainhost.inspector.cursor import Cursor
 from brainhost.inspector.history import History, Past, Stamp, Tick
+from brainhost.inspector.refusal import Refusal
 from brainhost.inspector.runs import Runs
 from brainhost.library.checked import Library
 
 SMALL_WORLD = 1000  # entities; a larger one has a history only while a page shows it
 
 _IDLE_AFTER = 0.3  # seconds
+_LONGEST_TICK = 2.0
 _SHARED_BUFFER = 16_384  # a shorter message may lie in a buffer of libzmq's, and would keep all of it alive
 
 
@@ -103,6 +105,16 @@ class Story(Tap):
     def is_ticking(self) -> bool:
         return time.monotonic() - self._heard < _IDLE_AFTER
 
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """A game that is stuck must not take the pages of the others with it."""
+        if not self.session.lock.acquire(timeout=_LONGEST_TICK):
+            raise Refusal("the game is in the middle of a long tick")
+        try:
+            yield
+        finally:
+            self.session.lock.release()
+
     def await_answer(self, seconds: float) -> None:
         """Returns just after a tick, when the longest time is left until the next."""
         self._answered.clear()
@@ -113,7 +125,7 @@ class Story(Tap):
         if not self.is_watched:
             self.cursor, self._runs = Cursor(), None
         if self.history and (self.history.size > self.limit or not (self.is_watched or self._is_small())):
-            with self.session.lock:
+            with suppress(Refusal), self.locked():
                 if self.history:
                     self._fit(self.history)
 
@@ -131,11 +143,11 @@ class Story(Tap):
 
     def span(self, past: Past) -> tuple[int, int]:
         """The steps that a page may go to."""
-        return past.first, past.last
+        return min(past.first or 1, past.last), past.last
 
     def past_with(self, step: int) -> Past:
         """The history, with that step in it if it can be had."""
-        with self.session.lock:
+        with self.locked():
             if not self.history:
                 self._begin()
             return self._past()
@@ -147,7 +159,7 @@ class Story(Tap):
     def moment(self, step: int | None) -> Iterator[Moment]:
         """The game after that step, or the live one, which waits meanwhile."""
         if step is None:
-            with self.session.lock:
+            with self.locked():
                 if not self._is_following():
                     self._begin()
                 yield Moment(self.session.game, self.stamp, self._past())

@@ -43,7 +43,6 @@ class Tuning:
         return draft and {**draft.described, "isStale": draft.library.digest != self.watcher.library.digest}
 
     def turn(self, name: str, value: object) -> None:
-        """A value of None goes back to the file's."""
         draft, base = self._draft, self.watcher.saved
         if draft and draft.library.digest != self.watcher.library.digest:
             raise Refusal(f"{_CHANGED}; apply your changes to it, or revert them")
@@ -52,7 +51,7 @@ class Tuning:
             raise Refusal("the library no longer has that value")
         sharing = {each.name for each in knobs.sharing(knob)}
         values = {key: each for key, each in (draft.values if draft else {}).items() if key not in sharing}
-        if value is not None and (value := _checked(value, knob)) != knob.value:
+        if (value := _checked(value, knob)) != knob.value:
             values[name] = value
         self._try(base, values)
 

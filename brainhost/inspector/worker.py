@@ -1,11 +1,13 @@
 """The one thread that works for pages, and the pace that keeps it out of the games' way."""
 
 import asyncio
+import queue
+import threading
 import time
 from collections import defaultdict
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
+from concurrent.futures import Future
+from typing import Any, TypeVar
 
 from brainhost.inspector.adapter import seconds_worked
 from brainhost.inspector.games import Games
@@ -23,16 +25,38 @@ _LONGEST_WAITS = {"frame": 0.5, "agent": 1.0, "layers": 2.0, "overview": 5.0}
 _WAIT_FOR_A_TICK = 0.02
 
 
-class Worker:
+class Lane:
+    """Does one thing at a time on a thread of its own. Unlike an executor's, that never delays an exit."""
+
+    def __init__(self) -> None:
+        self._waiting: queue.SimpleQueue[tuple[Future[Any], Callable[[], Any]]] = queue.SimpleQueue()
+        threading.Thread(target=self._work, name="inspector worker", daemon=True).start()
+
+    async def run(self, work: Callable[[], T]) -> T:
+        self._waiting.put((future := Future[T](), work))
+        return await asyncio.wrap_future(future)
+
+    def _work(self) -> None:
+        while True:
+            _settle(*self._waiting.get())
+
+
+def _settle(future: Future[T], work: Callable[[], T]) -> None:
+    if future.set_running_or_notify_cancel():
+        try:
+            future.set_result(work())
+        except Exception as error:
+            future.set_exception(error)
+
+
+class Worker(Lane):
     def __init__(self, games: Games) -> None:
-        self._games, self._executor = games, ThreadPoolExecutor(1, "inspector worker")
+        super().__init__()
+        self._games = games
         self._due: defaultdict[str, float] = defaultdict(float)
         self._turns: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._generosity = 1.0
         self._looked_at, self._worked = time.monotonic(), dict[int, float]()
-
-    async def run(self, work: Callable[[], T]) -> T:
-        return await asyncio.wrap_future(self._executor.submit(work))
 
     async def run_paced(self, kind: str, story: Story, work: Callable[[], T]) -> T:
         """For what a page asks again and again. All pages together get that kind's share of the time."""
@@ -63,6 +87,3 @@ class Worker:
         if busy > 0:
             self._generosity = min(max(_NEVER_RESTING * (now - self._looked_at) / busy, 1), _MOST_GENEROUS)
         self._looked_at, self._worked = now, worked
-
-    def close(self) -> None:
-        self._executor.shutdown(wait=False, cancel_futures=True)

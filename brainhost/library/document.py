@@ -114,7 +114,8 @@ class DocumentReader:
             node = Scalar(place, event.end_mark.index, event.value, event.style or "")
         else:
             children, is_flow = [], bool(event.flow_style)
-            start = self._end - is_flow
+            # Its first event ends behind a bracket, and behind the first dash of a list that is not indented.
+            start = self._end - (is_flow or self._source.text[self._end - 1 : self._end + 1] in ("- ", "-\n"))
             while not isinstance(child := next(self._events), yaml.CollectionEndEvent):
                 children.append(self._node(child, depth + 1))
             last_end = self._end

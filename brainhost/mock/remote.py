@@ -68,11 +68,11 @@ class Remote:
 
     async def _talk(self) -> None:
         names = {str(entity): name for entity, name in enumerate(self._engine.stage.names) if entity}
-        told = None
+        told, stage = None, {"names": names, "size": self._engine.stage.size.tolist()}
         with suppress(aiohttp.ClientError, ConnectionError):  # the engine's own wait reports a lost host
             async with aiohttp.ClientSession() as session, session.ws_connect(self._url) as socket:
                 while not self._is_closing and not socket.closed:
-                    state = {"isPaused": self._is_paused, "status": self._status, "names": names}
+                    state = {"isPaused": self._is_paused, "status": self._status, **stage}
                     if state != told:
                         await socket.send_json(told := state)
                     with suppress(TimeoutError):

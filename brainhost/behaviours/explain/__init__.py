@@ -15,9 +15,9 @@ from brainhost.behaviours.explain.senses import explain_senses
 from brainhost.behaviours.minds import actives_of
 from brainhost.behaviours.nodes.active import AnyActive, Parent, begin
 from brainhost.behaviours.nodes.choosing import Choosing
-from brainhost.behaviours.nodes.leaves import Waiting
+from brainhost.behaviours.nodes.leaves import Errand, Waiting
 from brainhost.behaviours.roots import ORDERED, PINNED
-from brainhost.behaviours.scene import Target
+from brainhost.behaviours.scene import Scene, Target
 from brainhost.behaviours.think import Mind
 from brainhost.library.behaviours import Behaviour, Utility
 from brainhost.library.checked import Brain
@@ -76,7 +76,8 @@ def mind_of(director: Director, slot: int, brain: Brain) -> Mind:
         main = _running_at(brain.looped_root, (0, *step.path) if step.is_leaf else (), seat["began"])
     is_lost = option and option.decision.targets and not seat["target"]
     target_id = director.roots.lost_targets[slot] if is_lost else scene.world.ids[max(seat["target"], 0)]
-    return replace(mind, main=main, target=Target(int(seat["target"]), int(target_id)))
+    area = option.decision.area if option else None
+    return replace(mind, main=main, target=Target(int(seat["target"]), int(target_id), area))
 
 
 def _running_at(node: Behaviour, path: tuple[int, ...], deadline: float) -> AnyActive:
@@ -91,11 +92,25 @@ def _running_at(node: Behaviour, path: tuple[int, ...], deadline: float) -> AnyA
 def _running(director: Director, mind: Mind) -> list[dict[str, Any]]:
     running: list[dict[str, Any]] = []
     if mind.brain.choice and (root := _root_standing(director, mind, mind.brain.choice)).running:
-        running.append({"name": root.running.decision.name, "role": "decision", "target": root.target_id})
+        point = director.roots.point_of(mind.slot)
+        running.append(_run(root.running.decision.name, "decision", root.target_id, point))
     for active, target in actives_of(mind):
         if run := active.live_run(director.scene, target):
-            running.append({"name": run.name, "role": run.role, "target": run.target})
+            running.append(
+                _run(run.name, run.role, run.target, point_of(director.scene, mind, active, target))
+            )
     return running
+
+
+def _run(name: str, role: str, target: int, point: list[float] | None) -> dict[str, Any]:
+    return {"name": name, "role": role, "target": target, **({"point": point} if point else {})}
+
+
+def point_of(scene: Scene, mind: Mind, active: AnyActive, target: Target) -> list[float] | None:
+    """Where a running node's run has its target, if that is a point."""
+    if isinstance(active, Choosing | Errand):
+        return scene.point_of(mind.slot, active.target if isinstance(active, Choosing) else target)
+    return None
 
 
 def tables_of(director: Director, mind: Mind) -> list[Table]:

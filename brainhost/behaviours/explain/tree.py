@@ -28,9 +28,14 @@ def _row(depth: int, label: str, status: str, note: str = "") -> Row:
     return {"depth": depth, "node": label, "status": status, "note": note}
 
 
+def _tree_name(node: Behaviour) -> str:
+    return f"tree {node.trees[0].name}" if node.trees else ""
+
+
 def _resting(node: Behaviour, depth: int, status: str, levels: int = _IDLE_DEPTH) -> Iterator[Row]:
-    yield _row(depth, node.label, status)
-    for child in node.children if levels > 1 and not isinstance(node, Chooser) else ():
+    yield _row(depth, node.label, status, _tree_name(node))
+    is_folded = levels == 1 or status != "idle" or node.trees or isinstance(node, Chooser)
+    for child in () if is_folded else node.children:
         yield from _resting(child, depth + 1, "idle", levels - 1)
 
 
@@ -44,7 +49,7 @@ def _running(active: AnyActive, depth: int, scene: Scene) -> Iterator[Row]:
         yield from _states(active, depth, note, scene)
         return
     else:
-        yield _row(depth, label, "running", note)
+        yield _row(depth, label, "running", note or _tree_name(node))
     by_node = {(child.node if isinstance(child, Active) else child[0]): child for child in children}
     for each in by_node if isinstance(node, Chooser) else node.children:
         if isinstance(child := by_node.get(each), Active):

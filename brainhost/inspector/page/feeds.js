@@ -83,7 +83,7 @@ export function startFeeds() {
       },
     extras: () => ({ haveSheet: app.sheetKey }),
     take: takeAgent,
-    pause: () => (isLive() ? 100 : 1000),
+    pause: () => (isLive() ? 100 : 2000),
   });
   feed("frame", {
     question: () => where() && { ...where(), colouring: app.colouring },

@@ -4,7 +4,7 @@ import { app, change } from "../store.js";
 import { boundsOf } from "./crowd.js";
 import { extentOf, layersInView } from "./layers.js";
 
-const MARGIN = 56; // pixels
+const MARGIN = 48; // pixels
 
 export const camera = {
   x: 0, // the world's place at the centre
@@ -42,6 +42,7 @@ export const camera = {
   fit() {
     if (!app.frame) return;
     const boxes = layersInView().map(extentOf);
+    if (app.host.engine?.size) boxes.push(extentOf({ origin: [0, 0], size: app.host.engine.size }));
     if (app.frame.count || !boxes.length) boxes.push(boundsOf(app.frame.flat, [...app.frame.ids.keys()]));
     const [left, top] = [0, 1].map((side) => Math.min(...boxes.map((box) => box[side])));
     const [right, bottom] = [2, 3].map((side) => Math.max(...boxes.map((box) => box[side])));

@@ -31,12 +31,14 @@ function running(view) {
   return h(".doings", { role: "group", "aria-label": "Running" }, runs.length ? runs.map(chip) : h("span.faint", "It runs nothing."));
 }
 
-// Says which library the scores come from, whenever that is not plain.
+// Says which library the scores come from.
 function versionNote(view) {
   if (app.step === null || !app.host.canTune) return null;
   const note = (text, label, whatIf) => h(".version", h("span", text), h("button", { onclick: () => change({ whatIf }) }, label));
   if (app.whatIf) return note("Scored by the library as it is now. The world is as it was.", "Show as it was", false);
-  return view.library !== app.host.library && note("This tick ran on an earlier version of the library.", "Score it anew", true);
+  if (view.library !== app.host.library) return note("This tick ran on an earlier version of the library.", "Score it anew", true);
+  // It takes the room of the others, so that a curve does not move away as it is first dragged.
+  return view.tables.length > 0 && h(".version.plain", "Change a value to see how this tick would have scored.");
 }
 
 export function agentView() {

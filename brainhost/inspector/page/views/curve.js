@@ -31,8 +31,8 @@ class Plot {
     return this.spotOf(this.inverts ? 1 - across : across, this.first + clamp(y, 0, 1) * (this.last - this.first));
   }
 
-  handleAt(event, svg) {
-    const { x, y } = new DOMPoint(event.clientX, event.clientY).matrixTransform(svg.getScreenCTM().inverse());
+  handleAt(event, toScreen) {
+    const { x, y } = new DOMPoint(event.clientX, event.clientY).matrixTransform(toScreen.inverse());
     const across = clamp((x - LEFT) / (RIGHT - LEFT), 0, 1);
     const score = this.low + ((BOTTOM - y) / (BOTTOM - TOP)) * (this.high - this.low);
     return [this.inverts ? 1 - across : across, clamp((score - this.first) / (this.last - this.first || 1), 0, 1)];
@@ -56,8 +56,8 @@ function lineOf(samples, plot) {
 function handleView(handle, plot, put, label) {
   const [cx, cy] = plot.spotOfHandle(handle.at);
   const onpointerdown = (start) => {
-    const svg = start.currentTarget.ownerSVGElement;
-    drag(start, (event) => svg.isConnected && put(handle.moved(plot.handleAt(event, svg))));
+    const toScreen = start.currentTarget.getScreenCTM(); // as it is now, should the list above grow meanwhile
+    drag(start, (event) => put(handle.moved(plot.handleAt(event, toScreen))));
   };
   const onkeydown = (event) => {
     if (event.key in ARROWS) put(handle.moved(plot.nudged(handle.at, ARROWS[event.key], event.shiftKey ? 0.1 : 0.01)));
@@ -92,7 +92,7 @@ export function curveView({ name, knobs, samples, curveName }, found, range) {
   const share = found && range && clamp((found.input - range[0]) / (range[1] - range[0]), 0, 1);
   const [x, y] = Number.isFinite(share) ? plot.spotOf(share, found.score) : [];
   const { handles, added } = SHAPES[shape];
-  const ondblclick = (event) => canTune() && added && put(added(value, plot.handleAt(event, event.currentTarget)));
+  const ondblclick = (event) => canTune() && added && put(added(value, plot.handleAt(event, event.currentTarget.getScreenCTM())));
   return h("svg.curve", { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "group", "aria-label": `Curve of ${name}`, ondblclick },
     [0, 0.5, 1].map((score) => h("line.rule", { x1: LEFT, x2: RIGHT, y1: plot.spotOf(0, score)[1], y2: plot.spotOf(0, score)[1] })),
     h("polygon.area", { points: `${LEFT},${BOTTOM} ${line} ${RIGHT},${BOTTOM}` }),

@@ -25,7 +25,7 @@ function brainView({ name, rows, never }) {
     never.length > 0 && h("p.never", h("span", "Never chosen"), never.map(([name, role]) => h("span.tag", { title: role }, name))));
 }
 
-function ditheringView({ count, worst, window, brief }) {
+function ditheringView({ count, worst, seconds, brief }) {
   const pair = (each) => [swatch(each.name), h("span.what", each.name, targetOf(each) && h("span.target", ` → ${targetOf(each)}`))];
   const row = ({ agent, returns, pairs, step }) => {
     const onclick = () => {
@@ -35,9 +35,9 @@ function ditheringView({ count, worst, window, brief }) {
     return h("li", { key: agent }, h("button.plain.ditherer", { onclick, title: "Go to its last switch" },
       h("b", nameOf(agent)), pair(pairs[0]), "⇄", pair(pairs[1]), h("span.aside", `${returns}×`)));
   };
-  return section("Dithering", count ? `${counted(count, "agent")} in the last ${window} s` : null,
+  return section("Dithering", count ? `${counted(count, "agent")} in the last ${number(seconds, 2)} s` : null,
     count ? [h("ul", worst.map(row)), h("p.faint", "More momentum, a commit or a cooldown steadies a choice.")]
-      : h("p.faint", `In the last ${window} s nobody kept switching between two pairs within ${brief} s.`));
+      : h("p.faint", `In the last ${number(seconds, 2)} s nobody kept switching between two pairs within ${brief} s.`));
 }
 
 // Of the last few seconds; of the whole game if it stands still.

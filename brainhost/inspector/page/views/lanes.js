@@ -59,7 +59,7 @@ export function lanesView() {
       title: described(run),
       "data-step": run.began,
       style: { left: share(from), width: share(start + to - from), "--colour": colourOf(run.name) },
-    }, (to - from) / length > 0.02 && h("span", h("b", run.name), targetOf(run) && ` → ${targetOf(run)}`));
+    }, (to - from) / length > 0.04 && h("span", h("b", run.name), targetOf(run) && ` → ${targetOf(run)}`));
   };
 
   const onpointerdown = (down) => {

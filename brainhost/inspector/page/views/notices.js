@@ -44,7 +44,7 @@ function draft({ count, owners, diff, isStale }) {
       unfold("diff", "Diff"),
       h("button", { onclick: revert }, "Revert"),
       isStale ? h("button.primary", { onclick: applyAgain }, "Apply again") : h("button.primary", { onclick: save, title: "Ctrl+S" }, "Save")),
-    app.opened.has("diff") && h("pre.scroll", diff.map((line) => h("div", { class: kindOf(line) }, line.replace(/^@/, "")))));
+    app.opened.has("diff") && h("pre.scroll", diff.map((line) => h("div", { class: kindOf(line) }, line.replace(/^@/, "").replace(/^([+-])\s*/, "$1 ")))));
 }
 
 function madeCase({ file, text, notes }) {

@@ -21,7 +21,7 @@ export function verdictOf(pair, rows) {
   const rival = rows.find((row) => row !== pair && !row.reason);
   const gap = rival && score(Math.abs(pair.score - rival.score));
   if (pair === rows[0]) {
-    const lead = !rival ? "the only valid pair" : pair.score === rival.score ? `wins a tie with ${inWords(rival)}` : `${gap} ahead of ${inWords(rival)}`;
+    const lead = !rival ? "no other pair can win" : pair.score === rival.score ? `wins a tie with ${inWords(rival)}` : `${gap} ahead of ${inWords(rival)}`;
     return pair.isRunning || pair.note.includes("at random") ? lead : `${lead}; it takes over at the next think`;
   }
   const [weakest] = pair.isByPoints ? [] : pair.parts.filter((part) => part.score < 1).sort((a, b) => a.score - b.score);

@@ -57,7 +57,7 @@ function points(sheet, pair) {
     const found = pair.parts[place];
     const isLeftOut = found && found.score === 0 && found.input !== 0;
     return h("tr", { class: isLeftOut && "faint" },
-      h("td", knobs.points ? numberInput(`points ${place + 1}`, knobs.points) : h("code", name)),
+      h("td", h("span.faint", "add"), knobs.points ? numberInput(`points ${place + 1}`, knobs.points) : h("code", name)),
       h("td.faint", isLeftOut && "its 'when' is false, or an earlier item came first"),
       h("td.score", found ? `${found.score < 0 ? "" : "+"}${number(found.score)}` : "–"));
   })));
@@ -72,7 +72,7 @@ export function sheetView(view) {
   return h("section.sheet", { "aria-label": "Decision", style: { "--colour": colourOf(sheet.name) } },
     h("h3", swatch(sheet.name), h("b", sheet.name), targetOf(pair) && h("span.target", `→ ${targetOf(pair)}`),
       app.focus && h("button.link", { onclick: () => change({ focus: null }), title: "Show whichever pair runs" }, "unpin"),
-      h("span.aside", `${sheet.combine} · ${sheet.place}`)),
+      h("span.aside", [sheet.combine, sheet.band && `band ${sheet.band.join(" to ")}`, sheet.place].filter(Boolean).join(" · "))),
     h(".knobs", { key: sheet.path, onpointerdown: hold, onfocusin: hold },
       sheet.when.length > 0 && h("p.when", h("span.faint", "when "), h("code", sheet.when.join(" and "))),
       h(".weights",
