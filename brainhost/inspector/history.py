@@ -21,7 +21,7 @@ _SHORTEST_SEGMENT, _LONGEST_SEGMENT = 128, 2048  # in ticks; a look at the past 
 _TIME_BETWEEN_COPIES = 40  # times what a copy takes
 _BYTES_OF_A_TICK = 600
 _BYTES_OF_A_RUN = 160  # in runs.py, with the room that it grows into
-_BYTES_OF_A_CHARACTER = 250  # of a library, once that is compiled
+_BYTES_OF_A_CHARACTER = 100  # of a library, once that is compiled
 
 
 class Stamp(NamedTuple):

@@ -75,7 +75,7 @@ def test_a_python_input_that_answers_otherwise_is_told_of(bench, tmp_path):
     made = bench(NEEDS.replace("weight: 0.3", "weight: whim"), plugins=[plugin])
     for _ in range(6):
         made.step(tables=npcs(10))
-    assert made.ask("frame", step=3)["differsAt"] == "2"
+    assert made.ask("frame", step=3)["differsAt"] == "1"
 
 
 @pytest.mark.parametrize("body", ["walk", "{timeout: 9, do: walk}"])

@@ -55,8 +55,15 @@ export function agentView() {
       last && h("button", { onclick: () => seek(last.ended - 1) }, "Go to its last tick"))];
   }
   if (!view.entity.brain) return [heading(view.entity), factsView(view)];
-  const choices = [view.tables.map((table) => rankingView(table, view)), app.sheet && sheetView(view)];
-  const nodes = [treeView(view), goalsView(view)];
-  const leadsWithChoice = view.tables[0]?.path === view.entity.brain;
-  return [heading(view.entity), running(view), versionNote(view), leadsWithChoice ? [choices, nodes] : [nodes, choices], sensesView(view), factsView(view)];
+  return [
+    heading(view.entity),
+    running(view),
+    versionNote(view),
+    view.tables.map((table) => rankingView(table, view)),
+    app.sheet && sheetView(view),
+    treeView(view),
+    goalsView(view),
+    sensesView(view),
+    factsView(view),
+  ];
 }
