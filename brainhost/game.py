@@ -13,7 +13,8 @@ from brainhost.compiler.plan import plan_of
 from brainhost.errors import RequestError, TickTooLarge, bad_message
 from brainhost.kernel.machine import OutOfPairs
 from brainhost.library.checked import Brain, Library
-from brainhost.library.loader import load, load_sources, read_sources
+from brainhost.library.files import read_sources
+from brainhost.library.loader import load, load_sources
 from brainhost.limits import Limits, past_limit
 from brainhost.world import parts
 from brainhost.world.ingest import Ingest, label
@@ -23,8 +24,8 @@ from brainhost.world.world import World
 LibraryOrPath = Library | str | os.PathLike[str]
 
 
-def _loaded(library: LibraryOrPath) -> Library:
-    return library if isinstance(library, Library) else load(library)
+def _loaded(library: LibraryOrPath, limits: Limits) -> Library:
+    return library if isinstance(library, Library) else load(library, limits=limits)
 
 
 class Game:
@@ -37,7 +38,7 @@ class Game:
         self._ingest = Ingest(self._world, self._limits, self._notices)
         self._is_reloaded = self._is_in_a_tick = False
         self._just_declared: set[tuple[str | None, str]] = set()
-        self._use(library := _loaded(library))
+        self._use(library := _loaded(library, self._limits))
         self._director = Director(library, plan_of(library), self._world, self._notices, self._limits)
 
     def _use(self, library: Library) -> None:
@@ -59,7 +60,7 @@ class Game:
         library = (
             library
             if isinstance(library, Library)
-            else load_sources(read_sources(library), old.python_inputs)
+            else load_sources(read_sources(library, old.limits), old.python_inputs, old.limits)
         )
         self._just_declared |= {
             (kind, name)

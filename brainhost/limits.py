@@ -1,4 +1,4 @@
-"""How large a game may be. Each limit has a flag of `brainhost serve`."""
+"""How large a game and its library may be. Each limit has a flag of `brainhost serve`."""
 
 from dataclasses import dataclass
 
@@ -21,6 +21,9 @@ class Limits:
     path_cells: int = 1_000_000
     events: int = 100_000
     pairs: int = 1_000_000_000
+    library_size: int = 200_000
+    nesting: int = 100
+    lattice_points: int = 16_384
 
 
 def past_limit(limits: Limits, name: str, what: str) -> str:

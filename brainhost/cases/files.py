@@ -7,12 +7,14 @@ from pathlib import Path
 from brainhost.cases import values
 from brainhost.cases.definitions import Case, Refusal
 from brainhost.cases.steps import STEP, read_steps
+from brainhost.expressions.allowance import BYTES, Allowance
 from brainhost.library import reading
 from brainhost.library.diagnostics import Diagnostics, Mistake, Place, Source
 from brainhost.library.document import DocumentReader
 from brainhost.library.files import read_source
 from brainhost.library.nodes import Node, Scalar, Seq
 from brainhost.library.reading import Form, Keys
+from brainhost.limits import Limits
 
 CASE = Form(
     "a case",
@@ -43,12 +45,13 @@ def find_test_files(paths: Iterable[Path]) -> list[Path]:
     return list({os.path.realpath(file): file for file in found}.values())
 
 
-def read_cases(file: Path, text: str | None = None) -> list[Case]:
+def read_cases(file: Path, limits: Limits, text: str | None = None) -> list[Case]:
     """Raises LibraryError with every mistake in the file. `text` is that of one that is not saved yet."""
-    diagnostics, cases = Diagnostics(), []
-    with diagnostics.catching():
-        source = read_source(file) if text is None else Source(str(file), text)
-        roots = DocumentReader(diagnostics).read(source)
+    diagnostics, allowance, cases = Diagnostics(), Allowance(limits), []
+    with diagnostics.within_limits(Place(Source(str(file)))):
+        allowance.spend(BYTES, len((text or "").encode()))
+        source = read_source(file, allowance) if text is None else Source(str(file), text)
+        roots = DocumentReader(diagnostics, allowance).read(source)
         if not roots:
             raise Mistake(Place(source), "this file has no case; a case has a 'name' and 'steps'")
         for root in roots:

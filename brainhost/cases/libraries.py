@@ -9,9 +9,10 @@ from brainhost.cases.definitions import Case, Edit
 from brainhost.expressions.python_inputs import PythonInput
 from brainhost.library.checked import Library
 from brainhost.library.diagnostics import Diagnostic, Mistake, Source
-from brainhost.library.files import MOST_FILES, find_files, read_source
+from brainhost.library.files import find_files, read_sources
 from brainhost.library.loader import load_sources
 from brainhost.library.nodes import Scalar
+from brainhost.limits import Limits
 
 HOW_TO_NAME_ONE = "to play another library, give the case its path, as in 'library: ../brains'"
 
@@ -21,44 +22,41 @@ Sources = tuple[Source, ...]
 class Libraries:
     """Reads and loads a library once, however many cases play it."""
 
-    def __init__(self, inputs: Sequence[PythonInput] = ()) -> None:
-        self._inputs = inputs
+    def __init__(self, inputs: Sequence[PythonInput], limits: Limits) -> None:
+        self._inputs, self.limits = inputs, limits
         self._sources: dict[Path, Sources] = {}
         self._loaded: dict[Sources, Library] = {}
 
     def load(self, sources: Sources) -> Library:
         """Every library of every case is loaded here. Raises LibraryError."""
         if sources not in self._loaded:
-            self._loaded[sources] = load_sources(list(sources), self._inputs)
+            self._loaded[sources] = load_sources(list(sources), self._inputs, self.limits)
         return self._loaded[sources]
 
     def sources_of(self, case: Case) -> Sources:
         if isinstance(case.library, Scalar):
             return (Source("library", case.library.text),)
-        path = library_path(case)
+        path = self.path_of(case)
         if path not in self._sources:
-            files = _brain_files(path, case)
-            if not files:
+            if not self._has_brain_files(path, case):
                 raise Mistake(case.place, f"there is no brain file in {path}; {HOW_TO_NAME_ONE}")
-            if len(files) > MOST_FILES:
-                raise Mistake(case.place, f"{path} has more than {MOST_FILES} brain files; {HOW_TO_NAME_ONE}")
-            self._sources[path] = tuple(map(read_source, files))
+            self._sources[path] = tuple(read_sources(path, self.limits))
         return self._sources[path]
 
+    def path_of(self, case: Case) -> Path:
+        """What the case names, or its file's folder, or from a folder of tests alone the one above."""
+        if isinstance(case.library, Path):
+            return case.library
+        folder = Path(case.place.source.path).parent
+        if folder in self._sources or self._has_brain_files(folder, case):
+            return folder
+        return Path(os.path.normpath(folder / ".."))
 
-def _brain_files(path: Path, case: Case) -> list[Path]:
-    try:
-        return find_files(path)
-    except OSError as error:
-        raise Mistake(case.place, f"cannot read {error.filename}: {error.strerror}") from None
-
-
-def library_path(case: Case) -> Path:
-    """The one that the case names, or its file's folder, or from a folder of tests alone the one above."""
-    if isinstance(case.library, Path):
-        return case.library
-    folder = Path(case.place.source.path).parent
-    return folder if _brain_files(folder, case) else Path(os.path.normpath(folder / ".."))
+    def _has_brain_files(self, path: Path, case: Case) -> bool:
+        try:
+            return bool(find_files(path, self.limits))
+        except OSError as error:
+            raise Mistake(case.place, f"cannot read {error.filename}: {error.strerror}") from None
 
 
 def edited(sources: Sources, edit: Edit) -> Sources:

@@ -8,7 +8,7 @@ from brainhost.cases.definitions import Case, Outcome, Problem, Refusal, Step
 from brainhost.cases.expectations import Mismatch, mismatch_of, shown
 from brainhost.cases.failures import failure, mistakes, step_failure
 from brainhost.cases.files import read_cases
-from brainhost.cases.libraries import HOW_TO_NAME_ONE, Libraries, Sources, in_test_file, library_path
+from brainhost.cases.libraries import HOW_TO_NAME_ONE, Libraries, Sources, in_test_file
 from brainhost.cases.player import NotRunning, Player
 from brainhost.library.diagnostics import Diagnostic, Diagnostics, LibraryError, Mistake
 
@@ -20,7 +20,7 @@ def run_files(files: Iterable[Path], libraries: Libraries, word: str = "") -> It
     """Of the cases whose name holds `word`. A malformed file is one outcome, whatever its names."""
     for file in files:
         try:
-            cases = read_cases(file)
+            cases = read_cases(file, libraries.limits)
         except LibraryError as error:
             yield Outcome(
                 file, error.errors[0].place.line, file.name, 0, mistakes(error.errors), is_case=False
@@ -45,7 +45,7 @@ def run_case(case: Case, libraries: Libraries, diagnostics: Diagnostics) -> Prob
     except Mistake as mistake:
         return mistakes([Diagnostic(mistake.place, "error", str(mistake))])
     except LibraryError as error:
-        notes = [] if case.library else [f"note: the library is {library_path(case)}; {HOW_TO_NAME_ONE}"]
+        notes = [] if case.library else [f"note: the library is {libraries.path_of(case)}; {HOW_TO_NAME_ONE}"]
         return mistakes([in_test_file(each, case) for each in error.errors], *notes)
 
 

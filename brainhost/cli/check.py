@@ -5,10 +5,12 @@ from typing import Annotated
 
 import typer
 
+from brainhost.cli import library_limits
 from brainhost.cli.failure import Failure
 from brainhost.compiler.plan import plan_of
 from brainhost.library.diagnostics import LibraryError
 from brainhost.library.loader import load
+from brainhost.limits import Limits
 
 LibraryPath = Annotated[Path, typer.Argument(metavar="PATH", help="A brain file, or a folder of them.")]
 PluginFiles = Annotated[
@@ -26,11 +28,18 @@ def counted(count: int, noun: str) -> str:
     return f"{count} {noun}{'' if count == 1 else 's'}"
 
 
-def check(path: LibraryPath, plugins: PluginFiles = None) -> None:
+def check(
+    path: LibraryPath,
+    plugins: PluginFiles = None,
+    max_library_size: library_limits.Size = Limits.library_size,
+    max_nesting: library_limits.Nesting = Limits.nesting,
+    max_lattice_points: library_limits.LatticePoints = Limits.lattice_points,
+) -> None:
     """Print every error and warning in a library. Exits with 1 if there is an error."""
     require_existing(path)
+    limits = library_limits.limits_of(max_library_size, max_nesting, max_lattice_points)
     try:
-        library = load(path, plugins=plugins or ())
+        library = load(path, plugins=plugins or (), limits=limits)
     except LibraryError as error:
         print(f"{error}\n{counted(len(error.errors), 'error')}")
         raise typer.Exit(1) from None

@@ -6,7 +6,9 @@ from typing import Annotated, Any
 
 import typer
 
+from brainhost.cli import library_limits
 from brainhost.cli.check import PluginFiles
+from brainhost.limits import Limits
 
 
 def _between(low: float, high: float) -> Callable[[float | None], float | None]:
@@ -80,6 +82,9 @@ def loadtest(
             rich_help_panel="Report",
         ),
     ] = None,
+    max_library_size: library_limits.Size = Limits.library_size,
+    max_nesting: library_limits.Nesting = Limits.nesting,
+    max_lattice_points: library_limits.LatticePoints = Limits.lattice_points,
 ) -> None:
     """Play a library in a made-up world of any size, and measure how the host keeps up."""
     from brainhost.cli.loadtesting import Order, carry_out
@@ -89,6 +94,7 @@ def loadtest(
             path=path,
             connect=connect,
             plugins=plugins or [],
+            limits=library_limits.limits_of(max_library_size, max_nesting, max_lattice_points),
             timeout=timeout,
             agents=agents,
             games=games,

@@ -9,11 +9,13 @@ from pathlib import Path
 
 import typer
 
+from brainhost.cli import library_limits
 from brainhost.cli.check import counted, require_existing
 from brainhost.cli.failure import Failure
 from brainhost.cli.output import write_output
 from brainhost.library.diagnostics import LibraryError, printable
 from brainhost.library.loader import load as load_library
+from brainhost.limits import Limits
 from brainhost.loadtest.link import HostTrouble, TooLarge
 from brainhost.loadtest.load import MOST_AGENTS, MOST_TICKS, Load
 from brainhost.loadtest.progress import Progress
@@ -37,6 +39,7 @@ class Order:
     path: Path | None
     connect: str | None
     plugins: list[Path]
+    limits: Limits
     timeout: float
     agents: int
     games: int
@@ -58,7 +61,8 @@ def carry_out(order: Order) -> None:
         host = None
         try:
             if (endpoint := order.connect) is None:
-                flags = (f"--plugin={plugin}" for plugin in order.plugins)
+                flags = [f"--plugin={plugin}" for plugin in order.plugins]
+                flags += library_limits.as_flags(order.limits)
                 host = stack.enter_context(HostProcess((order.path or Path()).absolute(), *flags))
                 endpoint = host.endpoint
             _test(order, endpoint, meet_host(endpoint, order.timeout, blueprint))
@@ -83,7 +87,7 @@ def _survey(order: Order) -> Blueprint:
     require_existing(path := order.path or Path())
     try:
         with redirect_stdout(sys.stderr):  # a plugin may print
-            return Survey(load_library(path, plugins=order.plugins)).blueprint()
+            return Survey(load_library(path, plugins=order.plugins, limits=order.limits)).blueprint()
     except LibraryError as error:
         if order.path is None:
             advice = "give the PATH of one, or --connect ENDPOINT"

@@ -5,12 +5,13 @@ from typing import Annotated
 
 import typer
 
+from brainhost.cli import library_limits
 from brainhost.cli.check import LibraryPath, PluginFiles, counted, require_existing
 from brainhost.cli.failure import Failure
 from brainhost.cli.output import write_output
 from brainhost.library.diagnostics import LibraryError
-from brainhost.library.files import find_files, read_source
 from brainhost.library.loader import load
+from brainhost.limits import Limits
 from brainhost.plot.charts import charts_of
 from brainhost.plot.curves import draw_chart
 from brainhost.plot.outline import outline_of, summary_of
@@ -26,6 +27,9 @@ def plot(
         typer.Option(metavar="FILE", help="The SVG file to write. Default: NAME.plot.svg, in this folder."),
     ] = None,
     plugins: PluginFiles = None,
+    max_library_size: library_limits.Size = Limits.library_size,
+    max_nesting: library_limits.Nesting = Limits.nesting,
+    max_lattice_points: library_limits.LatticePoints = Limits.lattice_points,
 ) -> None:
     """Draw a library's brains, curves and considerations to an SVG file."""
     require_existing(path)
@@ -33,12 +37,13 @@ def plot(
     out = out or Path(f"{name}.plot.svg")
     if out.suffix.lower() != ".svg":
         raise Failure(f"plot writes SVG, so --out needs a name that ends in .svg, not {out}")
+    limits = library_limits.limits_of(max_library_size, max_nesting, max_lattice_points)
     try:
-        library = load(path, plugins=plugins or ())
+        library = load(path, plugins=plugins or (), limits=limits)
     except LibraryError as error:
         print(error)
         raise Failure(f"{path} has {counted(len(error.errors), 'error')}, so nothing was drawn") from None
-    written = Written(map(read_source, find_files(path)))
+    written = Written(library)
     brains = [
         draw_brain(brain.name, summary_of(brain), outline_of(brain, written)) for brain in library.brains
     ]

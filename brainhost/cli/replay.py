@@ -7,15 +7,17 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from brainhost.cases.files import is_test_file
-from brainhost.cli import inspecting
+from brainhost.cli import inspecting, library_limits
 from brainhost.cli.check import PluginFiles, counted, require_existing
 from brainhost.cli.failure import Failure
 from brainhost.examples import write_new_files
 from brainhost.expressions.python_inputs import PythonInput
 from brainhost.kernel import simd
 from brainhost.library.diagnostics import LibraryError
-from brainhost.library.loader import load_sources, read_sources
+from brainhost.library.files import read_sources
+from brainhost.library.loader import load_sources
 from brainhost.library.plugins import inputs_of
+from brainhost.limits import Limits
 
 if TYPE_CHECKING:
     from brainhost.recording.format import End
@@ -38,6 +40,9 @@ def replay(
     ] = None,
     inspect: inspecting.Port = None,
     plugins: PluginFiles = None,
+    max_library_size: library_limits.Size = Limits.library_size,
+    max_nesting: library_limits.Nesting = Limits.nesting,
+    max_lattice_points: library_limits.LatticePoints = Limits.lattice_points,
 ) -> None:
     """Play a recording again. Exits with 1 if a reply differs, or if the file is damaged."""
     from brainhost.recording.playback import Playback
@@ -54,7 +59,8 @@ def replay(
         recording, inputs = Recording(file), inputs_of(plugins or ())
         playback = Playback(recording, inputs)
         if edited:
-            _try_edit(playback, edited, inputs)
+            asked = library_limits.limits_of(max_library_size, max_nesting, max_lattice_points)
+            _try_edit(playback, edited, inputs, library_limits.wider(asked, recording.start.limits))
         elif case is not None:
             _write_case(playback, case, out or Path())
         elif inspect is not None:
@@ -93,11 +99,11 @@ def _tell_of_end(end: "End") -> None:
         print(f"note: the game may have gone on after the recording: {end.trouble}")
 
 
-def _try_edit(playback: "Playback", path: Path, inputs: list[PythonInput]) -> None:
+def _try_edit(playback: "Playback", path: Path, inputs: list[PythonInput], limits: Limits) -> None:
     from brainhost.recording.edits.report import report_of_edit
 
     require_existing(path)
-    report, end = report_of_edit(playback, load_sources(read_sources(path), inputs))
+    report, end = report_of_edit(playback, load_sources(read_sources(path, limits), inputs, limits))
     print(report)
     _tell_of_end(end)
 

@@ -11,7 +11,7 @@ from typing import Annotated, Any
 import psutil
 import typer
 
-from brainhost.cli import inspecting, metrics, recording
+from brainhost.cli import inspecting, library_limits, metrics, recording
 from brainhost.cli.check import LibraryPath, PluginFiles, counted, require_existing
 from brainhost.cli.failure import Failure
 from brainhost.host.memory import share_one_heap
@@ -88,6 +88,9 @@ def serve(
     max_path_cells: Annotated[int, _limit("Cells that path searches visit in a tick.")] = Limits.path_cells,
     max_events: Annotated[int, _limit("Events and orders in a snapshot.")] = Limits.events,
     max_pairs: Annotated[int, _limit("Pairs looked at in a tick.", 2**62)] = Limits.pairs,
+    max_library_size: library_limits.Size = Limits.library_size,
+    max_nesting: library_limits.Nesting = Limits.nesting,
+    max_lattice_points: library_limits.LatticePoints = Limits.lattice_points,
 ) -> None:
     """Run a library for any games that connect, and reload it on every save."""
     share_one_heap()
@@ -107,10 +110,13 @@ def serve(
         path_cells=max_path_cells,
         events=max_events,
         pairs=max_pairs,
+        library_size=max_library_size,
+        nesting=max_nesting,
+        lattice_points=max_lattice_points,
     )
     try:
         instruction_set = simd.start()
-        watcher = Watcher(path, plugins or [])
+        watcher = Watcher(path, plugins or [], limits)
         router = Router(bind, limits.message_bytes)
     except LibraryError as error:
         typer.echo(error, err=True)

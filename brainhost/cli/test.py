@@ -10,11 +10,13 @@ from brainhost.cases.files import find_test_files, is_test_file
 from brainhost.cases.junit import junit_xml
 from brainhost.cases.libraries import Libraries
 from brainhost.cases.runner import run_files
+from brainhost.cli import library_limits
 from brainhost.cli.check import PluginFiles, counted, require_existing
 from brainhost.cli.failure import Failure
 from brainhost.cli.output import write_output
 from brainhost.library.diagnostics import LibraryError
 from brainhost.library.plugins import inputs_of
+from brainhost.limits import Limits
 
 
 def test(
@@ -27,11 +29,15 @@ def test(
     ] = "",
     junit: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write JUnit XML here.")] = None,
     plugins: PluginFiles = None,
+    max_library_size: library_limits.Size = Limits.library_size,
+    max_nesting: library_limits.Nesting = Limits.nesting,
+    max_lattice_points: library_limits.LatticePoints = Limits.lattice_points,
 ) -> None:
     """Play the cases in *.test.yaml files. Exits with 1 if one fails, or if there is none."""
     files = _test_files(paths)
+    limits = library_limits.limits_of(max_library_size, max_nesting, max_lattice_points)
     try:
-        libraries = Libraries(inputs_of(plugins or ()))
+        libraries = Libraries(inputs_of(plugins or ()), limits)
     except LibraryError as error:
         print(error)
         raise Failure("a plugin could not be loaded, so no case ran") from None

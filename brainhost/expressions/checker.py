@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Protocol, TypeVar
 
 from brainhost.expressions import operators, senses, terms
+from brainhost.expressions.allowance import ALL_PARTS, PARTS, Allowance
 from brainhost.expressions.calls import CALLED_NAMES, Calls
 from brainhost.expressions.history import BARE_HISTORY, History
 from brainhost.expressions.parsing import Expression
@@ -27,10 +28,6 @@ from brainhost.expressions.values import (
 )
 from brainhost.spelling import suggest
 
-MOST_DEPTH = 100
-MOST_EXPANDED = 100_000
-MOST_STEPS = 300_000
-
 T = TypeVar("T")
 
 _CONSTANTS: dict[str, Value] = {
@@ -48,15 +45,11 @@ class Report(Protocol):
     ) -> None: ...
 
 
-class TooMuchWork(Exception):
-    """The library's expressions, taken together, are past the limit."""
-
-
 @dataclass
 class Checker:
     declarations: Declarations
     report: Report
-    steps: int = 0
+    allowance: Allowance
     expanded_size: int = 0
     site_reads: int = 0
     # An input is checked once for each scope, whatever its site unless it reads that: its value and size.
@@ -99,13 +92,12 @@ class Walk:
         return self.visit_as(node, lambda value: value)
 
     def visit_as(self, node: ast.expr, convert: Callable[[Value], T]) -> T:
-        self.checker.steps += 1
+        allowance = self.checker.allowance
+        allowance.spend(ALL_PARTS)
         self.checker.expanded_size += 1
-        if self.checker.steps > MOST_STEPS:
-            raise TooMuchWork
         try:
-            if self.depth >= MOST_DEPTH:
-                raise OutOfScope(f"expressions may nest {MOST_DEPTH} deep, inputs included")
+            if not allowance.admits_depth(self.depth + 1):
+                raise OutOfScope(allowance.too_deep("expressions", "inputs"))
             deeper = Walk(self.checker, self.expression, self.scope, self.inputs_entered, self.depth + 1)
             return convert(deeper._value_of(node))
         except Misuse as misuse:
@@ -320,9 +312,11 @@ class Walk:
         expanded = checker.expanded.get(key)
         if expanded is None:
             raise AlreadyReported
+        if size_before + expanded[1] > checker.allowance.most(PARTS):
+            raise Misuse(checker.allowance.refusal(PARTS))
+        # What was not walked again must still be compiled again.
+        checker.allowance.spend(ALL_PARTS, size_before + expanded[1] - checker.expanded_size)
         checker.expanded_size = size_before + expanded[1]
-        if checker.expanded_size > MOST_EXPANDED:
-            raise Misuse(f"with its inputs expanded, an expression may have {MOST_EXPANDED} parts")
         return expanded[0]
 
     def _attribute(self, owner_node: ast.expr, name: str) -> Value:

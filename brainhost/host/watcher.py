@@ -20,9 +20,10 @@ from brainhost.compiler.plan import plan_of
 from brainhost.expressions.python_inputs import PythonInput
 from brainhost.library.checked import Library
 from brainhost.library.diagnostics import Diagnostic, LibraryError, Place, Source
-from brainhost.library.files import find_files
-from brainhost.library.loader import load_sources, read_sources
+from brainhost.library.files import find_files, read_sources
+from brainhost.library.loader import load_sources
 from brainhost.library.plugins import is_neighbour, lines_of, merged, run_plugin
+from brainhost.limits import Limits
 
 LOOK_EVERY = 0.04
 AT_REST_AFTER = 0.1
@@ -32,9 +33,9 @@ States = dict[Path, object]
 log = logging.getLogger(__name__)
 
 
-def _state_of(path: Path) -> object:
+def _state_of(path: Path, limits: Limits) -> object:
     try:
-        files = find_files(path)
+        files = find_files(path, limits)
     except OSError as error:
         return error.errno
     return [(file, _state_of_file(file)) for file in files]
@@ -109,9 +110,9 @@ class _Plugins:
 class Watcher:
     """`outcomes` gets each new library, or its errors."""
 
-    def __init__(self, path: Path, plugins: Sequence[Path] = ()) -> None:
-        self.path, self._plugins = path, _Plugins(plugins)
-        self._brains, self._code = _state_of(path), self._code_now()
+    def __init__(self, path: Path, plugins: Sequence[Path], limits: Limits) -> None:
+        self.path, self._plugins, self._limits = path, _Plugins(plugins), limits
+        self._brains, self._code = _state_of(path, limits), self._code_now()
         with redirect_stdout(sys.stderr):
             self.library = self._prepared(None)  # the last good one
         self.saved = self.library  # the same, unless other texts are being tried out
@@ -124,7 +125,7 @@ class Watcher:
         return _states_of([*self._plugins.paths, *self._plugins.neighbours])
 
     def _prepared(self, earlier: Library | None) -> Library:
-        library = load_sources(read_sources(self.path), self._plugins.inputs())
+        library = load_sources(read_sources(self.path, self._limits), self._plugins.inputs(), self._limits)
         plan_of(library, earlier)  # now, so that no tick waits for it
         return library
 
@@ -138,7 +139,7 @@ class Watcher:
     def _watch(self) -> None:
         while True:
             time.sleep(LOOK_EVERY)
-            brains, code = _state_of(self.path), self._code_now()
+            brains, code = _state_of(self.path, self._limits), self._code_now()
             if (brains, code) == (self._brains, self._code):
                 continue
             at_rest = time.monotonic() + AT_REST_AFTER
@@ -150,7 +151,7 @@ class Watcher:
             outcome = self._load()
             code = self._plugins.neighbours | code
             time.sleep(max(at_rest - time.monotonic(), 0))
-            if (_state_of(self.path), self._code_now()) == (brains, code):
+            if (_state_of(self.path, self._limits), self._code_now()) == (brains, code):
                 self._brains, self._code = brains, code
                 self._publish(outcome)
 

@@ -5,7 +5,7 @@ from collections.abc import Hashable
 from dataclasses import replace
 from functools import partial
 
-from brainhost.expressions import terms
+from brainhost.expressions import allowance, terms
 from brainhost.expressions.operators import as_member
 from brainhost.expressions.terms import Term
 from brainhost.expressions.values import (
@@ -27,10 +27,11 @@ from brainhost.expressions.values import (
 from brainhost.library import name_slips, reading
 from brainhost.library.behaviours import Args, Assign, Blank
 from brainhost.library.diagnostics import Mistake
-from brainhost.library.document import MOST_NESTING
 from brainhost.library.nodes import Entry, Map, Node, Scalar, Seq
 from brainhost.library.spot import Spot, written
 from brainhost.spelling import suggest
+
+MOST_NESTING = 32  # they travel in a reply, and the clients read 64 levels
 
 _WHOLE = re.compile(r"[-+]?[0-9]{1,19}")
 
@@ -55,7 +56,7 @@ def read_args(node: Node, spot: Spot) -> Args | None:
     values: list[Term] = []
 
     def read(part: Node, depth: int) -> object:
-        spot.context.templates.count(0, 1)
+        spot.context.allowance.spend(allowance.COPIES)
         if depth > MOST_NESTING:
             raise Mistake(part.place, f"args may nest {MOST_NESTING} deep")
         if isinstance(part, Seq):

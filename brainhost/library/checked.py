@@ -11,6 +11,7 @@ from brainhost.expressions.values import Field
 from brainhost.library.behaviours import Behaviour, Loop, Utility
 from brainhost.library.definitions import Decision, InfluenceMap, Senses
 from brainhost.library.diagnostics import Diagnostic, Source
+from brainhost.limits import Limits
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -69,6 +70,7 @@ class Library:
     python_inputs: tuple[PythonInput, ...]
     warnings: tuple[Diagnostic, ...]
     sources: tuple[Source, ...]
+    limits: Limits  # that it was loaded under, which hold for its edits too
 
     @cached_property
     def brain_of(self) -> Mapping[str, Brain]:

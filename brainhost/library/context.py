@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import TypeVar
 
 from brainhost.expressions import terms
+from brainhost.expressions.allowance import Allowance
 from brainhost.expressions.checker import Checker
 from brainhost.expressions.parsing import BadSyntax, Expression, parse
 from brainhost.expressions.scope import Declarations, Scope
@@ -20,17 +21,17 @@ T = TypeVar("T")
 
 
 class Context:
-    def __init__(self, diagnostics: Diagnostics) -> None:
-        self.diagnostics = diagnostics
+    def __init__(self, diagnostics: Diagnostics, allowance: Allowance) -> None:
+        self.diagnostics, self.allowance = diagnostics, allowance
         self.declarations = Declarations({}, {}, {}, {})
         self.curves: dict[str, Curve | None] = {}
         self.written_curves: Mapping[str, Entry] = {}
         self.bands: dict[str, tuple[float, float] | None] = {}
         self.considerations: Mapping[str, Entry] = {}
         self.sets: Mapping[str, Entry] = {}
-        self.templates = Templates({}, diagnostics)
+        self.templates = Templates({}, diagnostics, allowance)
         self.brains_names: set[str] = set()  # of their variables and runs
-        self._checker = Checker(self.declarations, self.report)
+        self._checker = Checker(self.declarations, self.report, allowance)
         self._parsed: dict[Scalar, Expression] = {}
         self._origins: dict[Expression, Scalar] = {}
 

@@ -6,8 +6,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
+from typing import Literal, NoReturn
 
+from brainhost.expressions.allowance import TooLarge
 from brainhost.expressions.values import AlreadyReported
 
 MOST_ERRORS = 200
@@ -98,8 +99,10 @@ class Diagnostics:
     def error(self, place: Place, message: str) -> None:
         self._errors[Diagnostic(place, "error", message)] = None
         if len(self._errors) >= MOST_ERRORS:
-            last = Diagnostic(place, "error", f"stopped after {MOST_ERRORS} errors")
-            raise LibraryError([*_in_order(self._errors), last])
+            self.stop(place, f"stopped after {MOST_ERRORS} errors")
+
+    def stop(self, place: Place, message: str) -> NoReturn:
+        raise LibraryError([*_in_order(self._errors), Diagnostic(place, "error", message)]) from None
 
     def warn(self, place: Place, message: str) -> None:
         self._warnings[Diagnostic(place, "warning", message)] = None
@@ -112,6 +115,15 @@ class Diagnostics:
             self.error(mistake.place, str(mistake))
         except AlreadyReported:
             pass
+
+    @contextmanager
+    def within_limits(self, place: Place) -> Iterator[None]:
+        """As `catching`, for a definition that may take the library past a limit."""
+        try:
+            with self.catching():
+                yield
+        except TooLarge as error:
+            self.stop(place, str(error))
 
     @property
     def has_errors(self) -> bool:

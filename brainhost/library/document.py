@@ -11,11 +11,9 @@ from typing import Any
 
 import yaml
 
+from brainhost.expressions.allowance import VALUES, Allowance
 from brainhost.library.diagnostics import Diagnostics, Mistake, Place, Source
 from brainhost.library.nodes import Entry, Layout, Map, Node, Scalar, Seq, is_null
-
-MOST_NESTING = 64
-MOST_NODES = 200_000
 
 _NEEDS_QUOTES = "inside {...} or [...] an expression with a comma needs quotes"
 _CORE_TAGS = "tag:yaml.org,2002:"
@@ -31,8 +29,9 @@ class _Anchored:
 class DocumentReader:
     """Reads the files of one library, which share the limit on size."""
 
-    def __init__(self, diagnostics: Diagnostics) -> None:
-        self._diagnostics = diagnostics
+    def __init__(self, diagnostics: Diagnostics, allowance: Allowance) -> None:
+        self._diagnostics, self._allowance = diagnostics, allowance
+        self._most_size = allowance.most(VALUES)
         self._size = 0
         self._deepest = 0
         self._end = 0  # of the text that was read last
@@ -89,12 +88,10 @@ class DocumentReader:
     def _grow(self, place: Place, size: int, depth: int) -> None:
         self._size += size
         self._deepest = max(self._deepest, depth)
-        if depth > MOST_NESTING:
-            raise Mistake(place, f"a file may nest {MOST_NESTING} deep")
-        if self._size > MOST_NODES:
-            raise Mistake(
-                place, f"with its aliases expanded, a library may have {MOST_NODES} keys and values"
-            )
+        if not self._allowance.admits_depth(depth):
+            raise Mistake(place, self._allowance.too_deep("a file"))
+        if self._size > self._most_size:
+            self._diagnostics.stop(place, self._allowance.refusal(VALUES))
 
     def _node(self, event: Any, depth: int) -> Node:
         place, self._end = Place(self._source, event.start_mark.index), event.end_mark.index

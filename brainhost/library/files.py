@@ -6,10 +6,9 @@ import re
 import stat
 from pathlib import Path
 
-from brainhost.library.diagnostics import Mistake, Place, Source
-
-MOST_FILES = 2000
-MOST_BYTES = 2_000_000
+from brainhost.expressions.allowance import BYTES, FILES, Allowance
+from brainhost.library.diagnostics import Diagnostics, Mistake, Place, Source
+from brainhost.limits import Limits
 
 _BOM = "\ufeff"
 _ESCAPES = re.compile(r"(\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2})|\\.", re.IGNORECASE)
@@ -21,8 +20,8 @@ def _is_brain_file(name: str) -> bool:
     return name.endswith((".yaml", ".yml", ".json")) and not name.startswith(".") and not is_test
 
 
-def find_files(path: Path) -> list[Path]:
-    """In path order. Raises OSError if a folder cannot be read."""
+def find_files(path: Path, limits: Limits) -> list[Path]:
+    """In path order, and not many past the limit. Raises OSError if a folder cannot be read."""
     if not path.is_dir():
         return [path]
 
@@ -31,9 +30,10 @@ def find_files(path: Path) -> list[Path]:
 
     found: list[Path] = []
     visited: set[str] = set()
+    most = Allowance(limits).most(FILES)
     for folder, subfolders, names in os.walk(path, onerror=fail, followlinks=True):
         real_folder = os.path.realpath(folder)
-        if real_folder in visited or len(found) > MOST_FILES:
+        if real_folder in visited or len(found) > most:
             subfolders.clear()
             continue
         visited.add(real_folder)
@@ -71,14 +71,32 @@ def index_in_saved(path: str, saved: str, index: int) -> int:
     return index
 
 
-def read_source(path: Path) -> Source:
+def read_sources(path: str | os.PathLike[str], limits: Limits) -> list[Source]:
+    diagnostics, allowance = Diagnostics(), Allowance(limits)
+    start = Place(Source(str(path)))
+    sources = []
+    with diagnostics.within_limits(start):
+        try:
+            files = find_files(Path(path), limits)
+        except OSError as error:
+            raise Mistake(start, f"cannot read {error.filename}: {error.strerror}") from None
+        if not files:
+            raise Mistake(start, "this folder has no brain files (*.yaml, *.yml or *.json)")
+        allowance.spend(FILES, len(files))
+        for file in files:
+            with diagnostics.within_limits(Place(Source(str(file)))):
+                sources.append(read_source(file, allowance))
+    diagnostics.raise_errors()
+    return sources
+
+
+def read_source(path: Path, allowance: Allowance) -> Source:
     start = Place(Source(str(path)))
     try:
         status = path.stat()
         if not stat.S_ISREG(status.st_mode):
             raise Mistake(start, "this is not a regular file")
-        if status.st_size > MOST_BYTES:
-            raise Mistake(start, f"a brain file may have {MOST_BYTES} bytes")
+        allowance.spend(BYTES, status.st_size)
         return source_of(str(path), path.read_bytes().decode())
     except OSError as error:
         raise Mistake(start, f"cannot read this file: {error.strerror}") from None

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import TypeVar
 
-from brainhost.expressions import terms
+from brainhost.expressions import allowance, terms
 from brainhost.expressions.terms import Term
 from brainhost.expressions.values import AlreadyReported
 from brainhost.library import reading
@@ -34,7 +34,7 @@ def read_planner(keys: Keys, spot: Spot) -> Planner:
         found = []
         for name, entry in entries[section].items():
             with diagnostics.catching():
-                spot.context.templates.count(1)
+                spot.context.allowance.spend(allowance.NODES)
                 found.append(read(entry, spot.at(path=spot.path_to(name))))
         return found
 

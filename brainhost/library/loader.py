@@ -2,11 +2,11 @@
 
 import os
 from collections.abc import Callable, Iterable, Mapping
-from pathlib import Path
 from typing import TypeVar
 
+from brainhost.expressions.allowance import BYTES, FILES, Allowance
 from brainhost.expressions.calls import CALLED_NAMES
-from brainhost.expressions.checker import MOST_STEPS, RESERVED, TooMuchWork
+from brainhost.expressions.checker import RESERVED
 from brainhost.expressions.python_inputs import PythonInput
 from brainhost.expressions.scope import BrainNames, Fields
 from brainhost.expressions.unused import cycle_among
@@ -19,14 +19,15 @@ from brainhost.library.context import Context
 from brainhost.library.diagnostics import Diagnostics, Mistake, Place, Source
 from brainhost.library.document import DocumentReader
 from brainhost.library.fields import check_name, read_fields, read_relations
-from brainhost.library.files import MOST_FILES, find_files, read_source
+from brainhost.library.files import read_sources
 from brainhost.library.nodes import Entry, Node
 from brainhost.library.plugins import Plugin, inputs_of
 from brainhost.library.reading import Form, Keys
 from brainhost.library.space import grid_of_map, read_map, read_plane
-from brainhost.library.templates import Templates, TooManyNodes
+from brainhost.library.templates import Templates
 from brainhost.library.unheard import warn_of_unheard
 from brainhost.library.unused_parts import check_unused_set, check_unused_tree
+from brainhost.limits import Limits
 
 FORMAT = 1
 SECTIONS = (
@@ -39,38 +40,24 @@ T = TypeVar("T")
 Sections = Mapping[str, dict[str, Entry]]
 
 
-def load(path: str | os.PathLike[str], *, plugins: Iterable[Plugin] = ()) -> Library:
+def load(
+    path: str | os.PathLike[str], *, plugins: Iterable[Plugin] = (), limits: Limits | None = None
+) -> Library:
     """Reads a brain file, or a folder of them. Raises LibraryError with every error that it finds.
 
     A plugin is a Python file, which is run, or a function marked `@brainhost.input`.
     """
-    return load_sources(read_sources(path), inputs_of(plugins))
+    limits = limits or Limits()
+    return load_sources(read_sources(path, limits), inputs_of(plugins), limits)
 
 
-def read_sources(path: str | os.PathLike[str]) -> list[Source]:
-    diagnostics = Diagnostics()
-    start = Place(Source(str(path)))
-    sources = []
-    with diagnostics.catching():
-        try:
-            files = find_files(Path(path))
-        except OSError as error:
-            raise Mistake(start, f"cannot read {error.filename}: {error.strerror}") from None
-        if not files:
-            raise Mistake(start, "this folder has no brain files (*.yaml, *.yml or *.json)")
-        if len(files) > MOST_FILES:
-            raise Mistake(start, f"a library may have {MOST_FILES} files")
-        for file in files:
-            with diagnostics.catching():
-                sources.append(read_source(file))
-    diagnostics.raise_errors()
-    return sources
-
-
-def load_sources(sources: list[Source], inputs: Iterable[PythonInput] = ()) -> Library:
-    diagnostics = Diagnostics()
-    sections = _merge(sources, diagnostics)
-    context = _read_definitions(sections, diagnostics)
+def load_sources(
+    sources: list[Source], inputs: Iterable[PythonInput] = (), limits: Limits | None = None
+) -> Library:
+    limits = limits or Limits()
+    context = Context(diagnostics := Diagnostics(), Allowance(limits))
+    sections = _merge(sources, context)
+    _read_definitions(sections, context)
     context.declarations.python_inputs = {each.name: each for each in inputs}
     for name in sections["inputs"].keys() & context.declarations.python_inputs:
         diagnostics.error(
@@ -97,6 +84,7 @@ def load_sources(sources: list[Source], inputs: Iterable[PythonInput] = ()) -> L
         python_inputs=tuple(declarations.python_inputs.values()),
         warnings=diagnostics.warnings,
         sources=tuple(sources),
+        limits=limits,
     )
 
 
@@ -104,11 +92,15 @@ def _sound(fields: Fields) -> dict[str, Field]:
     return {name: declared for name, declared in fields.items() if declared}
 
 
-def _merge(sources: Iterable[Source], diagnostics: Diagnostics) -> Sections:
-    reader = DocumentReader(diagnostics)
+def _merge(sources: Iterable[Source], context: Context) -> Sections:
+    diagnostics = context.diagnostics
+    reader = DocumentReader(diagnostics, context.allowance)
     roots: list[Node] = []
     all_parsed = True
     for source in sources:
+        with diagnostics.within_limits(Place(source)):  # a recording's texts, or an edit's, come from no file
+            context.allowance.spend(FILES)
+            context.allowance.spend(BYTES, len(source.text))
         try:
             roots += reader.read(source)
         except Mistake as mistake:
@@ -141,14 +133,13 @@ def _each(
 ) -> dict[str, T | None]:
     found: dict[str, T | None] = dict.fromkeys(entries)
     for name, entry in entries.items():
-        with diagnostics.catching():
+        with diagnostics.within_limits(entry.key.place):
             found[name] = read(entry)
     return found
 
 
-def _read_definitions(sections: Sections, diagnostics: Diagnostics) -> Context:
-    context = Context(diagnostics)
-    declarations, kinds = context.declarations, sections["kinds"]
+def _read_definitions(sections: Sections, context: Context) -> None:
+    diagnostics, declarations, kinds = context.diagnostics, context.declarations, sections["kinds"]
 
     def read_kind(entry: Entry) -> Fields:
         return read_fields(reading.entries(entry.value, "a map of fields"), kinds, diagnostics)
@@ -176,8 +167,7 @@ def _read_definitions(sections: Sections, diagnostics: Diagnostics) -> Context:
     context.bands = _each(sections["bands"], _read_band, diagnostics)
     context.written_curves = sections["curves"]
     context.considerations, context.sets = sections["considerations"], sections["sets"]
-    context.templates = Templates(sections["trees"], diagnostics)
-    return context
+    context.templates = Templates(sections["trees"], diagnostics, context.allowance)
 
 
 def _read_band(entry: Entry) -> tuple[float, float]:
@@ -191,17 +181,9 @@ def _read_brains(entries: Mapping[str, Entry], context: Context) -> list[Brain]:
     brains: dict[Brain, BrainNames] = {}
     owners: dict[str, str] = {}
     for name, entry in entries.items():
-        with context.diagnostics.catching():
-            try:
-                names = BrainNames()
-                brains[brain := read_brain(entry, context, names)] = names
-            except TooManyNodes as error:
-                context.diagnostics.error(entry.key.place, str(error))
-                break
-            except TooMuchWork:
-                message = f"a library's expressions may have {MOST_STEPS} parts in all, counted for each use"
-                context.diagnostics.error(entry.key.place, message)
-                break
+        with context.diagnostics.within_limits(entry.key.place):
+            names = BrainNames()
+            brains[brain := read_brain(entry, context, names)] = names
             for kind in brain.kinds:
                 if owners.setdefault(kind, name) != name:
                     raise Mistake(entry.key.place, f"kind '{kind}' already has the brain '{owners[kind]}'")
@@ -238,7 +220,7 @@ def _check_unused(sections: Sections, context: Context) -> None:
                 f"; write {{tree: {name}}} to run it, as a bare name is a task" if section == "trees" else ""
             )
             diagnostics.warn(entry.key.place, f"{section.removesuffix('s')} '{name}' is never used{hint}")
-            with diagnostics.catching():
+            with diagnostics.within_limits(entry.key.place):
                 if section in checks:
                     checks[section](entry.value, context)
     inputs = sections["inputs"]

@@ -18,7 +18,6 @@ from brainhost.library.kinds import positions_of, read_kinds
 from brainhost.library.nodes import Entry, Node, is_null
 from brainhost.library.reading import Form, Keys
 
-MOST_LATTICE_POINTS = 16_384
 _RIM = 0.001  # of a spacing, so that a point on the rim counts however its coordinates round
 
 GRID = Form(
@@ -156,8 +155,9 @@ def _constants(*values: Term) -> list[float]:
 def read_lattice(node: Node, scope: Scope, context: Context) -> Targets:
     keys, grids = Keys(node, LATTICE, context.diagnostics), context.declarations.grids
     radius, spacing = reading.not_negative(keys.require("radius")), _positive(keys.require("spacing"))
-    if math.pi * (radius / spacing) ** 2 > MOST_LATTICE_POINTS:
-        message = f"a lattice may have {MOST_LATTICE_POINTS} points; raise its spacing, or lower its radius"
+    if (points := math.pi * (radius / spacing) ** 2) > (most := context.allowance.lattice_points):
+        message = f"a lattice may have {most} points, and this has about {round(points):.8g}; "
+        message += "raise its spacing, lower its radius, or allow more with --max-lattice-points"
         raise Mistake(keys.require("spacing").place, message)
     positions_of([scope.agent], node, context)
     planes: list[Plane | None] = [*grids.values(), "xy"]

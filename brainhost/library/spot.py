@@ -18,8 +18,6 @@ from brainhost.library.diagnostics import Mistake, Place
 from brainhost.library.nodes import Node, Scalar, Seq
 from brainhost.library.reading import Form, Keys
 
-MOST_DEPTH = 48
-
 _BUILT_IN = {*CALLED_NAMES, *RESERVED, *BARE_HISTORY, "time"}
 
 
@@ -39,8 +37,8 @@ class Spot:
         return self.read_behaviour(node, replace(self, depth=self.depth + 1, is_root=False))
 
     def check_depth(self, place: Place) -> None:
-        if self.depth > MOST_DEPTH:
-            raise Mistake(place, f"nodes may nest {MOST_DEPTH} deep, trees included")
+        if not self.context.allowance.admits_depth(self.depth):
+            raise Mistake(place, self.context.allowance.too_deep("nodes", "trees"))
 
     def keys(self, node: Node, form: Form) -> Keys:
         return Keys(node, form, self.context.diagnostics)

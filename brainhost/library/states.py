@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import Literal, Protocol
 
-from brainhost.expressions import memory, terms
+from brainhost.expressions import allowance, memory, terms
 from brainhost.expressions.memory import Memory
 from brainhost.expressions.terms import Term, term
 from brainhost.expressions.values import AlreadyReported
@@ -39,7 +39,8 @@ def read_machine(keys: Keys, spot: Spot, read_body: ReadBody, *, shares_transiti
     states = {}
     for name, entry in entries.items():
         with diagnostics.catching():
-            spot.context.templates.count(1, len(shared))
+            spot.context.allowance.spend(allowance.NODES)
+            spot.context.allowance.spend(allowance.COPIES, len(shared))
             reading.check_level(entry, STATE, "states", {*BRAIN.keys, *STATE.keys})
             if reading.run_name(entry.key) in RESULTS:
                 raise Mistake(

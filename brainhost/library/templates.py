@@ -1,31 +1,25 @@
-"""Named trees: their parameters, and the limits on what they expand to."""
+"""Named trees, and their parameters."""
 
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
 
+from brainhost.expressions.allowance import COPIES, Allowance
 from brainhost.expressions.parsing import MOST_CHARACTERS
 from brainhost.library.diagnostics import Diagnostics, Mistake
 from brainhost.library.nodes import Entry, Map, Node, Scalar, Seq
 from brainhost.spelling import suggest
 
-MOST_BEHAVIOURS = 20_000
-MOST_COPIED = 400_000
-
 PARAMETER = re.compile(r"\$([^\W\d]\w*)")
 
 
-class TooManyNodes(Exception):
-    """The library's brains, with their trees and sets expanded, are past a limit."""
-
-
 class Templates:
-    def __init__(self, trees: Mapping[str, Entry], diagnostics: Diagnostics) -> None:
+    def __init__(self, trees: Mapping[str, Entry], diagnostics: Diagnostics, allowance: Allowance) -> None:
         # None for a tree that holds itself.
         self.trees: dict[str, Entry | None] = dict(trees)
         self._diagnostics = diagnostics
-        self._behaviours = self._copied = 0
+        self._allowance = allowance
         self._refuse_recursion(trees)
 
     def _refuse_recursion(self, trees: Mapping[str, Entry]) -> None:
@@ -40,16 +34,6 @@ class Templates:
             self._diagnostics.error(uses[cycle[-2]][cycle[-1]].place, message)
             for name in cycle:
                 self.trees[name], uses[name] = None, {}
-
-    def count(self, behaviours: int, copied: int = 0) -> None:
-        self._behaviours += behaviours
-        self._copied += copied
-        if self._behaviours > MOST_BEHAVIOURS:
-            raise TooManyNodes(
-                f"with its trees and sets expanded, a library may have {MOST_BEHAVIOURS} nodes"
-            )
-        if self._copied > MOST_COPIED:
-            raise TooManyNodes(f"a library's trees and args may expand to {MOST_COPIED} keys and values")
 
     def expanded(self, tree: Entry, use: Node, arguments: Mapping[str, Entry]) -> Node:
         name, wanted = tree.key.text, set[str]()
@@ -68,11 +52,11 @@ class Templates:
                 raise Mistake(
                     value.place, f"{found[0]} stands inside a text, so it cannot be a list or a map"
                 )
-            self.count(0, len(value.text) // 16)
+            self._allowance.spend(COPIES, len(value.text) // 16)
             return value.text
 
         def copy(node: Node) -> Node:
-            self.count(0, 1)
+            self._allowance.spend(COPIES)
             if isinstance(node, Seq):
                 return replace(node, items=[copy(item) for item in node.items])
             if isinstance(node, Map):

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable
 from dataclasses import replace
 
-from brainhost.expressions import memory, terms
+from brainhost.expressions import allowance, memory, terms
 from brainhost.expressions.terms import Term
 from brainhost.expressions.values import AlreadyReported, as_entity
 from brainhost.library import behaviours, name_slips, reading, tree_slips
@@ -29,7 +29,7 @@ from brainhost.spelling import suggest
 
 
 def read_behaviour(node: Node, spot: Spot) -> Behaviour:
-    spot.context.templates.count(1)
+    spot.context.allowance.spend(allowance.NODES)
     spot.check_depth(node.place)
     if isinstance(node, Seq):
         return _series("sequence", node, spot)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from brainhost.expressions import memory
+from brainhost.expressions import allowance, memory
 from brainhost.expressions.values import AlreadyReported
 from brainhost.library import reading
 from brainhost.library.behaviours import Behaviour, DecisionSet, Utility
@@ -37,7 +37,7 @@ class _Gathering:
                         entry.key.place, f"'{name}' is in one choice twice; the first is at {first}"
                     )
                 self.entries[name] = entry
-                spot.context.templates.count(1)
+                spot.context.allowance.spend(allowance.NODES)
                 reading.check_level(entry, DECISION, "decisions", (*BRAIN.keys, "when", "enter", "exit"))
                 decision, body = read_decision(entry, self.defaults, spot)
                 if within:

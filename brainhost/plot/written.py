@@ -1,26 +1,25 @@
 """What a library's files say and a loaded library has forgotten: the names of curves, and expressions."""
 
 from collections import defaultdict
-from collections.abc import Iterable
 
+from brainhost.expressions.allowance import Allowance
 from brainhost.library import reading
+from brainhost.library.checked import Library
 from brainhost.library.curves import read_curve
 from brainhost.library.definitions import Curve
-from brainhost.library.diagnostics import Diagnostics, Source
+from brainhost.library.diagnostics import Diagnostics
 from brainhost.library.document import DocumentReader
 from brainhost.library.nodes import Map, Node, Scalar, Seq
 
 
 class Written:
-    """Of files that have loaded without an error."""
-
-    def __init__(self, sources: Iterable[Source]) -> None:
+    def __init__(self, library: Library) -> None:
         diagnostics = Diagnostics()
-        reader = DocumentReader(diagnostics)
+        reader = DocumentReader(diagnostics, Allowance(library.limits))
         self.curves: dict[str, Curve] = {}
         self._inputs: defaultdict[str, set[str]] = defaultdict(set)
         self._texts: defaultdict[tuple[str | None, ...], set[str]] = defaultdict(set)
-        for root in (root for source in sources for root in reader.read(source)):
+        for root in (root for source in library.sources for root in reader.read(source)):
             if section := reading.entries(root, "sections").get("curves"):
                 for name, entry in reading.entries(section.value, "curves").items():
                     self.curves[name] = read_curve(entry.value, diagnostics)

@@ -9,7 +9,6 @@ import msgpack
 
 from brainhost.host.session import Hello
 from brainhost.library.checked import Library
-from brainhost.library.files import MOST_BYTES, MOST_FILES
 from brainhost.limits import Limits
 
 SUFFIX = ".bhrec"
@@ -102,8 +101,8 @@ def decode(kind: bytes, first: bytes, second: bytes) -> Record:
     if kind == b"L":
         files = _get(content, "files", list)
         texts = tuple((_get(file, "path", str), _get(file, "text", str)) for file in files)
-        if not 0 < len(texts) <= MOST_FILES or any(len(text) > MOST_BYTES for _, text in texts):
-            raise ValueError("its library has no files, too many, or one that is too long")
+        if not texts:
+            raise ValueError("its library has no files")
         return Files(texts, tuple(map(str, _get(content, "python_inputs", list))))
     if kind == b"F":
         return FailedReload(_optional_text(content, "errors"))

@@ -36,7 +36,8 @@ class Playback:
 
     def _load(self, files: Files) -> Library:
         try:
-            return load_sources([Source(*each) for each in files.texts], self._inputs)
+            sources = [Source(*each) for each in files.texts]
+            return load_sources(sources, self._inputs, self.recording.start.limits)
         except LibraryError as error:
             given = {each.name for each in self._inputs}
             if lacking := [printable(name) for name in files.python_inputs if name not in given]:

@@ -82,7 +82,7 @@ class Bench:
     """A game and the inspector's desk, with no socket and no thread."""
 
     def __init__(self, path, plugins=(), *, packed=True):
-        self.watcher, self.games = Watcher(path, plugins), Games()
+        self.watcher, self.games = Watcher(path, plugins, Limits()), Games()
         self.desk, self.tick, self._packed = Desk(self.games, path, self.watcher), 0, packed
         self.join()
 

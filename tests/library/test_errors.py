@@ -224,7 +224,7 @@ def doubling(name, first, again):
             + "        weight: i30",
             "may have 100000 parts",
         ),
-        ("world: " + "[" * 500, "may nest 64 deep"),
+        ("world: " + "[" * 500, "may nest 100 deep"),
         (AROUND + "        weight: " + "-" * 200 + "1", "may nest 100 deep"),
         (AROUND + "        weight: " + "(" * 2000 + "1" + ")" * 2000, "too many nested parentheses"),
         (AROUND + "        weight: " + "1+" * 3000 + "1", "may have 4096 characters"),

@@ -7,6 +7,7 @@ import pytest
 from ruamel.yaml import YAML
 
 import brainhost
+from brainhost.expressions.allowance import Allowance
 from brainhost.library.diagnostics import Diagnostics, Source
 from brainhost.library.document import DocumentReader
 
@@ -93,7 +94,7 @@ def test_nothing_to_read(tmp_path):
 
 def test_scalars_mean_what_they_do_to_another_reader_of_yaml_1_2():
     text = "[on, no, y, True, FALSE, ~, null, 1e3, -.5, 5., +3, 010, 0o17, 0x1F, -.inf, 1:30, '7', 1.2.3]"
-    (ours,) = DocumentReader(Diagnostics()).read(Source("scalars", text))
+    (ours,) = DocumentReader(Diagnostics(), Allowance(brainhost.Limits())).read(Source("scalars", text))
     assert [item.value for item in ours.items] == YAML(typ="safe", pure=True).load(text)
 
 

@@ -151,7 +151,7 @@ def test_recursion(trees, words):
 @pytest.mark.parametrize("body", ["{tree: $next, with: {next: $next}}", "{tree: u, with: {node: {tree: t}}}"])
 def test_recursion_through_a_parameter(body):
     errors = errors_of(npc_library("do: {tree: t, with: {next: t}}", f"{{t: {body}, u: $node}}"))
-    assert re.search("holds itself|may nest 48 deep", errors[0].message)
+    assert re.search("holds itself|may nest 100 deep", errors[0].message)
 
 
 @pytest.mark.parametrize(
@@ -197,13 +197,12 @@ def test_no_warning(brain):
 @pytest.mark.parametrize(
     ("times", "first", "again", "words"),
     [
-        (30, "$p", "[{tree: t#, with: {p: $p}}, {tree: t#, with: {p: $p}}]", "may nest 48 deep"),
-        (30, "$p", "{tree: t#, with: {p: [$p, $p]}}", "may nest 48 deep"),
-        (22, "$p", "{tree: t#, with: {p: [$p, $p]}}", "may have 20000 nodes"),
-        (30, "{task: x, args: {p: $p}}", "{tree: t#, with: {p: [$p, $p]}}", "400000 keys and values"),
+        (30, "$p", "[{tree: t#, with: {p: $p}}, {tree: t#, with: {p: $p}}]", "may have 20000 nodes"),
+        (30, "$p", "{tree: t#, with: {p: [$p, $p]}}", "may have 20000 nodes"),
+        (29, "{task: x, args: {p: $p}}", "{tree: t#, with: {p: [$p, $p]}}", "400000 keys and values"),
         (30, "$p", "{tree: t#, with: {p: $p$p}}", "may have 4096 characters"),
     ],
-    ids=["nodes", "parameters", "shallower parameters", "args", "text"],
+    ids=["nodes", "parameters", "args", "text"],
 )
 def test_trees_that_double_and_double_are_refused(times, first, again, words):
     trees = ", ".join(f"t{n}: {again.replace('#', str(n - 1)) if n else first}" for n in range(31))
@@ -223,7 +222,7 @@ WRAPPERS = {
 
 @pytest.mark.parametrize("kind", WRAPPERS)
 def test_the_deepest_nodes_with_the_deepest_expression_run(kind):
-    wrapper, count = WRAPPERS[kind], 22 if kind == "states" else 43  # a machine and its state are two levels
+    wrapper, count = WRAPPERS[kind], 47 if kind == "states" else 91  # a machine and its state are two levels
 
     def trees(count):
         node = f'{{task: x, args: {{p: "={"abs(" * 98}n{")" * 98}"}}}}'
@@ -236,7 +235,7 @@ def test_the_deepest_nodes_with_the_deepest_expression_run(kind):
         return "{" + ", ".join([*parts, f"top: {node}"]) + "}"
 
     (error, *_) = errors_of(npc_library("do: {tree: top}", trees(count + 1)))
-    assert "nodes may nest 48 deep" in error.message
+    assert "nodes may nest 100 deep" in error.message
     npc = Npc("do: {tree: top}", trees(count))
     assert npc().endswith("+x")
     npc.edit("do: {tree: top}", trees(count))

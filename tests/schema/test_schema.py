@@ -8,7 +8,7 @@ import pytest
 from jsonschema import Draft7Validator
 from ruamel.yaml import YAML
 
-from brainhost import library
+from brainhost import Limits, library
 from brainhost.library.curves import SHAPES
 from brainhost.library.files import find_files
 from brainhost.library.forms import CHOOSER, MACHINE_KEYS, NODES, PLANNER_KEYS, UTILITY_KEYS
@@ -26,7 +26,10 @@ def complaints(text):
 
 
 def valid_texts():
-    for file in [*find_files(ROOT / "brainhost" / "examples"), Path(__file__).with_name("every_key.yaml")]:
+    for file in [
+        *find_files(ROOT / "brainhost" / "examples", Limits()),
+        Path(__file__).with_name("every_key.yaml"),
+    ]:
         yield pytest.param(file.read_text(encoding="utf-8"), id=file.name)
     for page in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]:
         for block in re.findall(r"^```yaml\n(.*?)^```", page.read_text(encoding="utf-8"), re.M | re.S):

@@ -16,8 +16,7 @@ from brainhost.cases.score_table import table_of_choice
 from brainhost.checkpoint import Checkpoint
 from brainhost.library.checked import Library
 from brainhost.library.diagnostics import Diagnostics, LibraryError, printable
-from brainhost.library.files import MOST_BYTES
-from brainhost.library.loader import read_sources
+from brainhost.library.files import read_sources
 from brainhost.recording.cases.cut import NUMBERS, play
 from brainhost.recording.cases.footage import Footage
 from brainhost.recording.cases.search import Search
@@ -103,7 +102,9 @@ def _path_of(library: Library, folder: Path) -> str | None:
         if not all(map(Path.is_file, paths)):
             return None
         root = os.path.commonpath(paths)
-        if [each.text for each in read_sources(root)] != [each.text for each in library.sources]:
+        if [each.text for each in read_sources(root, library.limits)] != [
+            each.text for each in library.sources
+        ]:
             return None
         return Path(os.path.relpath(root, folder.absolute())).as_posix()
     except (LibraryError, OSError, ValueError):  # the last for paths on two drives
@@ -115,11 +116,9 @@ def _copy_of(library: Library) -> Drawing:
 
 
 def _problem_of(file: Path, text: str, library: Library) -> str | None:
-    if len(text.encode()) > MOST_BYTES:
-        return f"it would have more than {MOST_BYTES} bytes"
     try:
-        (case,) = read_cases(file.absolute(), text)
+        (case,) = read_cases(file.absolute(), library.limits, text)
     except LibraryError as error:
         return error.errors[0].headline
-    problem = run_case(case, Libraries(library.python_inputs), Diagnostics())
+    problem = run_case(case, Libraries(library.python_inputs, library.limits), Diagnostics())
     return problem.summary if problem else None

@@ -1,0 +1,62 @@
+"""How much a library may hold. What can multiply is counted as it is read, against a share of one limit."""
+
+import sys
+from collections import Counter
+from typing import NamedTuple
+
+from brainhost.limits import Limits
+
+# The highest that the limits go: what a thread's stack bears, and what the kernel's points can tell apart.
+DEEPEST_NESTING = 200
+LARGEST_LATTICE = 2**24
+
+_SHALLOW = 24  # nodes and expressions of this depth fit Python's usual limit on recursion
+_FRAMES_A_LEVEL = 20  # for a node and a part of an expression together
+
+
+class Measure(NamedTuple):
+    share: float  # of `library_size`
+    words: str
+
+
+FILES = Measure(0.01, "a library may have {} files")
+BYTES = Measure(20, "a library's files may have {} bytes in all")
+VALUES = Measure(1, "with its aliases expanded, a library may have {} keys and values")
+NODES = Measure(0.1, "with its trees and sets expanded, a library may have {} nodes")
+COPIES = Measure(2, "a library's trees and args may expand to {} keys and values")
+PARTS = Measure(0.5, "with its inputs expanded, an expression may have {} parts")
+ALL_PARTS = Measure(2, "a library's expressions may have {} parts in all, counted for each use")
+
+
+class TooLarge(Exception):
+    """Reading ends here, as all that follows would be past the limit too."""
+
+
+class Allowance:
+    def __init__(self, limits: Limits) -> None:
+        self._size = limits.library_size
+        self._spent: Counter[Measure] = Counter()
+        self.nesting = min(limits.nesting, DEEPEST_NESTING)
+        self.lattice_points = min(limits.lattice_points, LARGEST_LATTICE)
+
+    def most(self, measure: Measure) -> int:
+        return max(int(self._size * measure.share), 1)
+
+    def refusal(self, measure: Measure) -> str:
+        flag = f"--max-library-size {2 * self._size}"
+        return f"{measure.words.format(self.most(measure))}; {flag} allows twice that"
+
+    def spend(self, measure: Measure, amount: int = 1) -> None:
+        self._spent[measure] = spent = self._spent[measure] + amount
+        if spent > self._size * measure.share and spent > self.most(measure):
+            raise TooLarge(self.refusal(measure))
+
+    def admits_depth(self, depth: int) -> bool:
+        """If so, there is room to read, compile and run that deep."""
+        if depth > _SHALLOW and sys.getrecursionlimit() < (needed := 1000 + _FRAMES_A_LEVEL * self.nesting):
+            sys.setrecursionlimit(needed)
+        return depth <= self.nesting
+
+    def too_deep(self, what: str, included: str = "") -> str:
+        words = f"{what} may nest {self.nesting} deep{included and f', {included} included'}"
+        return words + ("; raise that with --max-nesting" if self.nesting < DEEPEST_NESTING else "")
