@@ -10,6 +10,8 @@ from collections import deque
 from contextlib import suppress
 from pathlib import Path
 
+import psutil
+
 BRAINHOST = [sys.executable, "-m", "brainhost"]
 
 _held_ports = deque()
@@ -22,6 +24,13 @@ def wait_until(condition, seconds=20):
         assert time.monotonic() < deadline, f"still false after {seconds} s: {condition}"
         time.sleep(0.01)
     return value
+
+
+def has_ended(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
 
 
 def free_endpoint(port=0):
@@ -46,7 +55,7 @@ class Fork:
     def __init__(self, arguments, log_path):
         context = multiprocessing.get_context("forkserver")
         # A fork imports the main module again, and pytest is most of that.
-        context.set_forkserver_preload(["brainhost.cli", "pytest", __name__])
+        context.set_forkserver_preload(["brainhost.cli.app", "pytest", __name__])
         ours, theirs = context.Pipe(duplex=False)
         with ours, theirs:
             details = (arguments, dict(os.environ), theirs, log_path)

@@ -2,48 +2,23 @@
 
 import io
 import sys
-from typing import Annotated
+from collections.abc import Sequence
 
 import typer
 
-from brainhost.cli import inspecting
-from brainhost.cli.check import check
-from brainhost.cli.demo import demo
 from brainhost.cli.failure import Failure
-from brainhost.cli.init import init
-from brainhost.cli.install import install
-from brainhost.cli.loadtest import loadtest
-from brainhost.cli.plot import plot
-from brainhost.cli.replay import replay
-from brainhost.cli.schema import schema
-from brainhost.cli.serve import serve
-from brainhost.cli.test import test
-from brainhost.host.session import HOST_NAME
-
-app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
-for command in (demo, init, check, test, plot, serve, replay, loadtest, install, schema):
-    app.command(cls=inspecting.Command)(command)
 
 
-def _print_version(is_asked: bool) -> None:
-    if is_asked:
-        print(HOST_NAME)
-        raise typer.Exit
-
-
-@app.callback()
-def _options(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
-    ] = False,
-) -> None:
-    """Game AI that lives outside the engine."""
-
-
-def main() -> None:
+def run(app: typer.Typer, arguments: Sequence[str] | None = None) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a pipe on Windows cannot carry every name
     try:
-        app(prog_name="brainhost")
+        app(arguments, prog_name="brainhost")
     except Failure as failure:
         sys.exit(f"brainhost: {failure}")
+
+
+def main() -> None:
+    from brainhost.cli.app import app  # not above, since a bundle has this package without most commands
+
+    run(app)

@@ -6,18 +6,19 @@ import psutil
 import pytest
 
 from tests.godot.brains import HUNGRY_ANN_AND_AN_INN, INN, wait_for_events
-from tests.hosting import free_endpoint, wait_until
+from tests.hosting import free_endpoint, has_ended, wait_until
 
 
 @pytest.fixture
 def start(launch, project, brainhost_command, tmp_path):
     """Starts a game whose settings name `brains/inn.yaml`, which holds the text given."""
 
-    def start_game(text, **variables):
+    def start_game(text, more_settings="", **variables):
         folder = shutil.copytree(project, tmp_path / "my game")
         (folder / "brains").mkdir()
         (folder / "brains/inn.yaml").write_text(text)
-        (folder / "override.cfg").write_text('[brainhost]\nhost/brains="res://brains"\ntick_rate=60.0\n')
+        settings = '[brainhost]\nhost/brains="res://brains"\ntick_rate=60.0\n'
+        (folder / "override.cfg").write_text(settings + more_settings)
         game = launch(project=folder, **{"BRAINHOST_COMMAND": brainhost_command, **variables})
         game.run(HUNGRY_ANN_AND_AN_INN)
         return game
@@ -27,13 +28,6 @@ def start(launch, project, brainhost_command, tmp_path):
 
 def children(game):
     return psutil.Process(game.process.pid).children()
-
-
-def has_ended(process):
-    try:
-        return process.status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
 
 
 def test_the_host_is_started_again_if_it_dies_and_ends_with_the_game(start):
@@ -90,8 +84,12 @@ def test_brains_mended_just_after_the_host_ended_are_no_error(start, brainhost_c
     assert game.take_notices() == []
 
 
-def test_a_missing_command_says_which_setting_to_change(start, tmp_path):
-    game = start(INN, BRAINHOST_COMMAND=str(tmp_path / "nothing"))
+@pytest.mark.parametrize(
+    ("variable", "advice"),
+    [("BRAINHOST_COMMAND", "brainhost/host/command"), ("BRAINHOST_BUNDLE", "made by `brainhost bundle`")],
+)
+def test_a_missing_command_or_bundle_says_what_to_do(start, tmp_path, variable, advice):
+    game = start(INN, **{variable: str(tmp_path / "nothing")})
     game.until("notices")
     [(code, message)] = game.take_notices()
     # Godot prints an error of its own, which a clean quit would count against the addon.
@@ -99,7 +97,12 @@ def test_a_missing_command_says_which_setting_to_change(start, tmp_path):
     game.process.wait()
     assert code == "host_failed"
     assert "cannot run" in message
-    assert "brainhost/host/command" in message
+    assert advice in message
+
+
+def test_the_editor_plays_the_brain_files_and_not_the_bundle(start):
+    game = start(INN, 'host/bundle="res://host"\n')
+    assert wait_for_events(game, 1) == ["+ann eat inn"]
 
 
 def test_brainhost_endpoint_means_that_no_host_is_started(start):

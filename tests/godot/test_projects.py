@@ -5,10 +5,12 @@ import shutil
 import subprocess
 from pathlib import Path
 
+import psutil
 import pytest
 
+from tests.bundles import village_bundle
 from tests.godot.engine import ADDON, import_project, make_project
-from tests.hosting import BRAINHOST
+from tests.hosting import BRAINHOST, has_ended, wait_until
 
 ROOT = Path(__file__).parents[2]
 SAMPLE = ADDON.parents[1]
@@ -92,6 +94,30 @@ def test_villagers_walk_around_the_samples_walls(launch, brainhost_command, vill
     """)
     assert game.run(walk_to_the_well) == [False, False, True]
     assert game.take_notices() == []
+
+
+@pytest.mark.parametrize("ending", ["quit", "crash"])
+def test_the_village_starts_and_ends_a_bundle_without_python(launch, village, once, tmp_path_factory, ending):
+    shutil.copytree(village_bundle(once, tmp_path_factory), village / "host")
+    (village / "village/village.yaml").unlink()
+    (programs := village / "programs").mkdir()
+    (programs / "dirname").symlink_to(shutil.which("dirname"))  # for the script that starts Debian's Godot
+    game = launch(project=village, BRAINHOST_BUNDLE="res://host", PATH=str(programs), PYTHONPATH="")
+    game.run("""
+        for entity in tree.current_scene.find_children("BrainEntity", "", true, false):
+            entity.started.connect(func(run): kept[run.name] = true)
+        Brainhost.reset()
+    """)
+    game.until('kept.has("walk")')
+    assert game.take_notices() == []
+    [host] = psutil.Process(game.process.pid).children()
+    assert host.exe() == str(village / "host/brainhost")
+    if ending == "quit":
+        game.quit()
+    else:
+        game.process.kill()
+        game.process.wait()
+    wait_until(lambda: has_ended(host))
 
 
 def test_the_manuals_first_steps_work_in_a_new_project(godot, launch, brainhost_command, tmp_path):

@@ -80,10 +80,11 @@ func _enter_tree() -> void:
 	if not endpoint.is_empty():
 		return
 	var brains: String = Settings.read("host/brains")
-	if brains.is_empty() or not OS.get_environment("BRAINHOST_ENDPOINT").is_empty():
+	var bundle := Settings.bundle()
+	if (brains + bundle).is_empty() or not OS.get_environment("BRAINHOST_ENDPOINT").is_empty():
 		_session.connect_to(Settings.read("endpoint"))
 	else:
-		_own_host = HostProcess.new(Settings.read("host/command"), brains, _notices)
+		_own_host = HostProcess.new(Settings.read("host/command"), brains, bundle, _notices)
 		_session.expects_own_host = true
 		_session.connect_to(_own_host.endpoint)
 

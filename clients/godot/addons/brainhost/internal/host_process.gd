@@ -15,6 +15,7 @@ var endpoint: String
 
 var _command: String
 var _brains: String
+var _advice := "set brainhost/host/command or BRAINHOST_COMMAND to its full path"
 var _notices: Notices
 var _pid := -1
 var _started_at := 0
@@ -26,9 +27,16 @@ var _last_complaint := ""
 var _unexplained := 0
 
 
-func _init(command: String, brains: String, notices: Notices) -> void:
-	_command = _on_disk(command) if command.contains("://") else command
-	_brains = _on_disk(brains)
+## A `bundle` that is not empty has its own command and brains.
+func _init(command: String, brains: String, bundle: String, notices: Notices) -> void:
+	if bundle.is_empty():
+		_command = _on_disk(command) if command.contains("://") else command
+		_brains = _on_disk(brains)
+	else:
+		var program := "brainhost.exe" if OS.has_feature("windows") else "brainhost"
+		_command = _on_disk(bundle).path_join(program)
+		_brains = _on_disk(bundle).path_join("brains")
+		_advice = "that folder must be made by `brainhost bundle`, on this platform"
 	_notices = notices
 	var probe := TCPServer.new()
 	probe.listen(0, "127.0.0.1")
@@ -95,8 +103,7 @@ func _complain(status: int, output: String) -> void:
 		code = "reload_failed"
 		message = output
 	elif status in [-1, 126, 127]:
-		var advice := "set brainhost/host/command or BRAINHOST_COMMAND to its full path"
-		message = "cannot run '%s': %s" % [_command, advice]
+		message = "cannot run '%s': %s" % [_command, _advice]
 	elif status != 0:
 		message += "\n" + output
 	if message != _last_complaint:

@@ -9,11 +9,13 @@ const DEFAULTS := {
 	"token": "",
 	"host/brains": "",
 	"host/command": "brainhost",
+	"host/bundle": "",
 }
 const VARIABLES := {
 	"endpoint": "BRAINHOST_ENDPOINT",
 	"token": "BRAINHOST_TOKEN",
 	"host/command": "BRAINHOST_COMMAND",
+	"host/bundle": "BRAINHOST_BUNDLE",
 }
 
 
@@ -24,6 +26,13 @@ static func read(key: String) -> Variant:
 	if ProjectSettings.has_setting(path):
 		return ProjectSettings.get_setting_with_override(path)
 	return DEFAULTS[key]
+
+
+## The editor plays the brain files that are being edited, so there only the variable counts.
+static func bundle() -> String:
+	if OS.has_feature("editor"):
+		return OS.get_environment(VARIABLES["host/bundle"])
+	return read("host/bundle")
 
 
 static func register() -> void:

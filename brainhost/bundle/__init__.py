@@ -1,0 +1,1 @@
+"""A host that needs no Python, with a library inside: what `brainhost bundle` makes."""

@@ -1,0 +1,77 @@
+"""The part that runs inside PyInstaller, which calls `freeze` from a spec file."""
+
+import json
+import re
+from pathlib import Path
+
+from PyInstaller.building.api import COLLECT, EXE, PYZ
+from PyInstaller.building.build_main import Analysis
+from PyInstaller.utils.hooks import copy_metadata
+
+import brainhost
+from brainhost.bundle import licences
+from brainhost.bundle.layout import NAME, RUNTIME
+from brainhost.library.plugins import is_neighbour
+
+# The commands and flags that a bundle lacks, spare back ends, and the developer's own tools.
+_LEFT_OUT = [
+    *("brainhost.cli.app", "brainhost.host.metrics", "brainhost.host.metrics_server", "brainhost.inspector"),
+    *("brainhost.recording.playback", "typer.rich_utils", "zmq.backend.cffi", "zstandard.backend_cffi"),
+    *("IPython", "hypothesis", "mypy", "pytest"),
+]
+# The host's packages can reach these, and never do for it. A plugin might.
+_UNUSED = [
+    *("_bz2", "_curses", "_hashlib", "_lzma", "_sqlite3", "_ssl", "_uuid", "doctest", "multiprocessing"),
+    *("pdb", "pydoc", "pyexpat", "readline", "tkinter", "unittest", "xml", "xmlrpc"),
+    *("numpy.f2py", "numpy.fft", "numpy.polynomial", "numpy.random", "numpy.testing"),
+    *("cffi", "gevent", "paramiko", "pexpect", "pydantic.v1", "pygments", "rich", "setuptools", "tornado"),
+]
+# Every Linux that runs games has these, and they must match its other libraries.
+_SYSTEMS_OWN = re.compile(r"lib(stdc\+\+|gcc_s|z)\.so\.\d+")
+_SCRIPT = """\
+import os
+
+# NumPy would start a thread and take memory for each core, which are the game's.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+from brainhost.cli.bundled import main
+
+main()
+"""
+
+
+def freeze(folder: str, plugins: list[str], imported: list[str]) -> None:
+    """Builds into PyInstaller's output folder, and leaves `findings.json` in `folder`."""
+    script = Path(folder, "bundled_host.py")
+    script.write_text(_SCRIPT, encoding="utf-8")
+    analysis = Analysis(
+        [str(script), *plugins],  # plugins only for their imports
+        pathex=[str(Path(brainhost.__file__).parents[1])],
+        hiddenimports=["_cffi_backend", *imported],
+        datas=copy_metadata("brainhost"),
+        excludes=[*_LEFT_OUT, *([] if plugins else _UNUSED)],
+    )
+    # A plugin's own modules stay files beside it, so that they find their data by `__file__`.
+    neighbours = {
+        source for _, source, _ in analysis.pure for each in plugins if is_neighbour(source, Path(each))
+    }
+    modules = [entry for entry in analysis.pure if entry[1] not in neighbours]
+    scripts = [entry for entry in analysis.scripts if entry[1] not in plugins]
+    binaries = [entry for entry in analysis.binaries if not _SYSTEMS_OWN.fullmatch(entry[0])]
+    # A wheel finds its own libraries, and a zip of the game would hold them again for each link.
+    datas = [entry for entry in analysis.datas if not (entry[2] == "SYMLINK" and ".libs/" in entry[1])]
+    program = EXE(
+        PYZ(modules),
+        scripts,
+        [("X utf8", None, "OPTION")],  # a frozen program does not read PYTHONUTF8
+        name=NAME,
+        exclude_binaries=True,
+        contents_directory=RUNTIME,
+    )
+    COLLECT(program, binaries, datas, name=NAME)
+    text, unlicensed = licences.gather(
+        [Path(source) for _, source, _ in [*modules, *binaries]],
+        [Path(source) for _, source, kind in binaries if kind == "BINARY"],
+    )
+    findings = {"neighbours": sorted(neighbours), "licences": text, "unlicensed": unlicensed}
+    Path(folder, "findings.json").write_text(json.dumps(findings), encoding="utf-8")

@@ -1,0 +1,37 @@
+"""What lies where in a bundle. The engines' clients know the names of the program and of the brains."""
+
+import json
+import sys
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Self
+
+NAME = "brainhost"
+PROGRAM = f"{NAME}.exe" if sys.platform == "win32" else NAME
+BRAINS = "brains"
+LICENCES = "LICENCES.txt"
+RUNTIME = "runtime"
+PLUGINS = f"{RUNTIME}/brainhost-plugins"
+MANIFEST = f"{RUNTIME}/brainhost-bundle.json"
+
+# All that a bundle has at its top, on any platform.
+ENTRIES = (NAME, f"{NAME}.exe", BRAINS, LICENCES, RUNTIME)
+
+
+class BundleError(Exception):
+    pass
+
+
+@dataclass(frozen=True)
+class Manifest:
+    """Paths within the bundle. Only the program beside it reads it; any other asks just whether it exists."""
+
+    library: str
+    plugins: list[str]
+
+    @classmethod
+    def read(cls, bundle: Path) -> Self:
+        return cls(**json.loads((bundle / MANIFEST).read_bytes()))
+
+    def write(self, bundle: Path) -> None:
+        (bundle / MANIFEST).write_text(json.dumps(asdict(self)), encoding="utf-8")

@@ -1,0 +1,38 @@
+"""Every command of `brainhost`."""
+
+from typing import Annotated
+
+import typer
+
+from brainhost.cli import inspecting
+from brainhost.cli.bundle import bundle
+from brainhost.cli.check import check
+from brainhost.cli.demo import demo
+from brainhost.cli.init import init
+from brainhost.cli.install import install
+from brainhost.cli.loadtest import loadtest
+from brainhost.cli.plot import plot
+from brainhost.cli.replay import replay
+from brainhost.cli.schema import schema
+from brainhost.cli.serve import serve
+from brainhost.cli.test import test
+from brainhost.host.session import HOST_NAME
+
+app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+for command in (demo, init, check, test, plot, serve, replay, loadtest, install, bundle, schema):
+    app.command(cls=inspecting.Command)(command)
+
+
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        print(HOST_NAME)
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """Game AI that lives outside the engine."""

@@ -1,0 +1,62 @@
+"""`brainhost bundle`."""
+
+import sys
+import tempfile
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from brainhost.cli.check import LibraryPath, PluginFiles, check, require_existing
+from brainhost.cli.failure import Failure
+
+
+def bundle(
+    path: LibraryPath,
+    out: Annotated[
+        Path,
+        typer.Option(metavar="DIR", help="Where to put it: a new or empty folder, or an earlier bundle."),
+    ],
+    plugins: PluginFiles = None,
+    included: Annotated[
+        list[Path] | None,
+        typer.Option(
+            "--include", metavar="PATH", help="A file or folder that a plugin reads. It may be repeated."
+        ),
+    ] = None,
+) -> None:
+    """Make a host with this library inside, for players who have no Python. It runs on this platform."""
+    from brainhost.bundle.building import Contents, build
+    from brainhost.bundle.layout import LICENCES, PROGRAM, BundleError
+    from brainhost.bundle.placing import place, require_room
+
+    if not find_spec("PyInstaller"):
+        raise Failure(
+            'bundle needs PyInstaller. Install brainhost with its extra, as in `pip install ".[bundle]"`,'
+            f" or run `{sys.executable} -m pip install pyinstaller`"
+        )
+    if included and not plugins:
+        raise Failure("--include is for the files that a plugin reads, and there is no --plugin")
+    sources = [path, *(plugins or []), *(included or [])]
+    try:
+        for source in sources:
+            require_existing(source)
+        require_room(out, sources)
+        before = set(sys.modules)
+        check(path, plugins)
+        imported = sorted(name for name in set(sys.modules) - before if not name.startswith("brainhost"))
+        print("bundling; this takes about half a minute", flush=True)
+        with tempfile.TemporaryDirectory() as work:
+            contents = Contents(path, plugins or [], included or [], imported)
+            made, unlicensed = build(contents, Path(work).resolve())
+            size = sum(file.lstat().st_size for file in made.rglob("*") if not file.is_dir())
+            require_room(out, sources)  # again, after that long
+            place(made, out)
+    except BundleError as error:
+        raise Failure(str(error)) from None
+    except OSError as error:
+        raise Failure(f"cannot bundle into {out}: {error}") from None
+    print(f"made {out / PROGRAM}; ship the whole folder, which has {size / 1e6:.0f} MB")
+    if unlicensed:
+        print(f"these came with no licence file, so {LICENCES} lacks theirs: {', '.join(unlicensed)}")

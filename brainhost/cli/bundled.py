@@ -1,0 +1,45 @@
+"""The program in a bundle: `serve` and `check`, for the library and plugins that lie beside it."""
+
+import inspect
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from brainhost.bundle.layout import Manifest
+from brainhost.cli import run
+from brainhost.cli.check import check
+from brainhost.cli.serve import serve
+
+_OwnLibrary = Annotated[
+    Path | None, typer.Argument(metavar="[PATH]", help="Brain files to use in place of the bundle's own.")
+]
+# A player's machine serves no web pages, and a bundle is smaller without the means.
+_LEFT_OUT = ("path", "plugins", "inspect", "metrics_port")
+
+
+def _with_own_files(command: Callable[..., None]) -> Callable[..., None]:
+    """It has the command's other flags, whichever those are."""
+
+    def bundled(path: _OwnLibrary = None, **flags: Any) -> None:
+        folder = Path(sys.executable).resolve().parent
+        manifest = Manifest.read(folder)
+        plugins = [folder / name for name in manifest.plugins]
+        command(path or folder / manifest.library, plugins=plugins, **flags)
+
+    flags = [each for each in inspect.signature(command).parameters.values() if each.name not in _LEFT_OUT]
+    signature = inspect.Signature([inspect.signature(bundled).parameters["path"], *flags])
+    vars(bundled)["__signature__"] = signature
+    bundled.__annotations__ = {name: each.annotation for name, each in signature.parameters.items()}
+    return bundled
+
+
+def main() -> None:
+    app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+    commands: dict[str, Callable[..., None]] = {"serve": serve, "check": check}
+    for name, command in commands.items():
+        app.command(name, help=command.__doc__)(_with_own_files(command))
+    arguments = sys.argv[1:]
+    run(app, arguments if arguments and arguments[0] in commands else ["serve", *arguments])

@@ -1,0 +1,225 @@
+"""`brainhost bundle`, and the program that it makes."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from contextlib import contextmanager
+from pathlib import Path
+
+import psutil
+import pytest
+
+from brainhost import Client
+from brainhost.bundle import building
+from brainhost.bundle.layout import MANIFEST, PROGRAM, Manifest
+from tests.bundles import VILLAGE, make_bundle, village_bundle
+from tests.commands import brainhost
+from tests.host.conftest import LIBRARY
+from tests.hosting import wait_until
+
+WITHOUT_PYTHON = {"PATH": "", "SYSTEMROOT": os.environ.get("SYSTEMROOT", "")}
+
+PLUGIN = """\
+import pickle
+from pathlib import Path
+
+import brainhost
+
+MODEL = pickle.loads((Path(__file__).parent / "../models/model.pickle").read_bytes())
+
+@brainhost.input(range=(0, 100))
+def appetite(agent):
+    from scales.spoons import SPOON
+    return agent.hunger * float(next(iter(MODEL.values()))) * SPOON
+"""
+SPOONS = """\
+from pathlib import Path
+SPOON = float(Path(__file__).with_name("spoon.txt").read_text())
+"""
+# SortedDict({"rate": 4}), of a package that nothing imports by name.
+MODEL = b"csortedcontainers\nSortedDict\n((dVrate\nI4\nstR."
+
+
+@pytest.fixture
+def bundle(once, tmp_path_factory):
+    return village_bundle(once, tmp_path_factory)
+
+
+@pytest.fixture(autouse=True)
+def in_new_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write({"brains/npc.yaml": LIBRARY})
+
+
+@pytest.fixture
+def quickly(monkeypatch):
+    """In place of PyInstaller's half minute, for the tests of where a bundle goes."""
+
+    def build(contents, work):
+        write({work / name: "new" for name in (PROGRAM, MANIFEST, "brains/new.yaml")})
+        return work, []
+
+    monkeypatch.setattr(building, "build", build)
+
+
+def write(files):
+    for name, text in files.items():
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        Path(name).write_text(text, encoding="utf-8")
+
+
+def texts_in(folder):
+    files = filter(Path.is_file, Path(folder).rglob("*"))
+    return {file.relative_to(folder).as_posix(): file.read_text(encoding="utf-8") for file in files}
+
+
+def run(bundle, *arguments):
+    options = {"stdin": subprocess.DEVNULL, "capture_output": True, "encoding": "utf-8", "timeout": 60}
+    return subprocess.run([bundle / PROGRAM, *arguments], env=WITHOUT_PYTHON, **options)
+
+
+@contextmanager
+def serving(bundle, *arguments):
+    command = [bundle / PROGRAM, *arguments, "--bind", "tcp://127.0.0.1:*"]
+    with subprocess.Popen(command, env=WITHOUT_PYTHON, stdout=subprocess.PIPE, text=True) as host:
+        try:
+            yield host, re.fullmatch(r"listening on (tcp://127\.0\.0\.1:\d+)\n", host.stdout.readline())[1]
+        finally:
+            host.kill()
+
+
+def choice_of(client, hunger):
+    client.reset()
+    client.set_entity("npc", 1, hunger=hunger)
+    return client.step(0).started[0].name
+
+
+def test_it_serves_its_own_library_with_no_python_and_ends_with_the_game(bundle):
+    with (
+        subprocess.Popen([sys.executable, "-c", "input()"], stdin=subprocess.PIPE) as game,
+        serving(bundle, "--exit-with", str(game.pid), "--record", "played") as (host, endpoint),
+        Client(endpoint) as client,
+    ):
+        client.set_entity("villager", 1, position=[0, 0])
+        assert client.step(0).started
+        loaded = [Path(each.path) for each in psutil.Process(host.pid).memory_maps()]
+        game.kill()
+        assert host.wait(20) == 0
+    assert any("python" in file.name for file in loaded)
+    assert [file for file in loaded if "python" in file.name and bundle.resolve() not in file.parents] == []
+    assert "plays as recorded" in brainhost("replay", *Path("played").iterdir()).output
+
+
+def test_it_takes_the_engines_command_lines_and_picks_up_saves(bundle):
+    with serving(bundle, "serve", "brains", "--threads", "2") as (_, endpoint), Client(endpoint) as client:
+        assert choice_of(client, 90) == "eat"
+        write({"brains/npc.yaml": LIBRARY.replace("0.5", "5")})
+        wait_until(lambda: choice_of(client, 90) == "work")
+    write({"brains/npc.yaml": LIBRARY.replace("weight", "größe")})
+    result = run(bundle, "check", "brains")
+    assert result.returncode == 1
+    assert "npc.yaml:6:14: error: a decision has no key 'größe'" in result.stdout
+
+
+def test_it_has_the_flags_of_serve_but_for_web_pages_and_plugins(bundle):
+    theirs, ours = brainhost("serve", "--help").output, run(bundle, "--help").stdout
+    shortened = {flag[:12] for flag in re.findall(r"--[\w-]+", ours)}  # as a narrow terminal does
+    lacking = {flag for flag in re.findall(r"--[\w-]+", theirs) if flag[:12] not in shortened}
+    assert lacking == {"--inspect", "--metrics", "--plugin"}
+    result = run(bundle, "--inspect")
+    assert result.returncode == 2 and "No such option" in result.stderr
+
+
+def test_it_holds_the_brains_and_every_licence_and_no_tools(bundle):
+    assert texts_in(bundle / "brains") == {"village.yaml": VILLAGE.read_text(encoding="utf-8")}
+    text = (bundle / "LICENCES.txt").read_text(encoding="utf-8")
+    named = {name.lower() for name in re.findall(r"^={79}\n(\S+) [\d.]+\n={79}$", text, re.MULTILINE)}
+    assert {"python", "brainhost", "cffi", "msgpack", "numpy", "psutil", "pyinstaller", "pyzmq"} <= named
+    assert not named & {"aiohttp", "mypy", "pytest", "rich", "scipy", "setuptools"}
+    assert "PYTHON SOFTWARE FOUNDATION LICENSE" in text and "Mozilla Public License" in text
+
+
+def test_plugins_go_along_with_what_they_import_and_read(tmp_path):
+    write(
+        {
+            "ai/brains/deep/npc.yaml": LIBRARY.replace("input: hunger", "input: appetite"),
+            "ai/brains/npc.test.yaml": "not for players",
+            "ai/code/my plugin.py": PLUGIN,
+            "ai/code/secret.py": "not for players",
+            "ai/code/scales/__init__.py": "",
+            "ai/code/scales/spoons.py": SPOONS,
+            "ai/code/scales/spoon.txt": "2",
+            "ai/models/model.pickle": "",
+        }
+    )
+    Path("ai/models/model.pickle").write_bytes(MODEL)  # without Windows's line ends
+    included = ["--include", "ai/models", "--include", "ai/code/scales/spoon.txt"]
+    make_bundle("ai/brains", "--out", "made", "--plugin", "ai/code/my plugin.py", *included)
+    shutil.rmtree("ai")
+    bundle = Path("made").rename(tmp_path / "moved")
+    with serving(bundle) as (_, endpoint), Client(endpoint) as client:
+        assert [choice_of(client, 1), choice_of(client, 10)] == ["work", "eat"]
+    assert [*bundle.rglob("secret*"), *bundle.rglob("*.test.yaml")] == []
+    assert "\nsortedcontainers " in (bundle / "LICENCES.txt").read_text(encoding="utf-8")
+
+    (bundle / Manifest.read(bundle).plugins[0]).parent.with_name("models").rename("forgotten")
+    with pytest.raises(building.BundleError, match=r"(?s)--include it.*FileNotFoundError"):
+        building.try_out(bundle, has_plugins=True)
+
+
+@pytest.mark.usefixtures("quickly")
+def test_an_earlier_bundle_is_replaced_and_what_lies_beside_it_stays():
+    old = dict.fromkeys([MANIFEST, "runtime/old.so", "brains/old.yaml", "brainhost", "brainhost.exe"], "old")
+    write({f"out/{name}": text for name, text in (old | {"brains.meta": "Unity's"}).items()})
+    assert brainhost("bundle", "brains", "--out", "out").status == 0
+    new = dict.fromkeys([PROGRAM, MANIFEST, "brains/new.yaml"], "new")
+    assert texts_in("out") == new | {"brains.meta": "Unity's"}
+
+
+@pytest.mark.usefixtures("quickly")
+def test_an_earlier_bundle_stays_whole_if_a_part_cannot_be_moved(monkeypatch):
+    old = dict.fromkeys([PROGRAM, MANIFEST, "brains/old.yaml"], "old")
+    write({f"out/{name}": text for name, text in old.items()})
+    rename = Path.rename
+
+    def rename_as_on_windows_while_it_runs(source, destination):
+        if source == Path("out/runtime"):
+            raise PermissionError(13, "Access is denied", str(source))
+        return rename(source, destination)
+
+    monkeypatch.setattr(Path, "rename", rename_as_on_windows_while_it_runs)
+    result = brainhost("bundle", "brains", "--out", "out")
+    assert result.status == 1 and "cannot bundle into out: [Errno 13] Access is denied" in result.output
+    assert texts_in("out") == old
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("brains --out game", "game is not empty, and is not an earlier bundle"),
+        ("brains --out game/game.pck", "is a file, and --out takes a folder"),
+        ("brains --out game/game.pck/host", "game.pck is a file, and --out takes a folder"),
+        ("brains --out brains/host", "is inside brains, which goes into the bundle"),
+        ("earlier/brains --out earlier", "is inside earlier, and would be replaced"),
+        ("brains --out .", "brains is inside ., and would be replaced"),
+        ("gone --out new", "there is no file or folder at gone"),
+        ("brains --out new --plugin gone.py", "there is no file or folder at gone.py"),
+        ("brains --out new --include game", "there is no --plugin"),
+        ("broken.yaml --out earlier", "broken.yaml:6:14: error: a decision has no key 'wieght'"),
+    ],
+)
+def test_a_refusal_comes_before_the_work_and_changes_nothing(arguments, message):
+    write({"game/game.pck": "", f"earlier/{MANIFEST}": "", "earlier/brains/npc.yaml": LIBRARY})
+    write({"broken.yaml": LIBRARY.replace("weight", "wieght")})
+    before = texts_in("."), set(Path().rglob("*"))
+    result = brainhost("bundle", *arguments.split())
+    assert result.status == 1 and message in result.output and "bundling" not in result.output
+    assert (texts_in("."), set(Path().rglob("*"))) == before
+
+
+def test_without_pyinstaller_it_says_what_to_install(monkeypatch):
+    monkeypatch.setitem(sys.modules, "PyInstaller", None)
+    result = brainhost("bundle", "brains", "--out", "new")
+    assert result.status == 1 and "-m pip install pyinstaller" in result.output
