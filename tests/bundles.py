@@ -19,7 +19,7 @@ def village_bundle(once, tmp_path_factory):
 
     def make():
         out = tmp_path_factory.mktemp("bundle") / "the café's host"
-        make_bundle(VILLAGE, "--out", out)
+        make_bundle(VILLAGE, "--out", out, "--max-lattice-points", "999")
         return str(out)
 
     return Path(once("village-bundle", make))

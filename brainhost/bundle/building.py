@@ -11,6 +11,7 @@ from pathlib import Path
 
 from brainhost.bundle.layout import BRAINS, LICENCES, NAME, PLUGINS, PROGRAM, RUNTIME, BundleError, Manifest
 from brainhost.library.files import find_files
+from brainhost.limits import Limits
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,8 @@ class Contents:
     plugins: Sequence[Path]
     included: Sequence[Path]  # what the plugins read
     imported: Sequence[str]  # the modules that running them loaded, which a pickle may name
+    limits: Limits
+    flags: list[str]  # which set those limits
 
 
 def build(contents: Contents, work: Path) -> tuple[Path, list[str]]:
@@ -31,14 +34,15 @@ def build(contents: Contents, work: Path) -> tuple[Path, list[str]]:
     (bundle / LICENCES).write_text(str(findings["licences"]), encoding="utf-8")
 
     root = contents.library if contents.library.is_dir() else contents.library.parent
-    _copy(find_files(contents.library), root, bundle / BRAINS)
+    _copy(find_files(contents.library, contents.limits), root, bundle / BRAINS)
     library = BRAINS if contents.library.is_dir() else f"{BRAINS}/{contents.library.name}"
 
     included = [path.parent.resolve() / path.name for path in contents.included]
     if files := [*plugins, *map(Path, findings["neighbours"]), *included]:
         root = Path(os.path.commonpath([file.parent for file in files]))
         _copy(files, root, bundle / PLUGINS)
-    Manifest(library, [f"{PLUGINS}/{file.relative_to(root).as_posix()}" for file in plugins]).write(bundle)
+    copies = [f"{PLUGINS}/{file.relative_to(root).as_posix()}" for file in plugins]
+    Manifest(library, copies, contents.flags).write(bundle)
     try_out(bundle, has_plugins=bool(plugins))
     return bundle, findings["unlicensed"]
 

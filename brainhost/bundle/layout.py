@@ -24,10 +24,11 @@ class BundleError(Exception):
 
 @dataclass(frozen=True)
 class Manifest:
-    """Paths within the bundle. Only the program beside it reads it; any other asks just whether it exists."""
+    """Only the bundle's own program reads it, so it needs no version. Its paths start at the bundle."""
 
     library: str
     plugins: list[str]
+    flags: list[str]  # given before any others
 
     @classmethod
     def read(cls, bundle: Path) -> Self:

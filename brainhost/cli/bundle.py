@@ -8,8 +8,10 @@ from typing import Annotated
 
 import typer
 
+from brainhost.cli import library_limits
 from brainhost.cli.check import LibraryPath, PluginFiles, check, require_existing
 from brainhost.cli.failure import Failure
+from brainhost.limits import Limits
 
 
 def bundle(
@@ -25,6 +27,9 @@ def bundle(
             "--include", metavar="PATH", help="A file or folder that a plugin reads. It may be repeated."
         ),
     ] = None,
+    max_library_size: library_limits.Size = Limits.library_size,
+    max_nesting: library_limits.Nesting = Limits.nesting,
+    max_lattice_points: library_limits.LatticePoints = Limits.lattice_points,
 ) -> None:
     """Make a host with this library inside, for players who have no Python. It runs on this platform."""
     from brainhost.bundle.building import Contents, build
@@ -38,17 +43,20 @@ def bundle(
         )
     if included and not plugins:
         raise Failure("--include is for the files that a plugin reads, and there is no --plugin")
+    limits = library_limits.limits_of(max_library_size, max_nesting, max_lattice_points)
     sources = [path, *(plugins or []), *(included or [])]
     try:
         for source in sources:
             require_existing(source)
         require_room(out, sources)
         before = set(sys.modules)
-        check(path, plugins)
+        check(path, plugins, max_library_size, max_nesting, max_lattice_points)
         imported = sorted(name for name in set(sys.modules) - before if not name.startswith("brainhost"))
         print("bundling; this takes about half a minute", flush=True)
         with tempfile.TemporaryDirectory() as work:
-            contents = Contents(path, plugins or [], included or [], imported)
+            contents = Contents(
+                path, plugins or [], included or [], imported, limits, library_limits.as_flags(limits)
+            )
             made, unlicensed = build(contents, Path(work).resolve())
             size = sum(file.lstat().st_size for file in made.rglob("*") if not file.is_dir())
             require_room(out, sources)  # again, after that long

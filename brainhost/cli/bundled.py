@@ -20,12 +20,10 @@ _OwnLibrary = Annotated[
 _LEFT_OUT = ("path", "plugins", "inspect", "metrics_port")
 
 
-def _with_own_files(command: Callable[..., None]) -> Callable[..., None]:
+def _with_own_files(command: Callable[..., None], folder: Path, manifest: Manifest) -> Callable[..., None]:
     """It has the command's other flags, whichever those are."""
 
     def bundled(path: _OwnLibrary = None, **flags: Any) -> None:
-        folder = Path(sys.executable).resolve().parent
-        manifest = Manifest.read(folder)
         plugins = [folder / name for name in manifest.plugins]
         command(path or folder / manifest.library, plugins=plugins, **flags)
 
@@ -37,9 +35,12 @@ def _with_own_files(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def main() -> None:
+    folder = Path(sys.executable).resolve().parent
+    manifest = Manifest.read(folder)
     app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
     commands: dict[str, Callable[..., None]] = {"serve": serve, "check": check}
     for name, command in commands.items():
-        app.command(name, help=command.__doc__)(_with_own_files(command))
+        app.command(name, help=command.__doc__)(_with_own_files(command, folder, manifest))
     arguments = sys.argv[1:]
-    run(app, arguments if arguments and arguments[0] in commands else ["serve", *arguments])
+    name = arguments.pop(0) if arguments and arguments[0] in commands else "serve"
+    run(app, [name, *manifest.flags, *arguments])

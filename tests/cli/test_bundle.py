@@ -1,5 +1,6 @@
 """`brainhost bundle`, and the program that it makes."""
 
+import json
 import os
 import re
 import shutil
@@ -121,6 +122,14 @@ def test_it_takes_the_engines_command_lines_and_picks_up_saves(bundle):
     result = run(bundle, "check", "brains")
     assert result.returncode == 1
     assert "npc.yaml:6:14: error: a decision has no key 'größe'" in result.stdout
+
+
+def test_it_keeps_the_limits_that_it_was_made_with(bundle):
+    roam = {"targets": {"points": {"radius": 20, "spacing": 1}}}
+    roaming = {"kinds": {"npc": {"position": "vector"}}, "brains": {"npc": {"decisions": {"roam": roam}}}}
+    write({"roaming.json": json.dumps(roaming)})
+    assert "999" in run(bundle, "check", "roaming.json").stdout
+    assert run(bundle, "check", "roaming.json", "--max-lattice-points", "2000").returncode == 0
 
 
 def test_it_has_the_flags_of_serve_but_for_web_pages_and_plugins(bundle):
