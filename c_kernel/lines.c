@@ -1,4 +1,6 @@
 /* Whether a straight line touches a blocked cell, if only at a corner. */
+#include <float.h>
+
 #include "space.h"
 
 /* In cells. It makes a line through a corner touch it, however the division rounds. */
@@ -69,7 +71,7 @@ void bh_test_lines(const bh_grid *grid, const Value ends[4], int32_t count, bh_w
                 (Axis){(from - grid->origin[axis]) * scale, (to - grid->origin[axis]) * scale, 0 * scale,
                        axis ? grid->height : grid->width, axis ? (size_t)grid->width + 1 : 1};
         }
-        out[lane].i = -(int32_t)(isfinite(line[0].from + line[0].to + line[1].from + line[1].to) != 0);
+        out[lane].i = -(int32_t)(fabs(line[0].from + line[0].to + line[1].from + line[1].to) <= DBL_MAX);
         if (!out[lane].i) continue;
         const Span columns = touched(line[0].from, line[0].to, &line[0]),
                    rows = touched(line[1].from, line[1].to, &line[1]);

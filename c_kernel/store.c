@@ -41,7 +41,7 @@ static bool store_in_a_row(const bh_field *field, const int32_t *slots, size_t c
             faults |= (size + no_fraction - no_fraction != size) | (size >= no_fraction);
         }
     } else {
-        for (size_t i = 0; i < count * width; i++) faults |= !(fabsf(float_at(column, i)) < INFINITY);
+        for (size_t i = 0; i < count * width; i++) faults |= fabsf(float_at(column, i)) < INFINITY ? 0u : 1u;
     }
     if (faults) return false;
     memset(field->holds + slots[0], width == 1 ? BH_HOLDS_REAL : BH_HOLDS_VECTOR, count);
