@@ -7,7 +7,7 @@ import multiprocessing
 import shutil
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from itertools import count
 from typing import Any
 
@@ -60,8 +60,10 @@ def open_page(url: str, is_its_turn: Any, frames: Any) -> None:
 
 
 def stalled_page(url: str, is_its_turn: Any, frames: Any) -> None:
-    """It goes on asking, and reads no answer."""
-    asyncio.run(_be_a_page(url, is_its_turn, frames, reads=False))
+    """It goes on asking, and reads no answer, until the host drops it."""
+    with suppress(ConnectionError):
+        asyncio.run(_be_a_page(url, is_its_turn, frames, reads=False))
+    time.sleep(10**6)
 
 
 def browser_page(url: str, is_its_turn: Any, frames: Any) -> None:
@@ -89,13 +91,14 @@ class Contender:
         self.socket.send(pack({"type": "hello", "protocol": 1, "packed": True}))
         self.socket.recv()
         self.is_its_turn, self.frames = multiprocessing.Event(), multiprocessing.Value("i")
-        self.most_memory = 0
+        self.most_memory, self.cpu_seconds = 0, 0.0
         if page:
             stack.enter_context(_running(page, url_in(host.log), self.is_its_turn, self.frames))
 
     def play(self, requests: list[bytes], gap: float) -> tuple[list[float], list[bytes]]:
         seconds, replies = [], []
         self.is_its_turn.set()
+        self.cpu_seconds -= sum(self.process.cpu_times()[:2])
         for request in requests:
             began = time.perf_counter()
             self.socket.send(request, copy=False)
@@ -103,6 +106,7 @@ class Contender:
             seconds.append(time.perf_counter() - began)
             if gap > seconds[-1]:
                 time.sleep(gap - seconds[-1])
+        self.cpu_seconds += sum(self.process.cpu_times()[:2])
         self.is_its_turn.clear()
         self.most_memory = max(self.most_memory, self.process.memory_info().rss)
         return seconds, replies
@@ -137,7 +141,7 @@ def main() -> None:
         def race(turns: int, gap: float) -> dict[str, list[list[float]]]:
             seconds: dict[str, list[list[float]]] = {name: [] for name in hosts}
             for host in hosts.values():
-                host.frames.value = 0
+                host.frames.value = host.cpu_seconds = 0
             for _ in range(turns):
                 requests, replies = [], []
                 for _ in range(TICKS_IN_A_TURN):
@@ -150,9 +154,11 @@ def main() -> None:
                 assert all(each == replies[0] for each in replies), "the inspector has changed a reply"
             return seconds
 
-        race(7, 0)  # until the history is as long as it gets
-        print("| Ticks | Page | Median | Mean | p99 | Medians' ratio | Means' ratio | Frames a second |")
-        print("|---|---|--:|--:|--:|--:|--:|--:|")
+        race(6, 0)  # until the history is as long as it gets
+        print(
+            "| Ticks | Page | Median | Mean | p99 | Ratio of medians | Of means | Of CPU | Frames a second |"
+        )
+        print("|---|---|--:|--:|--:|--:|--:|--:|--:|")
         for pace, turns, gap in (
             ("back to back", options.turns, 0),
             ("60 a second", options.turns // 6, 1 / 60),
@@ -160,7 +166,8 @@ def main() -> None:
             seconds = race(turns or 1, gap)
             for name, taken in seconds.items():
                 figures = np.median(taken), np.mean(taken), np.percentile(taken, 99)
-                ratios = (figure(taken) / figure(seconds["No inspector"]) for figure in (np.median, np.mean))
+                ratios = [figure(taken) / figure(seconds["No inspector"]) for figure in (np.median, np.mean)]
+                ratios.append(hosts[name].cpu_seconds / hosts["No inspector"].cpu_seconds)
                 rate = hosts[name].frames.value / np.maximum(taken, gap).sum()
                 cells = [*(f"{each * 1e3:.2f} ms" for each in figures), *(f"{each:.2f}x" for each in ratios)]
                 print(

@@ -18,7 +18,7 @@ MOST_TICKS = 30_000
 
 _SLIDING_SHARE = 2 / 3  # the rest is room for the game to go on while somebody looks at its past
 _SHORTEST_SEGMENT, _LONGEST_SEGMENT = 128, 2048  # in ticks; a look at the past plays one again
-_TIME_BETWEEN_COPIES = 40  # times what a copy takes
+_TIME_BETWEEN_COPIES = 80  # times what a copy takes
 _BYTES_OF_A_TICK = 600
 _BYTES_OF_A_RUN = 160  # in runs.py, with the room that it grows into
 _BYTES_OF_A_CHARACTER = 100  # of a library, once that is compiled
@@ -118,7 +118,7 @@ class History:
             self._credit -= self._forgotten.pop().size
         self.size, self.last = self.size + size, tick.stamp.step
         is_long = len(segment.ticks) >= _SHORTEST_SEGMENT and seconds_worked(game) > segment.next_copy_at
-        if is_long or segment.size > limit // 5 or len(segment.ticks) >= _LONGEST_SEGMENT:
+        if is_long or segment.size > limit // 4 or len(segment.ticks) >= _LONGEST_SEGMENT:
             self._copy(game, tick.stamp)
 
     def is_full(self, limit: int) -> bool:

@@ -68,7 +68,6 @@ class Server:
         await runner.setup()
         await web.SockSite(runner, self._listener).start()
         while True:
-            self._worker.weigh_games()
             await self._worker.run(self._desk.games.tidy)
             await asyncio.sleep(_TIDY_EVERY)
 

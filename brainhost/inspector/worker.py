@@ -16,13 +16,14 @@ from brainhost.inspector.story import Story
 T = TypeVar("T")
 
 # Python runs one thread at a time, so whatever the worker takes, a game that never rests may lose.
-SHARES_OF_TIME = {"frame": 0.05, "agent": 0.012, "layers": 0.004, "overview": 0.007}
+SHARES_OF_TIME = {"frame": 0.035, "agent": 0.008, "layers": 0.002, "overview": 0.005}
 
-_MOST_GENEROUS = 4  # times those shares, when games rest and the work fits between their ticks
-_NEVER_RESTING = 0.6  # the share of the time that games work, from which they count as such
+_MOST_GENEROUS = 5  # times those shares, when games rest and the work fits between their ticks
+_NEVER_RESTING = 0.5  # the share of the time that games work, from which they count as such
 _SECONDS_AROUND_AN_ASK = 0.0002  # in the server's loop
 _LONGEST_WAITS = {"frame": 0.5, "agent": 1.0, "layers": 2.0, "overview": 5.0}
 _WAIT_FOR_A_TICK = 0.02
+_SHORTEST_LOOK, _LONGEST_LOOK = 0.1, 0.3
 
 
 class Lane:
@@ -55,7 +56,7 @@ class Worker(Lane):
         self._games = games
         self._due: defaultdict[str, float] = defaultdict(float)
         self._turns: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
-        self._generosity = 1.0
+        self._generosity, self._spent = 1.0, time.process_time()
         self._looked_at, self._worked = time.monotonic(), dict[int, float]()
 
     async def run_paced(self, kind: str, story: Story, work: Callable[[], T]) -> T:
@@ -64,6 +65,7 @@ class Worker(Lane):
         def timed() -> T:
             if story.is_ticking:
                 story.await_answer(_WAIT_FOR_A_TICK)
+            self._weigh_games()
             began, spent = time.monotonic(), time.thread_time()
             try:
                 return work()
@@ -79,11 +81,15 @@ class Worker(Lane):
             await asyncio.sleep(self._due[kind] - time.monotonic())
             return await self.run(timed)
 
-    def weigh_games(self) -> None:
-        """Finds how busy they have been since the last call."""
+    def _weigh_games(self) -> None:
+        """Finds how busy they have been of late. After a pause that is not known, so it assumes the worst."""
         now, stories = time.monotonic(), self._games.stories
+        if (span := now - self._looked_at) < _SHORTEST_LOOK:
+            return
         worked = {number: seconds_worked(story.session.game) for number, story in stories.items()}
         busy = sum(seconds - self._worked.get(number, 0) for number, seconds in worked.items())
-        if busy > 0:
-            self._generosity = min(max(_NEVER_RESTING * (now - self._looked_at) / busy, 1), _MOST_GENEROUS)
-        self._looked_at, self._worked = now, worked
+        generosity = _NEVER_RESTING * span / busy if busy > 0 and span < _LONGEST_LOOK else 1
+        # On a crowded machine the games get less of a core than the clock says, and the worker must too.
+        granted = min((time.process_time() - self._spent) / busy, 1) if busy > 0 else 1
+        self._generosity = min(max(generosity, 1), _MOST_GENEROUS) * max(granted, 0.1)
+        self._looked_at, self._worked, self._spent = now, worked, time.process_time()
