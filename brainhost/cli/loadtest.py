@@ -6,8 +6,9 @@ from typing import Annotated, Any
 
 import typer
 
-from brainhost.cli import library_limits
+from brainhost.cli import library_limits, token
 from brainhost.cli.check import PluginFiles
+from brainhost.cli.failure import Failure
 from brainhost.limits import Limits
 
 
@@ -35,6 +36,7 @@ def loadtest(
     connect: Annotated[
         str | None, typer.Option(metavar="ENDPOINT", help="Test this running host, in place of starting one.")
     ] = None,
+    token_file: token.File = None,
     plugins: PluginFiles = None,
     timeout: Annotated[
         float, _amount("SECONDS", 0.1, 3600, "Give up on a host that is silent this long.", "Options")
@@ -89,10 +91,13 @@ def loadtest(
     """Play a library in a made-up world of any size, and measure how the host keeps up."""
     from brainhost.cli.loadtesting import Order, carry_out
 
+    if token_file and connect is None:
+        raise Failure("--token-file is for a running host, so it needs --connect")
     carry_out(
         Order(
             path=path,
             connect=connect,
+            token=token.read_token(token_file),
             plugins=plugins or [],
             limits=library_limits.limits_of(max_library_size, max_nesting, max_lattice_points),
             timeout=timeout,

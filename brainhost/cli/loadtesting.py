@@ -4,7 +4,7 @@ import json
 import sys
 import tempfile
 from contextlib import ExitStack, redirect_stdout
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import typer
@@ -38,6 +38,7 @@ _INTERRUPTED = 130
 class Order:
     path: Path | None
     connect: str | None
+    token: str | None = field(repr=False)
     plugins: list[Path]
     limits: Limits
     timeout: float
@@ -65,7 +66,7 @@ def carry_out(order: Order) -> None:
                 flags += library_limits.as_flags(order.limits)
                 host = stack.enter_context(HostProcess((order.path or Path()).absolute(), *flags))
                 endpoint = host.endpoint
-            _test(order, endpoint, meet_host(endpoint, order.timeout, blueprint))
+            _test(order, endpoint, meet_host(endpoint, order.token, order.timeout, blueprint))
         except (HostEnded, HostTrouble) as trouble:
             raise Failure(printable(_explained(trouble, host))) from None
 
@@ -124,6 +125,7 @@ def _load(order: Order, endpoint: str, blueprint: Blueprint) -> Load:
         raise Failure(f"--agents and --count may come to {MOST_AGENTS:,} in all games together")
     return Load(
         endpoint=endpoint,
+        token=order.token,
         blueprint=blueprint,
         agents=order.agents,
         given_counts=given,

@@ -11,18 +11,21 @@ from typing import Annotated, Any
 import psutil
 import typer
 
-from brainhost.cli import inspecting, library_limits, metrics, recording
+from brainhost.cli import inspecting, library_limits, metrics, recording, token
 from brainhost.cli.check import LibraryPath, PluginFiles, counted, require_existing
 from brainhost.cli.failure import Failure
 from brainhost.host.memory import share_one_heap
-from brainhost.host.router import CannotListen, Router
+from brainhost.host.router import CannotListen, Router, is_local
 from brainhost.host.server import Server
 from brainhost.host.sessions import Sessions
+from brainhost.host.token import Token
 from brainhost.host.watcher import Watcher
 from brainhost.kernel import simd, threads
 from brainhost.library.diagnostics import LibraryError
 from brainhost.limits import Limits
 from brainhost.wire.codec import DEFAULT_ENDPOINT
+
+_SHORTEST_SAFE_TOKEN = 16
 
 log = logging.getLogger(__name__)
 
@@ -48,6 +51,14 @@ def _while_alive(pid: int | None) -> Callable[[], bool]:
     return is_alive
 
 
+def _tell_of_token(length: int, endpoint: str) -> None:
+    log.info("games need the token")
+    if not is_local(endpoint):
+        log.warning("traffic is not encrypted, nor is the token: keep it to a private network, or a tunnel")
+        if length < _SHORTEST_SAFE_TOKEN:
+            log.warning("a token of under %d characters can be guessed", _SHORTEST_SAFE_TOKEN)
+
+
 def _favour_ticks() -> None:
     gc.freeze()  # collections need not walk all that was imported
     sys.setswitchinterval(0.0002)  # a tick waits this long for a reload each time it comes back from C
@@ -58,6 +69,7 @@ def serve(
     bind: Annotated[
         str, typer.Option(metavar="ENDPOINT", help="Where to listen. Port * is any free one.")
     ] = DEFAULT_ENDPOINT,
+    token_file: token.File = None,
     plugins: PluginFiles = None,
     exit_with: Annotated[
         int | None, typer.Option(metavar="PID", min=1, help="End when this process ends.")
@@ -96,6 +108,7 @@ def serve(
     share_one_heap()
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s", datefmt="%H:%M:%S")
     require_existing(path)
+    secret = token.read_token(token_file)
     is_wanted = _while_alive(exit_with)
     limits = Limits(
         message_bytes=max_message_bytes,
@@ -117,7 +130,7 @@ def serve(
     try:
         instruction_set = simd.start()
         watcher = Watcher(path, plugins or [], limits)
-        router = Router(bind, limits.message_bytes)
+        router = Router(bind, limits.message_bytes, has_token=secret is not None)
     except LibraryError as error:
         typer.echo(error, err=True)
         raise Failure(f"{path} has {counted(len(error.errors), 'error')}") from None
@@ -131,12 +144,13 @@ def serve(
                 *stack.enter_context(recording.tappers(record)),
                 *stack.enter_context(inspecting.tappers(inspect, watcher)),
             ]
-            sessions = stack.enter_context(closing(Sessions(watcher.library, limits, tappers)))
+            sessions = Sessions(watcher.library, limits, tappers, Token(secret) if secret else None)
+            stack.callback(sessions.close)
             stack.enter_context(metrics.serving(metrics_port, router.endpoint, sessions))
             print(f"listening on {router.endpoint}", flush=True)
             log.info("serving %s on the %s kernel; saves are picked up as games play", path, instruction_set)
-            if not router.endpoint.startswith(("tcp://127.", "tcp://[::1]", "ipc://")):
-                log.warning("anyone who can reach this port can use it: keep it to a network that you trust")
+            if secret:
+                _tell_of_token(len(secret), router.endpoint)
             _favour_ticks()
             threads.start(thread_count or threads.cores())
             watcher.start()

@@ -14,7 +14,7 @@ from brainhost.client import values
 from brainhost.client.changes import Changes
 from brainhost.client.grids import Grid
 from brainhost.client.session import Session
-from brainhost.wire.codec import DEFAULT_ENDPOINT
+from brainhost.wire.codec import DEFAULT_ENDPOINT, TOKEN_VARIABLE
 
 _MOST_KEPT_OFFLINE = 10_000  # orders, and events
 
@@ -27,7 +27,9 @@ class Client:
     """
 
     def __init__(self, endpoint: str | None = None, *, seed: int = 0, token: str | None = None) -> None:
-        """`endpoint` defaults to $BRAINHOST_ENDPOINT, and then to tcp://127.0.0.1:5570."""
+        """The defaults are $BRAINHOST_ENDPOINT or else tcp://127.0.0.1:5570, and $BRAINHOST_TOKEN."""
+        if token is None:
+            token = os.environ.get(TOKEN_VARIABLE) or None
         if endpoint is None:
             endpoint = os.environ.get("BRAINHOST_ENDPOINT") or DEFAULT_ENDPOINT
         if not isinstance(token, str | None):

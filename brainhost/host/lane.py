@@ -22,10 +22,6 @@ class _Overflow:
     count: int = 1
 
 
-def _size(request: Request) -> int:
-    return len(request.body) + len(request.route[1] if len(request.route) > 2 else b"")
-
-
 class Lane:
     """When `add`, `close` or `take_turn` returns True, the caller must see to one call of `take_turn`."""
 
@@ -41,7 +37,7 @@ class Lane:
         self.last_answered = perf_counter()
 
     def add(self, request: Request) -> bool:
-        size = _size(request)
+        size = request.size
         with self._lock:
             waiting = self._waiting
             if not waiting or (
@@ -96,7 +92,7 @@ class Lane:
                 return None
             first = self._waiting.popleft()
             if isinstance(first, Request):
-                self._waiting_bytes -= _size(first)
+                self._waiting_bytes -= first.size
             elif first.count > 1:
                 self._waiting.appendleft(_Overflow(first.route, first.count - 1))
             return first

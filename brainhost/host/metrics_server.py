@@ -4,13 +4,14 @@ import socket
 import sys
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from socketserver import ThreadingTCPServer
 from typing import Any
 
 from prometheus_client import CollectorRegistry, MetricsHandler
 from prometheus_client.registry import Collector
 
+MOST_CONNECTIONS = 16
 _STOPS_WITHIN = 0.2
 
 
@@ -23,10 +24,29 @@ class _Server(ThreadingTCPServer):
 
     allow_reuse_address = sys.platform != "win32"
     daemon_threads = True
+    request_queue_size = 128
 
     def __init__(self, address: str, port: int, registry: CollectorRegistry) -> None:
         self.address_family = socket.AF_INET6 if ":" in address else socket.AF_INET
+        self._open: list[socket.socket] = []  # oldest first
+        self._changed = threading.Condition()
         super().__init__((address, port), _Handler.factory(registry))
+
+    def process_request(self, request: Any, client_address: Any) -> None:
+        """Each has a thread. The oldest makes room, so idle peers cannot keep a scrape out."""
+        with self._changed:
+            while len(self._open) >= MOST_CONNECTIONS:
+                with suppress(OSError):
+                    self._open[0].shutdown(socket.SHUT_RDWR)
+                self._changed.wait()
+            self._open.append(request)
+        super().process_request(request, client_address)
+
+    def close_request(self, request: Any) -> None:
+        with self._changed:
+            self._open.remove(request)
+            request.close()
+            self._changed.notify()
 
     def handle_error(self, request: Any, client_address: Any) -> None:
         if not isinstance(sys.exception(), ConnectionError):  # a scraper that gave up is no fault

@@ -5,6 +5,7 @@ lock guards it, and the receiver waits outside libzmq, on the descriptors that s
 """
 
 import errno
+import ipaddress
 import socket
 import threading
 from contextlib import suppress
@@ -12,6 +13,8 @@ from select import select
 
 import zmq
 from zmq.utils.monitor import recv_monitor_message
+
+from brainhost.wire.codec import TOKEN_VARIABLE
 
 # libzmq hangs up without a word past its own limit, so that lies above the one which gets an answer.
 _HANG_UP_FACTOR = 4
@@ -27,11 +30,12 @@ class CannotListen(Exception):
 
 
 class Request:
-    __slots__ = ("body", "descriptor", "frames", "route")
+    __slots__ = ("body", "descriptor", "frames", "route", "size")
 
     def __init__(self, route: list[bytes], descriptor: int, body: memoryview, frames: int) -> None:
         self.route = route  # the peer's identity, and what a REQ socket puts before the message
         self.descriptor, self.body, self.frames = descriptor, body, frames
+        self.size = len(body) + (len(route[1]) if len(route) > 2 else 0)
 
 
 def _is_served(path: str) -> bool:
@@ -39,19 +43,27 @@ def _is_served(path: str) -> bool:
         return probe.connect_ex(path) == 0
 
 
+def is_local(endpoint: str) -> bool:
+    """Whether only this machine can reach an endpoint, as libzmq names it once it is bound."""
+    if endpoint.startswith("ipc://"):
+        return True
+    address = ipaddress.ip_address(endpoint.removeprefix("tcp://").rpartition(":")[0].strip("[]"))
+    return (getattr(address, "ipv4_mapped", None) or address).is_loopback
+
+
 def _has_input(of: zmq.SyncSocket) -> int:
     return of.get(_EVENTS) & _POLLIN  # type: ignore[operator]  # this option is an integer
 
 
 class Router:
-    def __init__(self, endpoint: str, message_bytes: int) -> None:
+    def __init__(self, endpoint: str, message_bytes: int, *, has_token: bool) -> None:
         self._context = zmq.Context()
         self._socket = router = self._context.socket(zmq.ROUTER)
         router.linger = 0
         router.router_mandatory = 1
-        router.router_handover = (
-            1  # a peer with a fixed identity may be back before its old link is seen to close
-        )
+        # A peer with a fixed identity may be back before its old link is seen to close. But libzmq hands over
+        # before any hello, so a peer without the token could end a game by taking its identity.
+        router.router_handover = not has_token
         router.maxmsgsize = _HANG_UP_FACTOR * message_bytes + 2**20
         router.rcvhwm = 16
         router.zap_domain = b"brainhost"  # without a domain, HTTP from a web page passes for ZMTP 1.0
@@ -69,10 +81,15 @@ class Router:
         self.saw_only_requests = False  # and no news, when `receive` last waited
         try:
             self._bind(endpoint)
+            self.endpoint = router.getsockopt_string(zmq.LAST_ENDPOINT)
+            if not (has_token or is_local(self.endpoint)):
+                raise CannotListen(
+                    f"other machines could reach {endpoint}, so it needs a token; "
+                    f"give --token-file FILE, or set {TOKEN_VARIABLE}"
+                )
         except CannotListen:
             self.close()
             raise
-        self.endpoint = router.getsockopt_string(zmq.LAST_ENDPOINT)
 
     def _bind(self, endpoint: str) -> None:
         in_use = f"{endpoint} is in use; stop the other program, or pick another with --bind"
@@ -119,13 +136,14 @@ class Router:
             frame = router.recv(_NOW, False)
             if not frame.more:
                 return Request(route, frame.get(_SRCFD), frame.buffer, 1)
-            frames = [frame]
-            while frames[-1].more:
-                frames.append(router.recv(_NOW, False))
+            frames, count = [frame], 1
+            while frame.more:
+                frame, count = router.recv(_NOW, False), count + 1
+                frames[2:] = [frame]  # the others need only be counted
         # A REQ socket sends an empty frame first, and with ZMQ_REQ_CORRELATE a request id before that.
-        start = next((number for number, frame in enumerate(frames[:-1][:2], 1) if not len(frame)), 0)
+        start = next((number for number, frame in enumerate(frames[:-1], 1) if not len(frame)), 0)
         route += [frame.bytes for frame in frames[:start]]
-        return Request(route, int(frames[-1].get(_SRCFD)), frames[-1].buffer, len(frames) - start)
+        return Request(route, int(frames[-1].get(_SRCFD)), frames[-1].buffer, count - start)
 
     def wake(self) -> None:
         with suppress(BlockingIOError):  # it is ringing already

@@ -59,6 +59,7 @@ class Server:
             if self._workers.fault:
                 raise self._workers.fault
             self._workers.look()
+            self._connections.newcomers.look()
             if self._busy_leader and perf_counter() - self._last_turn_began > _HELD_UP_AFTER:
                 self._relieve_leader()
 

@@ -70,7 +70,7 @@ def read_hello(message: Message) -> Hello:
             "bad_protocol", f"{numbers}; upgrade the {'host' if protocol > PROTOCOL else 'client'}"
         )
     packed = parts.flag(message.get("packed"), "'packed'")
-    parts.optional(message, "hello", client=parts.name, token=parts.name)
+    parts.optional(message, "hello", client=parts.name)
     seed = 0 if message.get("seed") is None else parts.integer(message["seed"], "hello.seed")
     return Hello(message.get("client"), seed, packed)
 

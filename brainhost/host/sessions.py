@@ -20,6 +20,7 @@ from brainhost.host.session import (
     read_hello,
     read_request,
 )
+from brainhost.host.token import Token
 from brainhost.library.checked import Library
 from brainhost.library.diagnostics import LibraryError, printable
 from brainhost.limits import Limits, check_limit
@@ -27,7 +28,7 @@ from brainhost.wire.codec import pack
 
 _CLOSING_WAITS = 0.5
 
-Send = Callable[[bytes], None]
+Send = Callable[[bytes], object]
 
 log = logging.getLogger(__name__)
 
@@ -51,8 +52,10 @@ class _Seat:
 
 
 class Sessions:
-    def __init__(self, library: Library, limits: Limits, tappers: Sequence[Tapper] = ()) -> None:
-        self.limits, self._tappers = limits, tappers
+    def __init__(
+        self, library: Library, limits: Limits, tappers: Sequence[Tapper] = (), token: Token | None = None
+    ) -> None:
+        self.limits, self.token, self._tappers = limits, token, tappers
         self._save = _Save(library)
         self._meter: Meter | None = None
         self._lock = threading.Lock()  # for naming games and counting them
@@ -64,6 +67,10 @@ class Sessions:
     def report_to(self, meter: Meter) -> None:
         """Before the first request."""
         self._meter, self._tappers = meter, [*self._tappers, meter.tap]
+
+    @property
+    def games(self) -> int:
+        return len(self._names)
 
     def name_of(self, peer: Hashable) -> str | None:
         return self._names.get(peer)
@@ -122,7 +129,7 @@ class Sessions:
                     "no_hello", "this connection has no world; say hello, and send everything again"
                 )
             if message["type"] == "status":
-                return self._reply(status_of(seat.session, len(self._names)), len(request), send)
+                return self._reply(status_of(seat.session, self.games), len(request), send)
         except Exception as error:
             return self._reply(self._refusal(peer, error), len(request), send)
         session, is_lost = seat.session, False
@@ -169,12 +176,15 @@ class Sessions:
                 RequestError("internal", f"a fault in the host, whose log has the details: {error!r}")
             )
         line = f"{self.name_of(peer) or 'a connection'} was refused ({error.code}): {printable(str(error))}"
-        if line != self._last_refusal:
+        # Anyone can be refused a token, and must not fill the log by varying the mistake.
+        if (mistake := error.code if error.code == "bad_token" else line) != self._last_refusal:
             log.warning("%s", line)
-        self._last_refusal = line
+        self._last_refusal = mistake
         return error_message(error)
 
     def _hello(self, peer: Hashable, message: Message) -> Session:
+        if self.token:
+            self.token.check(message)
         hello = read_hello(message)
         if self._end(peer):
             log.info("%s starts a new world", name := self._names[peer])
@@ -195,7 +205,7 @@ class Sessions:
 
     def _admit(self, peer: Hashable, client: str | None) -> str:
         with self._lock:
-            check_limit(self.limits, "games", len(self._names) + 1, "the host would have")
+            check_limit(self.limits, "games", self.games + 1, "the host would have")
             self._games_seen += 1
             self._names[peer] = f"game {self._games_seen}" + (f" ({printable(client)})" if client else "")
             return self._names[peer]

@@ -24,6 +24,8 @@ class TooLarge(HostTrouble):
 
 
 def refusal(error: RequestError) -> HostTrouble:
+    if error.code == "bad_token":
+        return HostTrouble(f"the host refused the load (bad_token): {error} or --token-file")
     trouble = TooLarge if error.code == "too_large" else HostTrouble
     return trouble(f"the host refused the load ({error.code}): {error}")
 
@@ -48,10 +50,12 @@ class Link:
                 f"{endpoint!r} is not an endpoint such as tcp://127.0.0.1:5570 ({cause})"
             ) from None
 
-    def hello(self, seed: int) -> Message:
+    def hello(self, seed: int, token: str | None) -> Message:
         if not self.socket.poll(math.ceil(self.timeout * 1000), zmq.POLLOUT):
             raise HostTrouble(f"no host took the connection at {self._endpoint} in {self.timeout:g} s")
-        welcome = self.ask(type="hello", protocol=PROTOCOL, client="loadtest", seed=seed, packed=True)
+        welcome = self.ask(
+            type="hello", protocol=PROTOCOL, client="loadtest", seed=seed, packed=True, token=token
+        )
         self._most_bytes = welcome["limits"]["message_bytes"]
         return welcome
 

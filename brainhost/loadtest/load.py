@@ -1,7 +1,7 @@
 """The load that was asked for."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from brainhost.loadtest.world.blueprint import Blueprint
@@ -14,6 +14,7 @@ MOST_TICKS = 10_000_000  # likewise
 @dataclass(frozen=True, kw_only=True)
 class Load:
     endpoint: str
+    token: str | None = field(default=None, repr=False)
     blueprint: Blueprint
     agents: int  # in each game
     given_counts: Mapping[str, int]

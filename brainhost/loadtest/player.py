@@ -23,7 +23,7 @@ class Player:
     def __init__(self, context: zmq.SyncContext, load: Load, game: int) -> None:
         self._load = load
         self.link = Link(context, load.endpoint, load.timeout)
-        self.link.hello(load.seed)
+        self.link.hello(load.seed, load.token)
         self._world = load.world(game)
         self.findings = Findings(chosen=self._world.chosen)
         self._offset = load.period * game / load.games  # real games do not tick in step

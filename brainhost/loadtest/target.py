@@ -17,11 +17,11 @@ class Target(NamedTuple):
     blueprint: Blueprint
 
 
-def meet_host(endpoint: str, timeout: float, blueprint: Blueprint | None) -> Target:
+def meet_host(endpoint: str, token: str | None, timeout: float, blueprint: Blueprint | None) -> Target:
     context = zmq.Context()
     try:
         link = Link(context, endpoint, timeout)
-        welcome = link.hello(seed=0)
+        welcome = link.hello(0, token)
         if blueprint is None:
             blueprint = guess_blueprint(welcome["schema"], link.ask)
         elif welcome["schema"] != _schema_of(blueprint):

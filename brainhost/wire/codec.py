@@ -13,6 +13,7 @@ from brainhost.world.snapshot import EncodedTables
 
 PROTOCOL = 1
 DEFAULT_ENDPOINT = "tcp://127.0.0.1:5570"
+TOKEN_VARIABLE = "BRAINHOST_TOKEN"
 
 _ELEMENTS: dict[int, np.dtype[Any]] = {
     1: np.dtype("<f4"),

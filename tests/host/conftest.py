@@ -12,6 +12,7 @@ brains:
       eat: {considerations: [{input: hunger}]}
       work: {weight: 0.5}
 """
+TOKEN = "open sesame, s'il te plaît"
 STUCK = LIBRARY.replace("input: hunger", "input: gated")
 GATED = """\
 import threading, time
@@ -106,3 +107,10 @@ def connect():
 @pytest.fixture
 def host(serve):
     return serve(LIBRARY)
+
+
+@pytest.fixture
+def guarded(serve, tmp_path):
+    """`guarded(*flags)` starts a host that has TOKEN."""
+    (tmp_path / "token").write_text(f"{TOKEN}\n", encoding="utf-8")
+    return lambda *flags: serve(LIBRARY, "--token-file", str(tmp_path / "token"), *flags)

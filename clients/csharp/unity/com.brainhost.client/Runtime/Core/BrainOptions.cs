@@ -6,7 +6,7 @@ namespace Brainhost
     /// <summary>How a <see cref="BrainClient"/> finds its host. Read once, when the client is made.</summary>
     public sealed class BrainOptions
     {
-        internal const string DefaultEndpoint = "tcp://127.0.0.1:5570";
+        internal const string DefaultEndpoint = "tcp://127.0.0.1:5570", TokenVariable = "BRAINHOST_TOKEN";
 
         /// <summary>
         /// <c>tcp://HOST:PORT</c>. Null means the variable <c>BRAINHOST_ENDPOINT</c>, or else <c>tcp://127.0.0.1:5570</c>.
@@ -23,7 +23,7 @@ namespace Brainhost
         /// <summary>Seeds the brains' random numbers.</summary>
         public long Seed { get; set; }
 
-        /// <summary>The host's token, if it has one.</summary>
+        /// <summary>The host's token, if it has one. Null means the variable <c>BRAINHOST_TOKEN</c>.</summary>
         public string? Token { get; set; }
     }
 }

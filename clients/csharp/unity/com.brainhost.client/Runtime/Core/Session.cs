@@ -49,7 +49,8 @@ namespace Brainhost
         public Session(BrainOptions options, WorldMirror mirror, RunLedger runs, Callbacks callbacks)
         {
             (this.mirror, this.runs, this.callbacks) = (mirror, runs, callbacks);
-            (seed, token, connector) = (options.Seed, options.Token, new Connector(options));
+            token = options.Token ?? Environment.GetEnvironmentVariable(BrainOptions.TokenVariable);
+            (seed, connector) = (options.Seed, new Connector(options, token));
             mirror.Outbox.Overflowed += () => Notify(NoticeLevel.Warning, "overflow",
                 Invariant($"Over {Outbox.MostWaiting} events or orders are waiting for the host, so the oldest are dropped."));
         }
@@ -161,7 +162,7 @@ namespace Brainhost
             writer.Key(hello, "client").Write("csharp");
             writer.Key(hello, "seed").Write(seed);
             writer.Key(hello, "packed").Write(true);
-            if (token != null) writer.Key(hello, "token").Write(token);
+            if (token is { Length: > 0 }) writer.Key(hello, "token").Write(token);
             ready.EndFrame();
             Expect("welcome", Stage.AwaitsWelcome);
         }

@@ -17,7 +17,7 @@ namespace Brainhost
         HostProcess? host;
         Dial? dial;
 
-        public Connector(BrainOptions options)
+        public Connector(BrainOptions options, string? token)
         {
             string? given = options.Endpoint, brainPath = options.BrainPath;
             if (brainPath == null || given != null) endpoint = new Endpoint(given ?? DefaultEndpoint());
@@ -27,7 +27,7 @@ namespace Brainhost
             if (command.Length == 0 || string.IsNullOrEmpty(command[0]))
                 throw new ArgumentException("HostCommand needs a program to run, such as brainhost.", nameof(options));
             string fullPath = Path.GetFullPath(brainPath);
-            launch = () => new HostProcess(command, fullPath, given ?? AnyLocalPort);
+            launch = () => new HostProcess(command, fullPath, given ?? AnyLocalPort, token);
             host = launch();
         }
 

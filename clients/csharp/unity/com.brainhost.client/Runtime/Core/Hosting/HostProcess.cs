@@ -27,7 +27,8 @@ namespace Brainhost
         bool disposed;
         volatile string? endpoint, failure;
 
-        public HostProcess(string[] command, string brainPath, string bind) => Task.Run(() => Start(command, brainPath, bind));
+        public HostProcess(string[] command, string brainPath, string bind, string? token) =>
+            Task.Run(() => Start(command, brainPath, bind, token));
 
         /// <summary>Where the host listens, once it does.</summary>
         public string? Endpoint => endpoint;
@@ -50,11 +51,13 @@ namespace Brainhost
             ending?.Dispose();
         }
 
-        void Start(string[] command, string brainPath, string bind)
+        void Start(string[] command, string brainPath, string bind, string? token)
         {
             try
             {
                 ProcessStartInfo launch = Describe(command, brainPath, bind);
+                // In place of any that it would inherit. Other users could read it on the command line.
+                launch.Environment[BrainOptions.TokenVariable] = token ?? "";
                 lock (gate)
                 {
                     if (disposed) return;
