@@ -275,3 +275,27 @@ def test_a_recording_opens_with_a_scrubber(serve, command, visit, tmp_path):
     page.get_by_role("slider", name="History").fill("95")
     button(page, "Play").click()
     expect(page.locator(".tick")).to_have_text("tick 100")
+
+
+def test_every_shape_of_curve_follows_its_handles(inspected, visit):
+    host = inspected()
+    (client := host.client()).set_entity("npc", 1, hunger=90)
+    client.set_entity("inn", 7, position=(3, 4))
+    client.step(0)
+    page = visit(f"{host.url}#agent=1")
+    button(page, "Settings of hungry").click()
+    line = page.locator(".curve .line")
+    for shape in ("linear", "power", "step", "iaus", "points", "keys"):
+        drawn = line.get_attribute("points")
+        page.get_by_label("Shape").select_option(shape)
+        expect(line).not_to_have_attribute("points", drawn)
+        drawn, (x, y) = line.get_attribute("points"), centre(page.locator(".handle").first)
+        drag(page, (x, y), (x + 15, y - 20))
+        expect(line).not_to_have_attribute("points", drawn)
+        page.keyboard.press("Control+s")
+        wait_until(lambda shape=shape: f"curve: {{{shape}: " in host.library.read_text())
+        expect(page.locator(".notice.draft")).to_be_hidden()
+    page.locator(".curve").dblclick()
+    page.get_by_role("slider", name="hungry: point 3", exact=True).press("Delete")
+    expect(page.get_by_role("slider", name="hungry: point 3", exact=True)).to_be_hidden()
+    expect(page.locator(".notice.error")).to_be_hidden()
