@@ -11,6 +11,7 @@ from brainhost.behaviours.director import Director
 from brainhost.behaviours.explain import explanation_of
 from brainhost.compiler.plan import plan_of
 from brainhost.errors import RequestError, TickTooLarge, bad_message
+from brainhost.kernel.knowledge import TooMuchKnown
 from brainhost.kernel.machine import OutOfPairs
 from brainhost.library.checked import Brain, Library
 from brainhost.library.files import read_sources
@@ -28,6 +29,11 @@ def _loaded(library: LibraryOrPath, limits: Limits) -> Library:
     return library if isinstance(library, Library) else load(library, limits=limits)
 
 
+def _type_of(library: Library, kind: str | None, name: str) -> str | None:
+    field = (library.world if kind is None else library.kinds.get(kind, {})).get(name)
+    return field.type if field else None
+
+
 class Game:
     """Runs a library in this process. Snapshots and replies are the protocol's maps, with NumPy columns."""
 
@@ -37,7 +43,9 @@ class Game:
         self._notices = Notices()
         self._ingest = Ingest(self._world, self._limits, self._notices)
         self._is_reloaded = self._is_in_a_tick = False
+        self._loss: str | None = None  # why a tick was given up halfway
         self._just_declared: set[tuple[str | None, str]] = set()
+        self._retyped: set[tuple[str | None, str]] = set()
         self._use(library := _loaded(library, self._limits))
         self._director = Director(library, plan_of(library), self._world, self._notices, self._limits)
 
@@ -56,16 +64,17 @@ class Game:
 
     def reload(self, library: LibraryOrPath) -> None:
         """Swaps the library, keeping the world and the runs. A LibraryError changes nothing."""
+        if self._loss:
+            raise self._lost()
         old = self._library
         library = (
             library
             if isinstance(library, Library)
             else load_sources(read_sources(library, old.limits), old.python_inputs, old.limits)
         )
-        self._just_declared |= {
-            (kind, name)
-            for kind, name in library.fields_read
-            if name not in (old.world if kind is None else old.kinds.get(kind, ()))
+        self._just_declared |= {field for field in library.fields_read if not _type_of(old, *field)}
+        self._retyped |= {
+            field for field in library.fields_read if _type_of(old, *field) != _type_of(library, *field)
         }
         self._director.reload(library, plan_of(library, old))
         self._use(library)
@@ -82,18 +91,39 @@ class Game:
     def _step(
         self, snapshot: Mapping[str, Any], before_choosing: Callable[[], None] | None
     ) -> dict[str, Any]:
-        self._director.scene.costs.start()
-        checked, departed = self._ingest.take(parts.record(snapshot, "a snapshot"), self._library)
+        if self._loss:
+            raise self._lost()
         try:
-            self._is_in_a_tick = True
-            self._director.tick(checked, departed, before_choosing)
+            return self._tick(snapshot, before_choosing)
         except OutOfPairs as error:
-            raise TickTooLarge("too_large", self._too_many_pairs(self._brain_with(error.chooser))) from None
+            self._loss = self._too_many_pairs(self._brain_with(error.chooser))
+        except TooMuchKnown:
+            what = "agents know of too many entities in all (less sight, hearing or memory makes them fewer)"
+            self._loss = past_limit(self._limits, "known_pairs", what)
+        except TickTooLarge as error:
+            self._loss = str(error)
+        except MemoryError:
+            self._loss = "there is not enough memory for this world"
         finally:
             self._is_in_a_tick = False
+        raise TickTooLarge("too_large", self._loss)  # out here, where what the tick held has been freed
+
+    def _lost(self) -> RequestError:
+        return TickTooLarge("too_large", f"this world was given up, so start a new game: {self._loss}")
+
+    def _tick(
+        self, snapshot: Mapping[str, Any], before_choosing: Callable[[], None] | None
+    ) -> dict[str, Any]:
+        self._director.scene.costs.start()
+        checked, departed = self._ingest.take(parts.record(snapshot, "a snapshot"), self._library)
+        self._is_in_a_tick = True
+        self._director.tick(checked, departed, before_choosing)
         reply = {"type": "decisions", "tick": checked.tick, **self._director.scene.ledger.close()}
         if self._is_reloaded:
             reply["schema"], self._is_reloaded = self.schema, False
+            for kind, name in sorted(self._retyped.intersection(self._library.fields_read), key=str):
+                self._ingest.notice_misfit(kind, name, self._library)
+            self._retyped.clear()
         if self._awaited:
             self._notice_missing_fields()
         if notices := self._notices.take():
@@ -102,6 +132,8 @@ class Game:
 
     def explain(self, agent: int) -> dict[str, Any]:
         """What the agent would see if it thought now. It changes nothing."""
+        if self._loss:
+            raise self._lost()
         world = self._world
         slot = int(world.slots.get(np.array([parts.entity_id(agent, "'agent'")], np.int64))[0])
         if not slot:

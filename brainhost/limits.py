@@ -10,13 +10,16 @@ LONGEST_NAME = 256
 @dataclass(frozen=True, kw_only=True)
 class Limits:
     message_bytes: int = 64 * 2**20
+    message_values: int = 5_000_000
     games: int = 256
+    world_megabytes: int = 1024
     entities: int = 1_000_000
     tables: int = 50_000
     kinds: int = 1024
     fields: int = 1024
     tags: int = 4096
     relation_pairs: int = 4_000_000
+    known_pairs: int = 10_000_000
     grid_cells: int = 16_777_216
     path_cells: int = 1_000_000
     events: int = 100_000
@@ -33,5 +36,5 @@ def past_limit(limits: Limits, name: str, what: str) -> str:
 
 def check_limit(limits: Limits, name: str, amount: int, holder: str = "the world would have") -> None:
     if amount > getattr(limits, name):
-        unit = name.removeprefix("message_").replace("_", " ")
+        unit = name.removeprefix("message_").removeprefix("world_").replace("_", " ")
         raise RequestError("too_large", past_limit(limits, name, f"{holder} {amount} {unit}"))

@@ -111,8 +111,14 @@ typedef struct {
     int64_t tables_seen;
 } bh_intake;
 
-/* If the message is one whole msgpack map with an array of tables, writes where that begins and ends. */
-int32_t bh_find_tables(const uint8_t *message, size_t size, size_t *span);
+enum { BH_VALUES_IN_A_COLUMN = 4 }; /* as decoding one costs about that much more */
+
+typedef struct {
+    size_t values;                   /* that decoding it would make; 0 if it is cut short, or no msgpack */
+    size_t tables_start, tables_end; /* the end is 0, unless it is one whole map with an array of tables */
+} bh_survey;
+
+void bh_survey_message(const uint8_t *message, size_t size, bh_survey *survey);
 int64_t bh_route_key(const uint8_t *name, int32_t length, int32_t kind, int32_t ext_type);
 /* Whether all the tables are routine. It changes nothing in the world. */
 int32_t bh_admit_tables(bh_intake *intake, const uint8_t *tables, size_t size);
@@ -200,8 +206,6 @@ typedef struct {
 /* What an instruction can recall, after the three axes. */
 enum { BH_KNOWS = 3, BH_SEES, BH_SINCE_SENSED };
 
-/* Returns for how many of the agents the store had room. */
-int32_t bh_hear(bh_knowledge *knowledge, const int32_t *agents, int32_t count, const bh_known *heard);
 /* Drops all that is about removed entities, and moves the rest into a new store, unless that is NULL. It
    needs room for twice as many as are known. */
 void bh_pack_knowledge(bh_knowledge *knowledge, int32_t slot_count, const int32_t *kinds, bh_known *into);
@@ -433,9 +437,11 @@ typedef struct {
                  float *out);
     void *caller;
     bh_crew *crew;
-    int32_t threads;    /* 1, or up to the crew's and the caller's together */
-    double *seconds;    /* by thread and decision: the time spent on scoring it */
-    int64_t pairs_left; /* scans stop once this is negative, and their results are then void */
+    int32_t threads; /* 1, or up to the crew's and the caller's together */
+    double *seconds; /* by thread and decision: the time spent on scoring it */
+    /* Scans stop once this is negative, and their results are then void. Other work that a world's size
+       multiplies is counted in pairs too, by the time it takes. */
+    int64_t pairs_left;
 } bh_machine;
 
 size_t bh_workspace_size(const bh_machine *machine);
@@ -460,8 +466,9 @@ typedef struct {
     int32_t is_serial; /* as a chooser's */
 } bh_senses;
 
-/* Returns for how many of the agents the store had room. */
+/* Both return for how many of the agents the store had room. */
 int32_t bh_sense(bh_machine *machine, const bh_senses *senses, const int32_t *agents, int32_t count);
+int32_t bh_hear(bh_machine *machine, const bh_known *heard, const int32_t *agents, int32_t count);
 
 /* Adds to the map's stamps. The stage gives whether a member stamps, its strength, its radius, u and v. */
 void bh_stamp(bh_machine *machine, const bh_influence *map, const bh_stage *stage, const bh_members *members);

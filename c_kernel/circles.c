@@ -90,14 +90,14 @@ void bh_search_circles(Scan *scan, const int32_t *owners, int32_t owner_count) {
     const Index index = *scan->index; /* a copy, which the compiler knows that the loops leave alone */
     const uint32_t usual_rows = (uint32_t)scan->circles.usual_rows, mask = (uint32_t)index.cell_count - 1;
     size_t count = 0;
-    for (int32_t i = 0; i < owner_count && afford(scan, 0); i++) {
+    for (int32_t i = 0; i < owner_count && spend(scan->tick, 0); i++) {
         const int32_t owner = owners[i];
         const Block block = block_of(&index, &scan->circles, owner);
         int32_t total = 0;
         if (scan->circles.radii[owner].f < 0) continue;
         if (!block.rows) {
             count = add_strips(scan, count, owner, 0, index.count);
-            afford(scan, index.count);
+            spend(scan->tick, index.count);
             continue;
         }
         /* Rows past the block's are empty, and are there to make the loop's length the same for all. */
@@ -112,7 +112,7 @@ void bh_search_circles(Scan *scan, const int32_t *owners, int32_t owner_count) {
             count = add_strips(scan, count, owner, index.cell_starts[first], index.cell_starts[end]);
             total += index.cell_starts[end] - index.cell_starts[first];
         }
-        afford(scan, total);
+        spend(scan->tick, total);
     }
     scan->strips.count = (int32_t)count;
     collect_strips(scan);

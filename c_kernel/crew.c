@@ -6,6 +6,9 @@
 
 /* A thread that has gone to sleep is slow to wake, and the next part or the last one's end is often near. */
 static const double SPIN_SECONDS = 50e-6;
+/* Pairs that a thread may spend before it tells the others. Only what was spent is taken from their budget,
+   so none stops unless that is truly gone. */
+static const int64_t ALLOWANCE = 1 << 20;
 
 struct bh_crew {
     Mutex mutex, exclusion;
@@ -83,17 +86,37 @@ int32_t bh_parts_for(const bh_machine *machine, int32_t agents) {
     return smaller(smaller(machine->threads, peek(&machine->crew->most_threads)), agents / LANES);
 }
 
+static void allow(Tick *tick) {
+    tick->machine->pairs_left = tick->allowance = *tick->budget < ALLOWANCE ? *tick->budget : ALLOWANCE;
+}
+
+static void settle(Tick *tick) { *tick->budget -= tick->allowance - tick->machine->pairs_left; }
+
+bool bh_renew_allowance(Tick *tick) {
+    if (!tick->budget || tick->allowance < 0) return false;
+    bh_exclude_others(tick);
+    settle(tick);
+    allow(tick);
+    bh_admit_others(tick);
+    return tick->allowance >= 0;
+}
+
 void bh_share(bh_machine *machine, int32_t parts, Job job, void *state) {
     Tick *ticks = bh_tick_of(machine);
-    const int64_t budget = machine->pairs_left;
+    if (parts == 1) {
+        job(ticks, state);
+        return;
+    }
+    int64_t budget = machine->pairs_left;
     for (Tick *tick = ticks + 1; tick < ticks + parts; tick++) {
         *tick->machine = *machine;
         tick->machine->seconds += (tick - ticks) * machine->program->decision_count;
     }
-    if (parts == 1 || !run_with_crew(machine->crew, ticks, parts, job, state))
+    for (Tick *tick = ticks; tick < ticks + parts; tick++) tick->budget = &budget, allow(tick);
+    if (!run_with_crew(machine->crew, ticks, parts, job, state))
         for (Tick *tick = ticks; tick < ticks + parts; tick++) job(tick, state);
-    for (Tick *tick = ticks + 1; tick < ticks + parts; tick++)
-        machine->pairs_left -= budget - tick->machine->pairs_left;
+    for (Tick *tick = ticks; tick < ticks + parts; tick++) settle(tick), tick->budget = NULL;
+    machine->pairs_left = budget;
 }
 
 void bh_exclude_others(Tick *tick) {

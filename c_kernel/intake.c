@@ -6,20 +6,25 @@
 enum { EXT_TYPES = BH_F64 + 1 };
 static const uint32_t element_sizes[EXT_TYPES] = {0, 4, 8, 8, 12, 1, 4, 8};
 
-int32_t bh_find_tables(const uint8_t *message, size_t size, size_t *span) {
-    Bytes bytes = {message, message + size};
+void bh_survey_message(const uint8_t *message, size_t size, bh_survey *survey) {
+    Bytes bytes = {message, message + size}, whole = bytes;
     const Packed map = bh_unpack(&bytes);
-    span[0] = span[1] = 0;
+    *survey = (bh_survey){.values = map.type == PACK_MAP ? 1 : bh_skip(&whole)};
     for (uint32_t i = 0; map.type == PACK_MAP && i < map.count; i++) {
         Bytes key = bytes;
-        if (!bh_skip(&bytes)) return 0;
+        const size_t in_key = bh_skip(&bytes);
         Bytes value = bytes;
-        if (!bh_skip(&bytes)) return 0;
+        const size_t in_value = in_key ? bh_skip(&bytes) : 0;
+        if (!in_value) {
+            *survey = (bh_survey){0};
+            return;
+        }
+        survey->values += in_key + in_value;
         if (!bh_is_text(bh_unpack(&key), "tables")) continue;
-        span[0] = (size_t)(value.at - message), span[1] = (size_t)(bytes.at - message);
-        if (bh_unpack(&value).type != PACK_ARRAY) return 0;
+        survey->tables_start = (size_t)(value.at - message);
+        survey->tables_end = bh_unpack(&value).type == PACK_ARRAY ? (size_t)(bytes.at - message) : 0;
     }
-    return span[1] && !size_of(bytes);
+    if (size_of(bytes)) survey->tables_end = 0;
 }
 
 int64_t bh_route_key(const uint8_t *name, int32_t length, int32_t kind, int32_t ext_type) {

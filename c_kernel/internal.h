@@ -133,6 +133,7 @@ typedef struct {
     bh_machine *machine; /* a copy, for all but the first */
     bh_crew *crew;       /* NULL while no other thread is at work */
     int32_t exclusions;
+    int64_t *budget, allowance; /* of pairs, while threads share them: see bh_renew_allowance */
     Frame frames[DEPTH];
     Index *indexes;
     Column *columns;
@@ -213,6 +214,12 @@ typedef void (*Job)(Tick *tick, void *state);
 int32_t bh_parts_for(const bh_machine *machine, int32_t agents);
 /* Runs the job once for each of the first `parts` ticks, side by side where it can. */
 void bh_share(bh_machine *machine, int32_t parts, Job job, void *state);
+/* Takes what this thread has spent from the budget that all share. False once that is gone. */
+bool bh_renew_allowance(Tick *tick);
+/* Counts pairs against the tick's budget; false once that is spent. */
+static inline bool spend(Tick *tick, int64_t pairs) {
+    return LIKELY((tick->machine->pairs_left -= pairs) >= 0) || bh_renew_allowance(tick);
+}
 /* Between these two, which may nest, no other thread is. */
 void bh_exclude_others(Tick *tick);
 void bh_admit_others(Tick *tick);
@@ -283,11 +290,11 @@ void bh_start_run(const bh_machine *machine, bh_roots *roots, int32_t agent, con
                   float score);
 
 /* space.c */
-void bh_read_space(const bh_machine *machine, const bh_instruction *instruction, const Value *args,
-                   int32_t count, bh_word *out);
+void bh_read_space(Tick *tick, const bh_instruction *instruction, const Value *args, int32_t count,
+                   bh_word *out);
 
 /* knowledge.c */
-bh_known *bh_find_known(const bh_knowledge *knowledge, int32_t agent, int32_t entity);
+bh_known *bh_find_known(Tick *tick, int32_t agent, int32_t entity);
 /* At most twice the count. */
 static inline int32_t room_for_list(int32_t count) { return count + count / 4 + (count > 0); }
 
@@ -344,10 +351,6 @@ struct Scan {
 void bh_scan_open(Scan *scan, Tick *tick, Frame *frame, const bh_scan *plan);
 /* Hands on all the pairs of these owners, who are in order. */
 void bh_scan_owners(Scan *scan, const int32_t *owners, int32_t count);
-/* Counts pairs against the tick's budget; false once that is spent. */
-static inline bool afford(Scan *scan, int32_t pairs) {
-    return (scan->tick->machine->pairs_left -= pairs) >= 0;
-}
 /* Hands on a queue's full frames, or with `all` everything. */
 void bh_drain(Scan *scan, Queue *queue, bool all, void (*take)(Scan *, const Pairs *));
 /* Runs a stage on the pairs, one frame down, and returns that frame. */

@@ -4,21 +4,29 @@
  */
 #include "internal.h"
 
-bh_known *bh_find_known(const bh_knowledge *knowledge, int32_t agent, int32_t entity) {
+enum { TRIES_IN_A_PAIR = 8 };
+
+bh_known *bh_find_known(Tick *tick, int32_t agent, int32_t entity) {
+    const bh_knowledge *knowledge = tick->machine->knowledge;
     bh_list *list = &knowledge->lists[agent];
-    bh_known *known = knowledge->store + list->first;
+    bh_known *known = knowledge->store + list->first, *found = NULL;
+    int32_t tried = 0;
     /* Mostly the last one is asked about again, or in a scan the next. */
-    for (int32_t tried = 0, at = list->last_found, count = list->count; tried < count; tried++, at++) {
+    for (int32_t at = list->last_found, count = list->count; tried < count; tried++, at++) {
         if (at >= count) at = 0;
-        if (known[at].entity == entity) return &known[list->last_found = at];
+        if (known[at].entity != entity) continue;
+        found = &known[list->last_found = at];
+        break;
     }
-    return NULL;
+    if (tried >= TRIES_IN_A_PAIR) spend(tick, tried / TRIES_IN_A_PAIR);
+    return found;
 }
 
-int32_t bh_hear(bh_knowledge *knowledge, const int32_t *agents, int32_t count, const bh_known *heard) {
+int32_t bh_hear(bh_machine *machine, const bh_known *heard, const int32_t *agents, int32_t count) {
+    bh_knowledge *knowledge = machine->knowledge;
     for (int32_t i = 0; i < count; i++) {
         bh_list *list = &knowledge->lists[agents[i]];
-        bh_known *known = bh_find_known(knowledge, agents[i], heard->entity);
+        bh_known *known = bh_find_known(bh_tick_of(machine), agents[i], heard->entity);
         if (known) {
             const bool is_seen = known->is_seen;
             *known = *heard;

@@ -43,12 +43,13 @@ static inline int32_t blocked_in(const int32_t *counts, const Axis *a, Span alon
 
 /* Cuts the line into strips of one cell along its shorter axis. Each is measured from the lower end, so the
    line is the same both ways. */
-static bool strips_are_clear(const int32_t *counts, const Axis *across, const Axis *along) {
+static bool strips_are_clear(Tick *tick, const int32_t *counts, const Axis *across, const Axis *along) {
     const double low = least(across->from, across->to), high = most(across->from, across->to);
     if (low == high) return false;
     const double ends[2] = {along->from, along->to}, start = ends[across->to < across->from];
     const double slope = (along->to - along->from) / (across->to - across->from);
     const Span strips = touched(low, high, across);
+    if (!spend(tick, strips.end - strips.first)) return false;
     double before = start + (least(most(strips.first, low), high) - low) * slope;
     int32_t blocked = 0;
     for (int32_t strip = strips.first; strip < strips.end; strip++) {
@@ -59,7 +60,7 @@ static bool strips_are_clear(const int32_t *counts, const Axis *across, const Ax
     return !blocked;
 }
 
-void bh_test_lines(const bh_grid *grid, const Value ends[4], int32_t count, bh_word *out) {
+void bh_test_lines(Tick *tick, const bh_grid *grid, const Value ends[4], int32_t count, bh_word *out) {
     const double scale = 1 / grid->cell;
     Axis lines[LANES][2];
     int32_t doubtful[LANES], doubtful_count = 0;
@@ -82,6 +83,6 @@ void bh_test_lines(const bh_grid *grid, const Value ends[4], int32_t count, bh_w
         const Axis *line = lines[i];
         const bool is_flat = fabs(line[1].to - line[1].from) < fabs(line[0].to - line[0].from);
         out[doubtful[i]].i =
-            -(int32_t)strips_are_clear(grid->blocked_before, &line[is_flat], &line[!is_flat]);
+            -(int32_t)strips_are_clear(tick, grid->blocked_before, &line[is_flat], &line[!is_flat]);
     }
 }

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "brainhost.h"
+
 typedef struct {
     PackType type;
     uint8_t length_bytes, fixed_size;
@@ -38,15 +40,17 @@ Packed bh_unpack(Bytes *bytes) {
     return value;
 }
 
-bool bh_skip(Bytes *bytes) {
+size_t bh_skip(Bytes *bytes) {
+    size_t values = 0;
     for (uint64_t left = 1; left; left--) {
         const Packed value = bh_unpack(bytes);
-        if (value.type == PACK_BROKEN) return false;
+        if (value.type == PACK_BROKEN) return 0;
+        values += value.type == PACK_EXT ? BH_VALUES_IN_A_COLUMN : 1;
         left += value.type == PACK_MAP     ? 2 * (uint64_t)value.count
                 : value.type == PACK_ARRAY ? value.count
                                            : 0;
     }
-    return true;
+    return values;
 }
 
 bool bh_is_text(Packed value, const char *text) {

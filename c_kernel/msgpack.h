@@ -31,6 +31,7 @@ static inline size_t size_of(Bytes bytes) { return (size_t)(bytes.end - bytes.at
 
 /* Reads one value, but of an array or a map only the header. */
 Packed bh_unpack(Bytes *bytes);
-/* Passes over one whole value. False if it is cut short, or no msgpack. */
-bool bh_skip(Bytes *bytes);
+/* Passes over one whole value, and returns how many values that holds, itself included; 0 if it is cut short,
+   or no msgpack. An ext value counts as BH_VALUES_IN_A_COLUMN. */
+size_t bh_skip(Bytes *bytes);
 bool bh_is_text(Packed value, const char *text);

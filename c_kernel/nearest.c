@@ -68,14 +68,14 @@ static void visit_leaf(Scan *scan, const Probe *probe, Span span) {
 
 static void descend(Scan *scan, const Probe *probe, int32_t node, Span span) {
     if (span.end - span.first <= LEAF) {
-        if (afford(scan, span.end - span.first)) visit_leaf(scan, probe, span);
+        if (spend(scan->tick, span.end - span.first)) visit_leaf(scan, probe, span);
         return;
     }
     const Box *boxes = &scan->index->boxes[2 * node];
     const Span halves[2] = {{span.first, middle_of(span)}, {middle_of(span), span.end}};
     const float gaps[2] = {bh_gap_to(boxes[0].low, boxes[0].high, probe->at),
                            bh_gap_to(boxes[1].low, boxes[1].high, probe->at)};
-    for (int32_t turn = 0; turn < 2 && afford(scan, 0); turn++) {
+    for (int32_t turn = 0; turn < 2 && spend(scan->tick, 0); turn++) {
         const int32_t half = turn ^ (gaps[1] < gaps[0]);
         if (may_improve(scan, probe, &boxes[half], gaps[half]))
             descend(scan, probe, 2 * node + half, halves[half]);

@@ -66,7 +66,7 @@ void bh_scan_by_rank(Scan *scan) {
          first = end, end *= GROWTH) {
         const Span stretch = {(int32_t)first, end < scan->index->count ? (int32_t)end : scan->index->count};
         count = find_ends(scan, stretch, owners, count, ends);
-        for (int32_t i = 0; i < count && afford(scan, ends[i] - stretch.first); i++)
+        for (int32_t i = 0; i < count && spend(scan->tick, ends[i] - stretch.first); i++)
             add_strips(scan, owners[i], stretch.first, ends[i]);
         if (scan->queue.count) take_strips(scan);
         bh_score_queued(scan);

@@ -53,7 +53,7 @@ static void take_in_place(Scan *scan, int32_t owner, int32_t first, int32_t end)
 
 static void visit_all(Scan *scan, int32_t owner, int32_t exclude) {
     const Index *index = scan->index;
-    if (!afford(scan, index->count)) return;
+    if (!spend(scan->tick, index->count)) return;
     if (index->count >= FEWEST_FOR_OWN_FRAME) {
         int32_t excluded = place_of(scan, exclude);
         take_in_place(scan, owner, 0, excluded);
@@ -103,7 +103,7 @@ static void visit_known(Scan *scan, int32_t owner) {
     const Probe probe = probe_of(scan, owner);
     const int32_t agent = owners_word(scan, scan->plan->knower, owner).i;
     const bh_list list = knowledge->lists[agent];
-    if (probe.radius < 0 || !afford(scan, list.count + index->plain_count)) return;
+    if (probe.radius < 0 || !spend(scan->tick, list.count + index->plain_count)) return;
     for (const bh_known *known = knowledge->store + list.first;
          known < knowledge->store + list.first + list.count; known++)
         if (index->places[known->entity]) visit_at(scan, &probe, index->places[known->entity] - 1, known->at);
@@ -120,7 +120,8 @@ static void visit_lattice(Scan *scan, int32_t owner) {
     if (probe.radius < 0 || !(fabs(u) < 1 << 24 && fabs(v) < 1 << 24)) return;
     const uint32_t half = 1u << (BH_POINT_BITS - 1), mask = 2 * half - 1;
     const int32_t first = (int32_t)ceil(u - reach), last = (int32_t)floor(u + reach);
-    for (int32_t row = (int32_t)ceil(v - reach); row <= v + reach && afford(scan, last - first + 1); row++) {
+    for (int32_t row = (int32_t)ceil(v - reach); row <= v + reach && spend(scan->tick, last - first + 1);
+         row++) {
         const int32_t in_row = INT32_MIN + (int32_t)((((uint32_t)row + half) & mask) << BH_POINT_BITS);
         for (int32_t column = first; column <= last; column++)
             queue_one(scan, owner, in_row + (int32_t)(((uint32_t)column + half) & mask), 0);

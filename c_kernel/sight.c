@@ -60,6 +60,7 @@ static void take_seen(Scan *scan, const Pairs *pairs) {
 
 static void take_near(Scan *scan, const Pairs *pairs) {
     Looking *looking = scan->state;
+    if (looking->is_full) return;
     const bh_stage *stage = &scan->plan->filter;
     bh_simd->sift(pairs, operand_of(scan->tick, bh_run_pairs(scan, stage, pairs), stage->results[0]),
                   &looking->in_view);

@@ -1,6 +1,8 @@
 /* The instructions that read grids, maps, paths, lattices, and what agents know. */
 #include "space.h"
 
+enum { PAIRS_IN_A_PATH = 32 }; /* for finding its search among those that are kept */
+
 #define ARG(n) lane_of(args[n], i)
 #define EACH(member, result)                                    \
     for (int32_t i = 0; i < count; i++) out[i].member = result; \
@@ -19,9 +21,10 @@ static float steps_to(int32_t point, int32_t axis, float here) {
     return (float)(near + (int32_t)offset - (1 << (BH_POINT_BITS - 1)));
 }
 
-static bh_word recall(const bh_machine *machine, int32_t part, int32_t agent, int32_t entity) {
+static bh_word recall(Tick *tick, int32_t part, int32_t agent, int32_t entity) {
+    const bh_machine *machine = tick->machine;
     bh_known known = {.time = -INFINITY};
-    const bh_known *found = entity == agent ? &known : bh_find_known(machine->knowledge, agent, entity);
+    const bh_known *found = entity == agent ? &known : bh_find_known(tick, agent, entity);
     if (entity == agent) {
         known = (bh_known){.time = machine->world->time, .is_seen = 1};
         for (int32_t axis = 0; axis < 3; axis++)
@@ -34,16 +37,18 @@ static bh_word recall(const bh_machine *machine, int32_t part, int32_t agent, in
                                                   : found->at[part]};
 }
 
-void bh_read_space(const bh_machine *machine, const bh_instruction *instruction, const Value *args,
-                   int32_t count, bh_word *out) {
+void bh_read_space(Tick *tick, const bh_instruction *instruction, const Value *args, int32_t count,
+                   bh_word *out) {
+    const bh_machine *machine = tick->machine;
     const int32_t index = instruction->index;
     switch (instruction->op) {
     case BH_OP_OPEN: EACH(i, -(int32_t)is_open(machine->spaces[index], ARG(0).f, ARG(1).f));
     case BH_OP_INFLUENCE: EACH(f, influence_at(machine->spaces[index], ARG(0).f, ARG(1).f));
-    case BH_OP_CLEAR: bh_test_lines(machine->spaces[index], args, count, out); break;
+    case BH_OP_CLEAR: bh_test_lines(tick, machine->spaces[index], args, count, out); break;
     case BH_OP_PATH_DISTANCE:
+        spend(tick, (int64_t)count * PAIRS_IN_A_PATH);
         EACH(f, bh_path_distance(machine->spaces[index], ARG(0).f, ARG(1).f, ARG(2).f, ARG(3).f));
     case BH_OP_STEPS: EACH(f, steps_to(ARG(0).i, index, ARG(1).f));
-    default: EACH(i, recall(machine, index, ARG(0).i, ARG(1).i).i);
+    default: EACH(i, recall(tick, index, ARG(0).i, ARG(1).i).i);
     }
 }

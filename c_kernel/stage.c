@@ -32,7 +32,7 @@ static Value execute(Tick *tick, Frame *frame, const bh_instruction *instruction
     }
     int32_t count = varies ? pairs->count : BH_WIDEST;
     if (instruction->op >= BH_OP_OPEN) {
-        bh_read_space(tick->machine, instruction, args, varies ? count : 1, out);
+        bh_read_space(tick, instruction, args, varies ? count : 1, out);
         return varies ? (Value){out, -1} : spread(out[0], out);
     }
     if (instruction->op >= BH_OP_NUMBER) bh_read(tick->machine, instruction, args, count, out);

@@ -3,6 +3,19 @@
 
 enum { ALIGNMENT = 64 };
 
+/* To AddressSanitizer the workspace is one block, so each part gets a fence that it knows of. */
+#if defined(__SANITIZE_ADDRESS__)
+#include <sanitizer/asan_interface.h>
+enum { FENCE = 256 };
+static void fence(char *part, size_t size, size_t with_fence) {
+    ASAN_UNPOISON_MEMORY_REGION(part, size);
+    ASAN_POISON_MEMORY_REGION(part + size, with_fence - size);
+}
+#else
+enum { FENCE = 0 };
+#define fence(part, size, with_fence) (void)0
+#endif
+
 typedef struct {
     char *base; /* NULL while measuring */
     size_t used;
@@ -10,8 +23,10 @@ typedef struct {
 
 static void *take(Arena *arena, size_t count, size_t size) {
     size_t offset = arena->used;
-    arena->used += (count * size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
-    return arena->base ? arena->base + offset : NULL;
+    arena->used += (count * size + FENCE + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+    if (!arena->base) return NULL;
+    fence(arena->base + offset, count * size, arena->used - offset);
+    return arena->base + offset;
 }
 
 static void *take_words(Arena *arena, int32_t count) {

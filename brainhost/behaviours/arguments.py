@@ -8,6 +8,8 @@ from brainhost.kernel.machine import Asker
 from brainhost.library import behaviours
 from brainhost.library.behaviours import Blank
 
+_PAIRS_IN_A_WAYPOINT = 100
+
 
 def portable(value: float) -> float:
     """A NaN's bits differ between CPUs, and a reply's bytes must not."""
@@ -43,8 +45,10 @@ def _value_of(blank: Blank, answers: Asker, scene: Scene) -> object:
         case "path":
             assert blank.route
             *ends, height = answers.floats[blank.first : blank.first + 5]
-            waypoints = scene.world.grids.paths_of(blank.route.paths).path(ends).tolist()
-            return [[u, v, height] if blank.route.plane == "xy" else [u, height, v] for u, v in waypoints]
+            waypoints = scene.world.grids.paths_of(blank.route.paths).path(ends)
+            scene.machine.spend(_PAIRS_IN_A_WAYPOINT * len(waypoints))
+            is_upright = blank.route.plane == "xy"
+            return [[u, v, height] if is_upright else [u, height, v] for u, v in waypoints.tolist()]
         case "text":
             return blank.texts[whole]
     return whole

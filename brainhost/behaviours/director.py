@@ -22,11 +22,13 @@ from brainhost.behaviours.scene import Scene
 from brainhost.behaviours.surroundings import notice_faults, sense, update_maps
 from brainhost.behaviours.think import Mind
 from brainhost.compiler.plan import Plan
+from brainhost.errors import TickTooLarge
 from brainhost.expressions import memory
 from brainhost.kernel.rows import DROPPED
 from brainhost.kernel.storage import NO_SLOTS, WORLD_SLOT, Slots
 from brainhost.library.checked import Brain, Library
-from brainhost.limits import Limits
+from brainhost.limits import Limits, past_limit
+from brainhost.world.footprint import bytes_of, megabytes
 from brainhost.world.notices import Notices
 from brainhost.world.snapshot import Snapshot
 from brainhost.world.world import World
@@ -45,6 +47,7 @@ class Director:
         self.limits = limits
         self._snapshots, self._thoughts = world.memory(memory.SNAPSHOTS), world.memory(memory.THOUGHT)
         self._unread_events: set[str] = set()
+        self._measured = 0, 0
 
     def rebind(self) -> None:
         """After unpickling."""
@@ -77,6 +80,8 @@ class Director:
         self.look_at_world()
         scene.world.grids.open_tick(self.limits.path_cells)
         stirred = self._take_news(snapshot, departed)
+        if self._measured != (len(scene.world.memories), scene.machine.workspace_bytes):
+            self._check_memory()
         scene.bars.lift()
         results = (
             self.routines.take_news(snapshot.done, snapshot.failed, has_losses=len(departed) > 0)
@@ -117,6 +122,14 @@ class Director:
         scene.machine.spend()
         charge("nodes")
 
+    def _check_memory(self) -> None:
+        """With what the library takes for each entity. Most of what is new has not been touched yet."""
+        world, workspace_bytes = self.scene.world, self.scene.machine.workspace_bytes
+        if (size := megabytes(bytes_of(world) + workspace_bytes)) > self.limits.world_megabytes:
+            what = f"with its brains' history and searches, the world takes {size} megabytes"
+            raise TickTooLarge("too_large", past_limit(self.limits, "world_megabytes", what))
+        self._measured = len(world.memories), workspace_bytes
+
     def _take_news(self, snapshot: Snapshot, departed: Slots) -> list[int]:
         """Returns the agents in whose nodes a result may be waiting."""
         scene, roots, minds = self.scene, self.roots, self.minds
@@ -136,7 +149,7 @@ class Director:
             self.orders.take(snapshot.orders)
         if events := scene.emitted + snapshot.events:
             scene.emitted = []
-            Delivery(scene, minds, self._unread_events).deliver(events)
+            Delivery(scene, minds, self._unread_events, self.limits.known_pairs).deliver(events)
         return stirred + minds.alarmed() if minds.by_slot else []
 
     def _led_in_columns(self, agents: list[int]) -> list[int]:
@@ -146,8 +159,9 @@ class Director:
             for kind, brain in self.scene.library.brain_of.items()
             if brain.is_led_in_columns
         ]
-        is_of_kinds = (world.kind_numbers[slots, None] == kinds).any(axis=1)
-        return list(slots[is_of_kinds].tolist())
+        is_led = np.zeros(len(world.kinds) + 1, bool)
+        is_led[kinds] = True
+        return list(slots[is_led[world.kind_numbers[slots]]].tolist())
 
     def _take_turns(self) -> tuple[dict[Brain, Slots], Slots]:
         """Returns each brain's thinkers, whose senses are now up to date, and the paused."""
@@ -159,7 +173,7 @@ class Director:
             if len(resting):
                 paused.append(resting)
             if brain.senses:
-                sense(scene, brain, thinkers[brain])
+                sense(scene, brain, thinkers[brain], self.limits.known_pairs)
         return thinkers, np.concatenate(paused) if paused else NO_SLOTS
 
     def _woken(self, thinkers: dict[Brain, Slots], stirred: list[int], called_back: list[int]) -> list[Mind]:

@@ -1,7 +1,6 @@
 """Brings each event to the agents that it reaches."""
 
 import math
-from collections.abc import Iterable
 from difflib import get_close_matches
 from functools import cached_property, partial
 
@@ -11,14 +10,15 @@ from numpy.typing import NDArray
 from brainhost.behaviours.minds import Minds
 from brainhost.behaviours.scene import Scene
 from brainhost.expressions.memory import Memory
-from brainhost.kernel.storage import NO_SLOTS, Slots
+from brainhost.kernel.storage import NO_SLOTS, Slots, distinct
 from brainhost.library.checked import Brain
 from brainhost.world.snapshot import Event
 
 MOST_UNREAD_NAMES = 64  # remembered in case a save begins to read them
+_UNREAD_SLOTS = 2_000_000  # fewer in a large world, as each name takes room for every entity
 _LARGEST_FLOAT = float(np.finfo(np.float32).max)
 # What a delivery costs, in pairs of the tick's budget.
-_COST, _COST_OF_A_REACTION = 10, 1000
+_COST, _COST_OF_A_REACTION, _COST_OF_A_SEARCH = 10, 1000, 1000
 
 Listeners = tuple[Slots, NDArray[np.float32], NDArray[np.float64]]  # in order of x; their positions; those x
 
@@ -26,20 +26,22 @@ Listeners = tuple[Slots, NDArray[np.float32], NDArray[np.float64]]  # in order o
 class Delivery:
     """For one tick."""
 
-    def __init__(self, scene: Scene, minds: Minds, names_kept: set[str]) -> None:
+    def __init__(self, scene: Scene, minds: Minds, names_kept: set[str], most_known: int) -> None:
         self._scene, self._minds, self._names_kept = scene, minds, names_kept
         self._world = world = scene.world
+        self._most_known = most_known
         self._brains = {world.kind(kind).number: brain for kind, brain in scene.library.brain_of.items()}
         self._reacted_to = {name for brain in scene.library.brains for name in brain.reactions}
 
     def deliver(self, events: list[Event]) -> None:
         ids = np.array([(event.to, event.source) for event in events], np.int64)
         slots = self._world.slots.get(ids.ravel()).reshape(-1, 2).tolist()
+        if to_all := sum(not event.to and event.radius is None for event in events):
+            self._scene.machine.spend(_COST * to_all * len(self._everyone))
         for event, (to, source) in zip(events, slots, strict=True):
             event = self._mended(event, source)
             agents = self._audience(event, to, source)
             if len(agents):
-                self._scene.machine.spend(_COST * len(agents))
                 self._scene.schedule.hasten(agents)
                 self._remember(event, source, agents[0] if len(agents) == 1 else agents)
                 if event.name in self._reacted_to:
@@ -69,7 +71,7 @@ class Delivery:
                 self._make_known(brain, agents, source, event.position)
             return agents
         if event.radius is None:
-            return self._world.members(tuple(self._scene.library.brain_of))
+            return self._everyone
         if event.position is None or math.isnan(event.radius):
             why = (
                 "has a radius, but no position or source" if event.position is None else "has the radius nan"
@@ -77,6 +79,7 @@ class Delivery:
             self._complain(event, "radius", f"{why}, so it reached nobody")
             return NO_SLOTS
         audience = [NO_SLOTS]
+        self._scene.machine.spend(_COST_OF_A_SEARCH * len(self._listeners))
         for brain, listeners in self._listeners.items():
             radius = event.radius * (brain.senses.hearing if brain.senses else 1)
             agents = (
@@ -91,8 +94,12 @@ class Delivery:
     def _make_known(self, brain: Brain, agents: Slots, source: int, at: list[float] | None) -> None:
         world = self._world
         if at and brain.senses and world.kind_name(source) in brain.senses.kinds:
-            hear = partial(world.knowledge.hear, source=source, at=at, time=world.time)
-            world.knowledge.write(agents, world.kind_numbers, hear)
+            hear = partial(self._scene.machine.hear, source=source, at=at)
+            world.knowledge.write(agents, world.kind_numbers, hear, self._most_known)
+
+    @cached_property
+    def _everyone(self) -> Slots:
+        return self._world.members(tuple(self._scene.library.brain_of))
 
     @cached_property
     def _listeners(self) -> dict[Brain, Listeners]:
@@ -124,7 +131,7 @@ class Delivery:
     def _remember(self, event: Event, source: int, agents: Slots | int) -> None:
         name, world = event.name, self._world
         if name not in self._scene.library.events_read and name not in self._names_kept:
-            if len(self._names_kept) >= MOST_UNREAD_NAMES:
+            if len(self._names_kept) >= min(MOST_UNREAD_NAMES, _UNREAD_SLOTS // world.capacity):
                 return
             self._names_kept.add(name)
             self._warn_if_misspelt(name)
@@ -140,9 +147,9 @@ class Delivery:
             self._scene.notices.warn_once("unknown_event", None, name, message)
 
     def _tell_reactions(self, name: str, agents: Slots, source: int) -> None:
-        kinds: Iterable[int] = (kind for kind, brain in self._brains.items() if name in brain.reactions)
-        for kind in kinds:
-            slots = agents[self._world.kind_numbers[agents] == kind].tolist()
+        kinds = self._world.kind_numbers[agents]
+        for kind in distinct(kinds).tolist():
+            slots = agents[kinds == kind].tolist() if name in self._brains[kind].reactions else []
             self._scene.machine.spend(_COST_OF_A_REACTION * len(slots))
             for slot in slots:
                 self._minds.of(slot, self._brains[kind])

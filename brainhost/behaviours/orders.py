@@ -31,9 +31,8 @@ class Orders:
         elif not options:
             self._refuse(order, f"{kind} root", f"kind '{kind}' has no brain with 'decisions' at its root")
         elif not option:
-            self._refuse(
-                order, f"{kind} decision", f"its root has no such decision{suggest(order.decision, options)}"
-            )
+            if scene.notices.would_warn("bad_value", "orders", cause := f"{kind} decision"):  # hints are slow
+                self._refuse(order, cause, f"its root has no such decision{suggest(order.decision, options)}")
         elif option.decision.area:
             self._refuse(
                 order, f"{kind} {order.decision}", "that decision runs on a point, which an order cannot name"

@@ -29,7 +29,7 @@ class Rounds:
 
     def play(self, choosing: dict[Brain, Slots], woken: list[Mind]) -> None:
         """`choosing` has the thinkers of the brains whose root is a choice."""
-        self._at_root.clear()  # a tick that was given up may have left some
+        self._at_root.clear()  # a tick that was interrupted may have left some
         self._below.clear()
         for mind in woken:
             for request in (steps := self._minds.think(mind)):  # most end with none, and so raise nothing

@@ -23,10 +23,10 @@ def update_maps(scene: Scene) -> None:
     machine.spend()
 
 
-def sense(scene: Scene, brain: Brain, thinkers: Slots) -> None:
+def sense(scene: Scene, brain: Brain, thinkers: Slots, most_known: int) -> None:
     if brain.senses and brain.senses.kinds:
         look = partial(scene.machine.sense, scene.plan.senses[brain].compiled)
-        scene.world.knowledge.write(thinkers, scene.world.kind_numbers, look)
+        scene.world.knowledge.write(thinkers, scene.world.kind_numbers, look, most_known)
 
 
 def notice_faults(scene: Scene) -> None:

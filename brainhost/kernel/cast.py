@@ -22,12 +22,14 @@ class Cast(Bound):
         self.struct, self.slots = ffi.new("bh_cast *"), IntMap()
         self.ids: Ids = np.zeros(0, np.int64)
         self.kind_numbers: Slots = np.zeros(0, np.int32)  # 0 where there is no entity
-        self.version = 0  # rises whenever entities come or go
+        self.version = 0  # rises whenever entities come or go, or these arrays move
         self.grow(capacity)
 
     def grow(self, capacity: int) -> None:
+        marks = np.zeros(capacity, np.uint8)
         self.ids, self.kind_numbers = grown(self.ids, capacity), grown(self.kind_numbers, capacity)
-        self._marks = np.zeros(capacity, np.uint8)
+        self._marks = marks
+        self.version += 1
         self._bind()
 
     def _bind(self) -> None:

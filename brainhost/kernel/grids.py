@@ -10,10 +10,9 @@ from numpy.typing import NDArray
 from brainhost.kernel.native import ffi, lib
 from brainhost.kernel.storage import Bound, Slots, pointer
 
-_FLOOD_BYTES, _MOST_FLOODS = (
-    256 * 2**20,
-    256,
-)  # for each grid and cost; only what a search touches is paged in
+GRID_BYTES, MAP_BYTES = 5, 12  # for a cell
+PATHS_BYTES: int = 2 * lib.bh_flood_size(1)  # the same, at least
+_MOST_FLOODS = 256
 
 
 class GridStore(Bound):
@@ -67,7 +66,9 @@ class InfluenceStore(Bound):
         """A grid of another size or place starts it afresh."""
         if self._layout != self.grid.layout:
             self._layout, self.time = self.grid.layout, None
-            self._values, self._stamps, self._before = np.zeros((3, *self.grid.blocked.shape), np.float32)
+            self._values, self._stamps, self._before = (
+                np.zeros(self.grid.blocked.shape, np.float32) for _ in range(3)
+            )
             self._rows = np.zeros(3 * self.grid.blocked.shape[1] + 1, np.float32)
             self._bind()
 
@@ -120,11 +121,11 @@ class PathStore:
     def _flood_size(self) -> int:
         return int(lib.bh_flood_size(self.grid.blocked.size))
 
-    def open_tick(self, budget: int) -> None:
+    def open_tick(self, budget: int, kept_bytes: int) -> None:
         """Searches last until the grid changes; with a cost, for one tick."""
         floods, memory = self._kept
         if not len(floods) or len(memory) != len(floods) * self._flood_size():
-            self._kept = self._allocate(min(max(_FLOOD_BYTES // (self._flood_size() or 1), 2), _MOST_FLOODS))
+            self._kept = self._allocate(min(max(kept_bytes // (self._flood_size() or 1), 2), _MOST_FLOODS))
         elif self._cost or self._version != self.grid.version:
             for flood in floods:
                 flood.last_used = 0

@@ -12,10 +12,11 @@ from brainhost.kernel.storage import ELEMENTS, FieldStore, IntMap, pointer
 _MOST_ROUTES = 4096
 
 
-def find_tables(message: bytes | memoryview) -> tuple[int, int] | None:
-    """Where its array of tables begins and ends, if it is one whole msgpack map that has one."""
-    span = ffi.new("size_t[2]")
-    return (span[0], span[1]) if lib.bh_find_tables(ffi.from_buffer(message), len(message), span) else None
+def survey(message: bytes | memoryview) -> tuple[int, int, int]:
+    """How many values it has, and where its tables begin and end. `bh_survey` says when these are 0."""
+    found = ffi.new("bh_survey *")
+    lib.bh_survey_message(ffi.from_buffer(message), len(message), found)
+    return found.values, found.tables_start, found.tables_end
 
 
 class Intake:

@@ -1,6 +1,6 @@
 """What each agent knows of other entities, in memory that the kernel reads and writes."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,7 +8,13 @@ from numpy.typing import NDArray
 from brainhost.kernel.native import ffi, lib
 from brainhost.kernel.storage import Bound, FieldStore, Slots, grown, pointer
 
+MOST_KNOWN = 2**28  # so that places in the store fit 32 bits
 _LEAST_ROOM = 1024
+_FEW_AGENTS = 256
+
+
+class TooMuchKnown(Exception):
+    pass
 
 
 class Knowledge(Bound):
@@ -36,19 +42,30 @@ class Knowledge(Bound):
         if self.struct.used:
             lib.bh_pack_knowledge(self.struct, len(self._lists), pointer(kind_numbers, "int32_t"), ffi.NULL)
 
-    def write(self, agents: Slots, kind_numbers: NDArray[np.int32], attempt: Callable[[Slots], int]) -> None:
-        """`attempt` returns for how many of the agents there was room. The rest try again with more."""
-        least = _LEAST_ROOM
-        while len(agents := agents[attempt(agents) :]):
-            room = max(2 * len(self) + _LEAST_ROOM, least)
-            if room >= 2**31:
-                raise MemoryError("agents know of too many entities")
-            store = np.empty(room * ffi.sizeof("bh_known"), np.uint8)
-            lib.bh_pack_knowledge(
-                self.struct, len(self._lists), pointer(kind_numbers, "int32_t"), pointer(store, "bh_known")
-            )
-            self._store, self.struct.room, least = store, room, room + room // 2
+    def write(
+        self, agents: Slots, kind_numbers: NDArray[np.int32], attempt: Callable[[Slots], int], most: int
+    ) -> None:
+        """`attempt` returns for how many of the agents there was room. The rest try again with more.
 
-    def hear(self, agents: Slots, source: int, at: Sequence[float], time: float) -> int:
-        heard = [{"time": time, "at": at, "entity": source, "is_just_heard": 1}]
-        return int(lib.bh_hear(self.struct, pointer(agents, "int32_t"), len(agents), heard))
+        Raises TooMuchKnown once there are more than `most` pairs of an agent and what it knows.
+        """
+        least, batch, most = _LEAST_ROOM, len(agents), min(most, MOST_KNOWN)
+        while len(agents):
+            done = attempt(agents[:batch])
+            if self.struct.used > most and len(self) > most:
+                raise TooMuchKnown
+            if done < min(batch, len(agents)):
+                # Enough for all that is allowed, and for drafting one agent's list.
+                ceiling = 2 * most + 3 * len(self._lists) + _LEAST_ROOM
+                if self.struct.room >= ceiling:
+                    batch = max(min(batch, _FEW_AGENTS) // 2, 1)
+                self._move(max(2 * len(self) + _LEAST_ROOM, min(least, ceiling)), kind_numbers)
+                least = self.struct.room * 3 // 2
+            agents = agents[done:]
+
+    def _move(self, room: int, kind_numbers: NDArray[np.int32]) -> None:
+        store = np.empty(room * ffi.sizeof("bh_known"), np.uint8)
+        lib.bh_pack_knowledge(
+            self.struct, len(self._lists), pointer(kind_numbers, "int32_t"), pointer(store, "bh_known")
+        )
+        self._store, self.struct.room = store, room

@@ -24,6 +24,7 @@ Caller = Callable[[Hashable, Slots, Slots], Floats]
 
 FEW_SEATS = 256
 _SLOTS_FOR_A_THREAD = 256
+_PAIRS_IN_A_RESULT = 2  # of `evaluate`, with what explaining then does with it
 
 _PAUSED = Symbol("field", "paused")
 
@@ -84,6 +85,7 @@ class Machine:
         self._on_points = [world.pairs_of(tally.on_points) for tally in binding.tallies if tally.on_points]
         self._has_limits = any(each.places for chooser in program.choosers for _, each in chooser.decisions)
         self._workspace, self._requests = np.zeros(0, np.uint8), ffi.NULL
+        self.workspace_bytes = 0
         self._changes: Rows = np.zeros(0, CHANGE)
         self._make_room_for(0, 1)
         constants = [
@@ -123,7 +125,7 @@ class Machine:
 
     def _follow_cast(self) -> None:
         world, struct = self._world, self.struct
-        self._cast, cast = world.cast.version, world.cast.struct
+        self._cast, cast = -1, world.cast.struct  # until there is room
         self._world_struct[0] = (cast.ids, cast.kinds, cast.slots, world.time, world.seed)
         self._members = [world.members(group.kinds) for group in self._program.groups]
         for number, members in enumerate(self._members):
@@ -135,6 +137,10 @@ class Machine:
         if size > len(self._workspace):
             self._workspace = np.zeros(size + size // 4, np.uint8)
             struct.workspace = ffi.from_buffer(self._workspace)
+            alone = ffi.new("bh_machine *", struct[0])
+            alone.threads = 1  # so that the number of threads does not show
+            self.workspace_bytes = lib.bh_workspace_size(alone)
+        self._cast = world.cast.version
 
     def spend(self, pairs: int = 0) -> None:
         """Raises OutOfPairs once the budget is gone, as the results are then void."""
@@ -157,6 +163,7 @@ class Machine:
 
     def evaluate(self, stage: Stage, agent: int, current: int, targets: Slots) -> Floats:
         """A row for each of the stage's results, and a column for each target."""
+        self.spend(_PAIRS_IN_A_RESULT * len(stage.results) * len(targets))
         out = np.empty((len(stage.results), len(targets)), np.float32)
         slots, words = pointer(targets, "int32_t"), pointer(out, "bh_word")
         lib.bh_evaluate(self.struct, self._stage(stage), agent, current, slots, len(targets), words)
@@ -258,6 +265,13 @@ class Machine:
         """Returns for how many of the agents the world's knowledge had room."""
         struct = [(self._stage(senses.eyes)[0], *senses[1:])]
         count = int(lib.bh_sense(self.struct, struct, pointer(agents, "int32_t"), len(agents)))
+        self.spend()
+        return count
+
+    def hear(self, agents: Slots, source: int, at: Sequence[float]) -> int:
+        """As `sense`."""
+        heard = [{"time": self._world.time, "at": at, "entity": source, "is_just_heard": 1}]
+        count = int(lib.bh_hear(self.struct, heard, pointer(agents, "int32_t"), len(agents)))
         self.spend()
         return count
 

@@ -17,6 +17,7 @@ T = TypeVar("T", bound=np.generic)
 WORLD_SLOT: int = lib.BH_WORLD
 NO_SLOTS: Slots = np.zeros(0, np.int32)
 NO_IDS: Ids = np.zeros(0, np.int64)
+SCALAR_BYTES, VECTOR_BYTES = 8, 12
 
 ELEMENTS: dict[tuple[np.dtype[Any], tuple[int, ...]], int] = {
     (np.dtype(np.float32), ()): lib.BH_F32,
@@ -85,8 +86,7 @@ class IntMap(Bound):
         self._allocate(16)
 
     def _allocate(self, capacity: int) -> None:
-        self._keys = np.zeros(capacity, np.int64)
-        self._values = np.zeros(capacity, np.int32)
+        self._keys, self._values = np.zeros(capacity, np.int64), np.zeros(capacity, np.int32)
         self.struct.mask, self.struct.count = capacity - 1, 0
         self._bind()
 
@@ -110,9 +110,17 @@ class IntMap(Bound):
     def reserve(self, more: int) -> None:
         needed = 2 * (len(self) + more)
         if needed > len(self._keys):
-            kept_keys, kept_values = self.keys(), self._values[self._keys != 0]
-            self._allocate(1 << needed.bit_length())
-            self.put(kept_keys, kept_values)
+            self._move(needed)
+
+    def trim(self) -> None:
+        """Gives memory back, if most of it is empty."""
+        if len(self._keys) > 16 * len(self) + 1024:
+            self._move(4 * len(self) + 8)
+
+    def _move(self, needed: int) -> None:
+        kept_keys, kept_values = self.keys(), self._values[self._keys != 0]
+        self._allocate(1 << needed.bit_length())
+        self.put(kept_keys, kept_values)
 
     def put(self, keys: Ids, values: NDArray[np.int32]) -> None:
         """A value of 0 erases its key."""
@@ -153,10 +161,22 @@ class FieldStore(Bound):
         )
 
     def grow(self, capacity: int) -> None:
-        self._holds = grown(self._holds, capacity)
-        self._scalars = grown(self._scalars, capacity if len(self._scalars) else 0)
-        self._vectors = grown(self._vectors, capacity if len(self._vectors) else 0)
+        # In one statement, so that a MemoryError leaves no pointer to freed memory.
+        self._holds, self._scalars, self._vectors = (
+            grown(self._holds, capacity),
+            grown(self._scalars, capacity if len(self._scalars) else 0),
+            grown(self._vectors, capacity if len(self._vectors) else 0),
+        )
         self._bind()
+
+    @property
+    def widths(self) -> set[int]:
+        """The bytes for a slot in each of its arrays."""
+        return {1, SCALAR_BYTES * bool(len(self._scalars)), VECTOR_BYTES * bool(len(self._vectors))}
+
+    def holds_any(self, slots: Slots, what: str) -> bool:
+        """`what` is real, integer or vector."""
+        return bool((self._holds.take(slots) == getattr(lib, f"BH_HOLDS_{what.upper()}")).any())
 
     def _make_room_for_vectors(self) -> None:
         if not len(self._vectors):

@@ -1,6 +1,7 @@
 """msgpack, with the protocol's packed columns as NumPy arrays."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any
 
 import msgpack
@@ -8,7 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from brainhost.errors import RequestError, bad_message
-from brainhost.kernel.intake import find_tables
+from brainhost.kernel.intake import survey
+from brainhost.limits import Limits, check_limit
 from brainhost.world.snapshot import EncodedTables
 
 PROTOCOL = 1
@@ -25,6 +27,7 @@ _ELEMENTS: dict[int, np.dtype[Any]] = {
     7: np.dtype("<f8"),
 }
 _EXT_TYPES = {(element.base, element.shape): code for code, element in _ELEMENTS.items()}
+_USUAL_LIMITS = Limits()
 _NIL = b"\xc0"
 _FAULTS = (ValueError, TypeError, msgpack.UnpackException)
 _CAUSES: dict[type[Exception], str] = {
@@ -56,11 +59,14 @@ def unpack(data: bytes | memoryview) -> dict[str, Any]:
     return message
 
 
-def unpack_request(data: bytes | memoryview) -> dict[str, Any]:
+def unpack_request(data: bytes | memoryview, limits: Limits = _USUAL_LIMITS) -> dict[str, Any]:
     """As `unpack`, but it leaves an array of tables encoded."""
-    if not (span := find_tables(data)):
+    values, start, end = survey(data)
+    if values > limits.message_values:
+        check_limit(limits, "message_values", values, "outside packed columns, the message has")
+    if not end:
         return unpack(data)
-    view, (start, end) = memoryview(data), span
+    view = memoryview(data)
     message: dict[str, Any] = _decoded(b"".join((view[:start], _NIL, view[end:])))
     message["tables"] = EncodedTables(view[start:end], _decoded)
     return message
@@ -72,6 +78,8 @@ def _decoded(data: bytes | memoryview) -> Any:
         return msgpack.unpackb(data, ext_hook=_from_ext, strict_map_key=False)
     except _FAULTS as error:
         raise _refusal(data, error) from None
+    except MemoryError:
+        raise RequestError("too_large", "there is not enough memory to decode the message") from None
 
 
 def _refusal(data: bytes | memoryview, error: Exception) -> RequestError:
@@ -86,10 +94,15 @@ def _to_ext(column: NDArray[Any]) -> msgpack.ExtType:
 
 
 def _from_ext(code: int, data: bytes) -> NDArray[Any] | RequestError:
-    # An unreadable value is returned, not raised: under a key that nobody reads it does no harm.
     element = _ELEMENTS.get(code)
-    if element is None:
-        return bad_message(f"has ext type {code}, but packed columns use types 1 to 7")
-    if len(data) % element.itemsize:
-        return bad_message(f"has {len(data)} bytes, but ext type {code} takes {element.itemsize} an element")
+    if element is None or len(data) % element.itemsize:
+        return _unreadable(code, len(data))
     return np.frombuffer(data, element)
+
+
+@lru_cache(4096)  # a message may have a million
+def _unreadable(code: int, size: int) -> RequestError:
+    """It is returned, not raised: under a key that nobody reads, such a value does no harm."""
+    if code not in _ELEMENTS:
+        return bad_message(f"has ext type {code}, but packed columns use types 1 to 7")
+    return bad_message(f"has {size} bytes, but ext type {code} takes {_ELEMENTS[code].itemsize} an element")

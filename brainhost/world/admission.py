@@ -10,6 +10,7 @@ from brainhost.errors import bad_message
 from brainhost.kernel.cast import SOME_ARE_STRANGERS, SOME_REPEAT, Found
 from brainhost.kernel.storage import NO_IDS, NO_SLOTS, Ids, Slots, distinct
 from brainhost.limits import Limits, check_limit
+from brainhost.world.footprint import bytes_after, megabytes, widths_of
 from brainhost.world.snapshot import Snapshot, Table
 from brainhost.world.world import World, pair_keys
 
@@ -19,6 +20,7 @@ class Admitted:
     leaving: Slots
     slots: list[Slots]  # of each table, as they are before the snapshot
     is_settled: bool  # nobody comes or goes
+    arrivals: int = 0
 
 
 _NO_CHANGE = Admitted(NO_SLOTS, [], is_settled=True)
@@ -41,14 +43,33 @@ class Admission:
         names_sent = self._checked_names(snapshot)
         found = [self._world.find(table.kind, table.ids) for table in snapshot.tables]
         is_settled = self._is_settled(snapshot, found)
-        leaving = NO_SLOTS if is_settled else self._check_cast(snapshot, found)
+        leaving, arrivals = (NO_SLOTS, 0) if is_settled else self._check_cast(snapshot, found)
         if snapshot.grids:
             self._world.grids.admit(snapshot.grids, self._limits)
         if snapshot.relations:
             self._check_relations(snapshot)
+        self._check_memory(
+            snapshot, 0 if is_settled else arrivals + _may_come_back(snapshot.tables), names_sent["tags"]
+        )
         for limit, names in names_sent.items():
             self._names[limit] |= names
-        return Admitted(leaving, [each.slots for each in found], is_settled)
+        return Admitted(leaving, [each.slots for each in found], is_settled, arrivals)
+
+    def _check_memory(self, snapshot: Snapshot, arrivals: int, tags: set[str]) -> None:
+        world = self._world
+        widths = widths_of([snapshot.world, *(table.fields for table in snapshot.tables if len(table.ids))])
+        if (
+            snapshot.grids
+            or world.capacity_for(arrivals) > world.capacity
+            or not tags <= self._names["tags"]
+            or not all(
+                name in world.fields and new <= world.fields[name].widths for name, new in widths.items()
+            )
+        ):
+            size = bytes_after(world, arrivals, widths, tags, snapshot.grids)
+            check_limit(
+                self._limits, "world_megabytes", megabytes(size), "the world's fields and grids would take"
+            )
 
     def _checked_names(self, snapshot: Snapshot) -> dict[str, set[str]]:
         tables = snapshot.tables
@@ -73,8 +94,8 @@ class Admission:
             for table, (slots, doubts) in zip(snapshot.tables, found, strict=True)
         )
 
-    def _check_cast(self, snapshot: Snapshot, found: list[Found]) -> Slots:
-        """Returns those that leave."""
+    def _check_cast(self, snapshot: Snapshot, found: list[Found]) -> tuple[Slots, int]:
+        """Returns those that leave, and how many arrive."""
         world = self._world
         is_leaving = self._who_leaves(snapshot, found)
         leaving = np.flatnonzero(is_leaving).astype(np.int32)
@@ -95,7 +116,7 @@ class Admission:
             first, second, *_ = (kind for kind, ids in by_kind.items() if twice in ids)
             raise _in_two_kinds(twice, first, second)
         check_limit(self._limits, "entities", len(world.slots) - len(leaving) + len(arriving))
-        return leaving
+        return leaving, len(arriving)
 
     def _who_leaves(self, snapshot: Snapshot, found: list[Found]) -> NDArray[np.bool_]:
         world = self._world
@@ -133,6 +154,18 @@ def unlisted(world: World, kind: str, listed: Slots) -> Slots:
     is_unlisted = np.ones(world.capacity, bool)
     is_unlisted[listed] = False
     return members.compress(is_unlisted.take(members))
+
+
+def _may_come_back(tables: list[Table]) -> int:
+    """An entity that one complete table drops, and a later table lists, takes another slot each time."""
+    completed: dict[str, int] = {}
+    rows = 0
+    for table in tables:
+        if completed.get(table.kind, 0) > 1:
+            rows += len(table.ids)
+        if table.complete:
+            completed[table.kind] = completed.get(table.kind, 0) + 1
+    return rows
 
 
 def _repeated(ids: Ids) -> int | None:

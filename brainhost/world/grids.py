@@ -9,9 +9,11 @@ from numpy.typing import NDArray
 
 from brainhost.errors import bad_message
 from brainhost.expressions.lattices import Space
-from brainhost.kernel.grids import GridStore, InfluenceStore, PathStore
+from brainhost.kernel.grids import GRID_BYTES, MAP_BYTES, PATHS_BYTES, GridStore, InfluenceStore, PathStore
 from brainhost.limits import Limits, check_limit
 from brainhost.world import parts
+
+_KEPT_SEARCH_BYTES = 512 * 2**20  # for all grids and costs; only what a search touches is paged in
 
 
 class WholeGrid(NamedTuple):
@@ -64,7 +66,10 @@ class Grids:
     def open_tick(self, path_budget: int) -> None:
         self._path_budget = path_budget
         for paths in self.paths.values():
-            paths.open_tick(path_budget)
+            self._open(paths)
+
+    def _open(self, paths: PathStore) -> None:
+        paths.open_tick(self._path_budget, _KEPT_SEARCH_BYTES // max(len(self.paths), 2))
 
     def grid(self, name: str) -> GridStore:
         if name not in self.by_name:
@@ -79,13 +84,22 @@ class Grids:
     def paths_of(self, space: Space) -> PathStore:
         if space not in self.paths:
             self.paths[space] = PathStore(self.grid(space.grid), self.map(space.cost) if space.cost else None)
-            self.paths[space].open_tick(self._path_budget)
+            self._open(self.paths[space])
         return self.paths[space]
 
     def struct_of(self, space: Space) -> Any:
         if space.role == "grid":
             return self.grid(space.grid).struct
         return (self.map(space) if space.role == "map" else self.paths_of(space)).struct
+
+    def bytes_after(self, updates: Mapping[str, GridUpdate]) -> int:
+        cells = {name: grid.blocked.size for name, grid in self.by_name.items()}
+        cells |= {name: new.blocked.size for name, new in updates.items() if isinstance(new, WholeGrid)}
+        return (
+            GRID_BYTES * sum(cells.values())
+            + MAP_BYTES * sum(cells[space.grid] for space in self._maps)
+            + PATHS_BYTES * sum(cells[space.grid] for space in self.paths)
+        )
 
     def admit(self, updates: Mapping[str, GridUpdate], limits: Limits) -> None:
         sizes = {name: grid.blocked.size for name, grid in self.by_name.items()}

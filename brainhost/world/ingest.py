@@ -7,7 +7,7 @@ import numpy as np
 from brainhost.expressions.scope import PAUSED
 from brainhost.expressions.values import Field
 from brainhost.kernel.intake import Intake
-from brainhost.kernel.storage import WORLD_SLOT, Slots
+from brainhost.kernel.storage import WORLD_SLOT, Slots, forget_in_all
 from brainhost.library.checked import Library
 from brainhost.limits import Limits
 from brainhost.world.admission import Admission, Admitted, unlisted
@@ -25,6 +25,7 @@ from brainhost.world.snapshot import (
 from brainhost.world.world import TAGS_PER_WORD, World, pair_keys
 
 _WORLD_ROW: Slots = np.array([WORLD_SLOT], np.int32)
+_HELD: dict[str, Column] = {"real": np.zeros(0), "integer": np.zeros(0, int), "vector": np.zeros((0, 3))}
 
 
 def label(kind: str | None, field: str) -> str:
@@ -50,6 +51,21 @@ class Ingest:
     def forget_routines(self) -> None:
         """For a new library, under which the same columns may not fit."""
         self._intake = Intake(self._world, self._limits.tables)
+
+    def notice_misfit(self, kind: str | None, name: str, library: Library) -> None:
+        """For a field that has another type since a reload."""
+        declared = (library.world if kind is None else library.kinds[kind]).get(name)
+        slots = _WORLD_ROW if kind is None else self._world.members((kind,))
+        for held, like in _HELD.items():
+            if (
+                declared
+                and (found := _misfit(declared, like))
+                and self._world.field(name).holds_any(slots, held)
+            ):
+                message = f"{label(kind, name)} is now declared as {declared.type}, but was sent {found}"
+                self._notices.warn_once(
+                    "bad_value", kind, name, f"{message}; it reads as its default until it is sent again"
+                )
 
     def take(self, message: Mapping[str, object], library: Library) -> tuple[Snapshot, Slots]:
         """Also returns the slots of those removed, which keep their ids until the next call."""
@@ -79,6 +95,8 @@ class Ingest:
 
     def _apply(self, snapshot: Snapshot, admitted: Admitted, library: Library) -> Slots:
         world = self._world
+        if admitted.arrivals:
+            world.make_room_for(admitted.arrivals)
         world.time = snapshot.time
         if len(admitted.leaving):
             world.remove(admitted.leaving)
@@ -126,10 +144,12 @@ class Ingest:
         number_of = {name: world.tag_number(name) for name in tags.distinct}
         numbers = np.fromiter(map(number_of.__getitem__, tags.names), np.int64, len(tags.names))
         rows = np.repeat(np.arange(len(slots)), tags.counts)
-        words = np.zeros((len(world.tag_words), len(slots)), np.int64)
-        np.bitwise_or.at(words, (numbers // TAGS_PER_WORD, rows), 1 << numbers % TAGS_PER_WORD)
-        for store, word in zip(world.tag_words, words, strict=True):
-            store.store(slots, word)
+        words, bits = numbers // TAGS_PER_WORD, 1 << numbers % TAGS_PER_WORD
+        forget_in_all(world.tag_words, slots)
+        for number in {each // TAGS_PER_WORD for each in number_of.values()}:
+            word, is_in_it = np.zeros(len(slots), np.int64), words == number
+            np.bitwise_or.at(word, rows[is_in_it], bits[is_in_it])
+            world.tag_words[number].store(slots, word)
 
     def _store_relation(self, name: str, rows: RelationRows) -> None:
         world = self._world
@@ -145,3 +165,4 @@ class Ingest:
             )
         kept = is_known & is_number
         world.relation(name).put(pair_keys(sources[kept], sinks[kept]), values[kept].view(np.int32))
+        world.relation(name).trim()

@@ -4,6 +4,8 @@ from typing import Literal
 
 Level = Literal["info", "warning", "error"]
 
+MOST_WAITING = 100  # a bad value past these is told of when it comes again
+
 
 class Notices:
     def __init__(self) -> None:
@@ -15,10 +17,14 @@ class Notices:
 
     def warn_once(self, code: str, kind: str | None, field: str, message: str) -> bool:
         """Returns whether this was the once."""
-        if is_first := (code, kind, field) not in self._given:
+        if is_first := self.would_warn(code, kind, field):
             self._given.add((code, kind, field))
             self.add("warning", code, message)
         return is_first
+
+    def would_warn(self, code: str, kind: str | None, field: str) -> bool:
+        has_room = code != "bad_value" or len(self._waiting) < MOST_WAITING
+        return has_room and (code, kind, field) not in self._given
 
     def allow_repeats(self) -> None:
         self._given.clear()

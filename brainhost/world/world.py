@@ -53,12 +53,13 @@ class World:
         self.relations: dict[str, IntMap] = {}
         self.memories: dict[str, FieldStore] = {}  # what the host itself notes of each entity
         self._kind_names: list[str] = [""]
-        self._fields: dict[str, FieldStore] = {}
+        self.fields: dict[str, FieldStore] = {}
         self._tag_numbers: dict[str, int] = {}
         self._merged_members: dict[tuple[str, ...], Slots] = {}
         self._first_unused = WORLD_SLOT + 1
         self._free = NO_SLOTS
         self._departed: list[Slots] = []
+        self._bereaved: dict[int, Kind] = {}  # the kinds of those
         self._point_tallies: defaultdict[str, IntMap] = defaultdict(IntMap)
         self.grids = Grids()
         self.knowledge = Knowledge(self.field("position"), self.capacity)
@@ -77,9 +78,9 @@ class World:
         return self._kind_names[int(self.kind_numbers[slot])]
 
     def field(self, name: str) -> FieldStore:
-        if name not in self._fields:
-            self._fields[name] = FieldStore(self.capacity)
-        return self._fields[name]
+        if name not in self.fields:
+            self.fields[name] = FieldStore(self.capacity)
+        return self.fields[name]
 
     def memory(self, name: object) -> FieldStore:
         if (key := str(name)) not in self.memories:
@@ -180,29 +181,32 @@ class World:
             self._merged_members.clear()
         return slots
 
-    def _take_slots(self, count: int) -> Slots:
-        reused, self._free = self._free[:count], self._free[count:]
-        first, self._first_unused = self._first_unused, self._first_unused + count - len(reused)
-        if self._first_unused > self.capacity:
-            capacity = max(self._first_unused, self.capacity * 3 // 2)
-            self.cast.grow(capacity)
-            self.ids, self.kind_numbers = self.cast.ids, self.cast.kind_numbers
-            for store in (*self._fields.values(), *self.memories.values(), *self.tag_words):
+    def capacity_for(self, arrivals: int) -> int:
+        needed = self._first_unused + arrivals - len(self._free)
+        return self.capacity if needed <= self.capacity else max(needed, self.capacity * 3 // 2)
+
+    def make_room_for(self, arrivals: int) -> None:
+        if (capacity := self.capacity_for(arrivals)) > self.capacity:
+            for store in (*self.fields.values(), *self.memories.values(), *self.tag_words):
                 store.grow(capacity)
             self.knowledge.grow(capacity)
+            self.cast.grow(capacity)
+            self.ids, self.kind_numbers = self.cast.ids, self.cast.kind_numbers
+
+    def _take_slots(self, count: int) -> Slots:
+        self.make_room_for(count)
+        reused, self._free = self._free[:count], self._free[count:]
+        first, self._first_unused = self._first_unused, self._first_unused + count - len(reused)
         return np.concatenate([reused, np.arange(first, self._first_unused, dtype=np.int32)])
 
     def remove(self, slots: Slots) -> None:
-        """The slots are distinct. They keep their ids, and are not used again, until `release_departed`."""
+        """The slots are distinct. They keep what they hold, and rest, until `release_departed`."""
         counts = np.bincount(self.kind_numbers[slots])
-        fields: set[str] = set()
         for number in np.flatnonzero(counts).tolist():
             kind = self.kinds[self._kind_names[number]]
             kind.count -= int(counts[number])
             kind.has_lost_members = True
-            fields |= kind.fields_sent
-        for store in (*map(self.field, fields), *self.tag_words):
-            store.forget(slots)
+            self._bereaved[number] = kind
         self.slots.erase(self.ids[slots])
         self.kind_numbers[slots] = 0
         self.cast.version += 1
@@ -214,13 +218,17 @@ class World:
         if not self._departed:
             return NO_SLOTS
         departed, self._departed = np.concatenate(self._departed), []
-        for kind in self.kinds.values():
+        bereaved, self._bereaved = self._bereaved.values(), {}
+        names = set[str]().union(*(kind.fields_sent for kind in bereaved))
+        forget_in_all([*map(self.field, names), *self.tag_words], departed)
+        for kind in bereaved:
             self._members_of(kind)
         for relation in self.relations.values():
             pairs = relation.keys()
             relation.erase(
                 pairs[(self.kind_numbers[pairs >> 32] == 0) | (self.kind_numbers[pairs & 0xFFFFFFFF] == 0)]
             )
+            relation.trim()
         self._free = np.concatenate([departed, self._free])
         return departed
 
