@@ -21,6 +21,7 @@ from brainhost.host.sessions import Sessions
 from brainhost.host.token import Token
 from brainhost.host.watcher import Watcher
 from brainhost.kernel import simd, threads
+from brainhost.kernel.knowledge import MOST_KNOWN
 from brainhost.library.diagnostics import LibraryError
 from brainhost.limits import Limits
 from brainhost.wire.codec import DEFAULT_ENDPOINT
@@ -89,13 +90,16 @@ def serve(
     record: recording.Folder = None,
     metrics_port: metrics.Port = None,
     max_message_bytes: Annotated[int, _limit("Bytes in one message.")] = Limits.message_bytes,
+    max_message_values: Annotated[int, _limit("Plain values in one message.")] = Limits.message_values,
     max_games: Annotated[int, _limit("Games at once.")] = Limits.games,
+    max_world_megabytes: Annotated[int, _limit("A game's fields and grids.")] = Limits.world_megabytes,
     max_entities: Annotated[int, _limit("Entities in a game.")] = Limits.entities,
     max_tables: Annotated[int, _limit("Tables in a snapshot.")] = Limits.tables,
     max_kinds: Annotated[int, _limit("Kinds in a game.")] = Limits.kinds,
     max_fields: Annotated[int, _limit("Names of fields and relations in a game.")] = Limits.fields,
     max_tags: Annotated[int, _limit("Different tags in a game.")] = Limits.tags,
     max_relation_pairs: Annotated[int, _limit("Pairs in a game's relations.")] = Limits.relation_pairs,
+    max_known_pairs: Annotated[int, _limit("Entities that agents know of.", MOST_KNOWN)] = Limits.known_pairs,
     max_grid_cells: Annotated[int, _limit("Cells in a game's grids.", 2**28)] = Limits.grid_cells,
     max_path_cells: Annotated[int, _limit("Cells that path searches visit in a tick.")] = Limits.path_cells,
     max_events: Annotated[int, _limit("Events and orders in a snapshot.")] = Limits.events,
@@ -112,13 +116,16 @@ def serve(
     is_wanted = _while_alive(exit_with)
     limits = Limits(
         message_bytes=max_message_bytes,
+        message_values=max_message_values,
         games=max_games,
+        world_megabytes=max_world_megabytes,
         entities=max_entities,
         tables=max_tables,
         kinds=max_kinds,
         fields=max_fields,
         tags=max_tags,
         relation_pairs=max_relation_pairs,
+        known_pairs=max_known_pairs,
         grid_cells=max_grid_cells,
         path_cells=max_path_cells,
         events=max_events,
