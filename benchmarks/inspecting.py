@@ -63,7 +63,7 @@ def stalled_page(url: str, is_its_turn: Any, frames: Any) -> None:
     """It goes on asking, and reads no answer, until the host drops it."""
     with suppress(ConnectionError):
         asyncio.run(_be_a_page(url, is_its_turn, frames, reads=False))
-    time.sleep(10**6)
+    multiprocessing.parent_process().join()
 
 
 def browser_page(url: str, is_its_turn: Any, frames: Any) -> None:
