@@ -19,7 +19,7 @@ from pathlib import Path
 from brainhost.compiler.plan import plan_of
 from brainhost.expressions.python_inputs import PythonInput
 from brainhost.library.checked import Library
-from brainhost.library.diagnostics import Diagnostic, LibraryError, Place, Source
+from brainhost.library.diagnostics import UNREADABLE, Diagnostic, LibraryError, Place, Source
 from brainhost.library.files import find_files, read_sources
 from brainhost.library.loader import load_sources
 from brainhost.library.plugins import is_neighbour, lines_of, merged, run_plugin
@@ -51,6 +51,16 @@ def _state_of_file(file: Path) -> object:
 
 def _states_of(files: Iterable[Path]) -> States:
     return {file: _state_of_file(file) for file in files}
+
+
+def _is_readable_again(errors: LibraryError | None) -> bool:
+    """Windows lets nobody read a file that its editor still holds, and letting go changes nothing in it."""
+    for error in errors.errors if errors else ():
+        if error.message.startswith(UNREADABLE):
+            with suppress(OSError):
+                Path(error.place.source.path).read_bytes()
+                return True
+    return False
 
 
 def _reads_alike(one: Library, other: Library) -> bool:
@@ -140,7 +150,7 @@ class Watcher:
         while True:
             time.sleep(LOOK_EVERY)
             brains, code = _state_of(self.path, self._limits), self._code_now()
-            if (brains, code) == (self._brains, self._code):
+            if (brains, code) == (self._brains, self._code) and not _is_readable_again(self.errors):
                 continue
             at_rest = time.monotonic() + AT_REST_AFTER
             if code != self._code:  # half a brain file is harmless, but half a program must not run

@@ -11,6 +11,7 @@ from typing import Literal, NoReturn
 from brainhost.expressions.allowance import TooLarge
 from brainhost.expressions.values import AlreadyReported
 
+UNREADABLE = "cannot read this"  # how an error begins that may pass by itself
 MOST_ERRORS = 200
 _WIDEST_EXCERPT = 120
 

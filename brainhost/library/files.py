@@ -7,7 +7,7 @@ import stat
 from pathlib import Path
 
 from brainhost.expressions.allowance import BYTES, FILES, Allowance
-from brainhost.library.diagnostics import Diagnostics, Mistake, Place, Source
+from brainhost.library.diagnostics import UNREADABLE, Diagnostics, Mistake, Place, Source
 from brainhost.limits import Limits
 
 _BOM = "\ufeff"
@@ -99,7 +99,7 @@ def read_source(path: Path, allowance: Allowance) -> Source:
         allowance.spend(BYTES, status.st_size)
         return source_of(str(path), path.read_bytes().decode())
     except OSError as error:
-        raise Mistake(start, f"cannot read this file: {error.strerror}") from None
+        raise Mistake(start, f"{UNREADABLE} file: {error.strerror}") from None
     except UnicodeDecodeError as error:
         before = error.object[: error.start].decode("utf-8-sig")
         place = Place(Source(str(path), before), len(before))

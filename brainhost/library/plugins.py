@@ -15,7 +15,7 @@ from typing import TypeVar, overload
 
 from brainhost.expressions.checker import RESERVED
 from brainhost.expressions.python_inputs import PythonInput
-from brainhost.library.diagnostics import Diagnostic, LibraryError, Place, Source
+from brainhost.library.diagnostics import UNREADABLE, Diagnostic, LibraryError, Place, Source
 
 PARAMETERS = ("agent", "target", "world")
 _MARK = "_brainhost_input"
@@ -107,7 +107,7 @@ def run_plugin(path: Path) -> list[PythonInput]:
     try:
         code = path.read_bytes()
     except OSError as error:
-        raise _error(Place(Source(str(path))), f"cannot read this plugin: {error.strerror}") from None
+        raise _error(Place(Source(str(path))), f"{UNREADABLE} plugin: {error.strerror}") from None
     if code.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         raise _error(Place(Source(str(path))), "Python cannot read UTF-16; save this plugin as UTF-8")
     module = ModuleType(f"brainhost_plugin_{path.stem}")
