@@ -1,7 +1,7 @@
 """`--inspect [PORT]`. The inspector is imported only when it is asked for."""
 
+import errno
 import logging
-import os
 import socket
 import time
 from collections.abc import Iterator
@@ -71,7 +71,7 @@ def _listen(port: int) -> socket.socket:
     except OSError as error:
         if port == _NOT_GIVEN:
             return _listen(0)
-        cause = os.strerror(error.errno) if error.errno else error
+        cause = "it is in use" if error.errno == errno.EADDRINUSE else error.strerror
         raise Failure(f"the inspector cannot listen on port {port}: {cause}") from None
 
 

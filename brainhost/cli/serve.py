@@ -143,7 +143,8 @@ def serve(
         raise Failure(f"{path} has {counted(len(error.errors), 'error')}") from None
     except (CannotListen, simd.UnknownSimd) as error:
         raise Failure(str(error)) from None
-    for ending in (signal.SIGINT, signal.SIGTERM):
+    # Windows sends no SIGTERM. It asks a program to end by Ctrl-Break, or by closing its console.
+    for ending in (signal.SIGINT, getattr(signal, "SIGBREAK", signal.SIGTERM)):
         signal.signal(ending, signal.default_int_handler)
     with closing(router), ExitStack() as stack:
         try:

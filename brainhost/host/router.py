@@ -7,6 +7,7 @@ lock guards it, and the receiver waits outside libzmq, on the descriptors that s
 import errno
 import ipaddress
 import socket
+import sys
 import threading
 from contextlib import suppress
 from select import select
@@ -39,6 +40,8 @@ class Request:
 
 
 def _is_served(path: str) -> bool:
+    if sys.platform == "win32":
+        return False  # its Python has no such sockets to ask with
     with socket.socket(socket.AF_UNIX) as probe:
         return probe.connect_ex(path) == 0
 

@@ -97,6 +97,7 @@ def _on_ctrl_c(handler: Callable[..., object] | signal.Handlers, *others: signal
 @contextmanager
 def _generator(load: Load, games: range) -> Iterator[Connection]:
     context = multiprocessing.get_context("spawn")
+    ours: Any  # Windows has another class, with the same methods
     ours, theirs = context.Pipe()
     process = context.Process(target=generate, args=(load, games, theirs), daemon=True)
     with theirs, _on_ctrl_c(signal.SIG_IGN):  # it inherits this, and so cannot be interrupted as it imports

@@ -34,8 +34,11 @@ class HostProcess:
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=self._log,
+            encoding="utf-8",
             errors="replace",
             start_new_session=True,  # Ctrl-C is for its owner, who may have a last question
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),  # the same, on Windows
+            env=os.environ | {"PYTHONIOENCODING": "utf-8"},
         )
         output = self._process.stdout
         assert output is not None
