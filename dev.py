@@ -4,7 +4,8 @@ python3 dev.py demo [NAME]    the live demo
 python3 dev.py test [ARGS]    the tests, on several workers; ARGS go to pytest, and `-n 0` means no workers
 python3 dev.py lint           ruff, mypy, import-linter, gdlint, and the C with warnings as errors
 python3 dev.py package        builds a wheel and an sdist, and runs each outside the checkout
-python3 dev.py bench [NAME]   a benchmark: round_trip (the default), choosing, trees or space
+python3 dev.py platforms      runs the host as on Windows and on ARM64, under emulators; ARGS as for test
+python3 dev.py bench [NAME]   a script of `benchmarks/`; the default is `targets`
 python3 dev.py setup          only makes `.venv`, so that the others can then run side by side
 """
 
@@ -59,7 +60,8 @@ def favour_short_processes() -> None:
 def lint() -> None:
     run(PROGRAMS / "ruff", "check")
     run(PROGRAMS / "ruff", "format", "--check")
-    run(PROGRAMS / "mypy")
+    for platform in ("linux", "win32", "darwin"):  # each lacks calls that the others have
+        run(PROGRAMS / "mypy", "--platform", platform, "--cache-dir", f".mypy_cache/{platform}")
     run(PROGRAMS / "lint-imports")
     run(PROGRAMS / "gdlint", *GDSCRIPT)
     run(PROGRAMS / "gdformat", "--check", *GDSCRIPT)
@@ -82,11 +84,12 @@ def main() -> None:
     if sys.version_info < (3, 11):  # noqa: UP036
         sys.exit(f"brainhost needs Python 3.11 or later, and this is {sys.version.split()[0]}")
     command, *arguments = sys.argv[1:] or [""]
-    benchmark = arguments.pop(0) if command == "bench" and arguments else "round_trip"
+    benchmark = arguments.pop(0) if command == "bench" and arguments else "targets"
     programs = {
         "demo": ["-m", "brainhost", "demo"],
         "test": ["-m", "pytest", "--numprocesses=auto", "--dist=worksteal"],
         "package": ["-m", "pytest", "tests/installing.py"],
+        "platforms": ["-m", "pytest", "tests/platforms/test_compilers.py", "tests/platforms/emulated.py"],
         "bench": [f"benchmarks/{benchmark}.py"],
     }
     if command not in (*programs, "lint", "setup"):
@@ -97,6 +100,8 @@ def main() -> None:
         favour_short_processes()
         os.environ.setdefault("PYTEST_XDIST_AUTO_NUM_WORKERS", str(WORKERS))
         set_up("[dev]")
+    if command == "platforms":
+        os.environ["BRAINHOST_NO_SKIPS"] = "1"  # a missing tool must not pass for a platform that works
     if command == "lint":
         lint()
     elif command in programs:

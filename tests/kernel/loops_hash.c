@@ -11,8 +11,8 @@ static uint64_t state, hash;
 static uint32_t draw(void) { return (uint32_t)scramble(++state); }
 
 static bh_word awkward(void) {
-    static const float special[] = {0,    -0.0f, 1,      -1,    0.5f,     2,         3,  64,
-                                    -127, 128,   1e-40f, 1e38f, INFINITY, -INFINITY, NAN};
+    const float special[] = {0,    -0.0f, 1,      -1,    0.5f,     2,         3,  64,
+                             -127, 128,   1e-40f, 1e38f, INFINITY, -INFINITY, NAN};
     switch (draw() % 4) {
     case 0: return (bh_word){.f = special[draw() % (sizeof special / sizeof *special)]};
     case 1: return (bh_word){.i = (int32_t)draw()};

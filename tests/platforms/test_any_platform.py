@@ -1,0 +1,172 @@
+"""What must work wherever brainhost is installed. Every wheel gets these, and each emulated Python."""
+
+import hashlib
+import re
+import subprocess
+import sys
+from contextlib import contextmanager
+from pathlib import Path
+from random import Random
+from urllib.request import ProxyHandler, build_opener
+
+import numpy as np
+import pytest
+
+from brainhost import Client, Game
+from brainhost.kernel import simd, threads
+from brainhost.wire.codec import pack
+from tests.commands import brainhost
+from tests.host.conftest import LIBRARY
+from tests.hosting import BRAINHOST, wait_until
+
+# It changes only with a deliberate change of arithmetic, or of the town.
+TOWN_HASH = "e9fc1cfb6787b666"
+TOWN = Path(__file__).with_name("town.yaml")
+IS_WINDOWS = sys.platform == "win32"
+PATIENCE = 120  # seconds, under an emulator
+# The host sends the signal to itself, since on Windows another process could only by sharing a console.
+ENDING = f"""\
+import signal, brainhost
+
+@brainhost.input(range=(0, 100))
+def ending(agent):
+    if 0 in agent.hunger:
+        signal.raise_signal(signal.{"SIGBREAK" if IS_WINDOWS else "SIGTERM"})
+    return agent.hunger
+"""
+
+
+def days_in_town():
+    random = Random(1)
+
+    def draws(count, low, high):
+        return np.array([random.randrange(low, high) for _ in range(count)], np.float32)
+
+    walls = {"origin": [0, 0], "cell": 1, "width": 64, "height": 64}
+    cells = draws(64 * 64, 0, 8) == 0
+    for tick in range(1, 5):
+        tables = [
+            {
+                "kind": kind,
+                "ids": np.arange(count) + first,
+                "fields": {
+                    "position": draws(2 * count, 0, 64 * 16).reshape(-1, 2) / 16,
+                    "facing": draws(2 * count, -3, 4).reshape(-1, 2),
+                    "health": draws(count, 0, 100),
+                },
+            }
+            for kind, count, first in [("guard", 1100, 1), ("thief", 40, 2**40), ("stall", 300, 5000)]
+        ]
+        grids = {"grids": {"walls": walls | {"cells": cells}}} if tick == 1 else {}
+        noise = {"name": "noise", "position": [30, 30], "radius": 9, "source": 2**40}
+        done = draws(400, 1, 1500 * tick).astype(int)
+        yield {"tick": tick, "time": tick / 2, "tables": tables, "events": [noise], "done": done, **grids}
+
+
+@pytest.fixture(params=[(name, count) for name in simd.available() for count in (1, 3)], ids=str)
+def machine(request):
+    usual, crew = simd.start(), threads.crew
+    simd.use(request.param[0])
+    threads.start(request.param[1])
+    yield
+    simd.use(usual)
+    threads.crew = crew
+
+
+@pytest.mark.usefixtures("machine")
+def test_a_town_with_walls_and_a_crowd_has_the_golden_hash():
+    game, digest, names = Game(TOWN), hashlib.sha256(), set()
+    for snapshot in days_in_town():
+        digest.update(pack(reply := game.step(snapshot)))
+        names.update(reply["names"])
+        assert not reply.get("notices")
+    assert names >= {"chase", "run", "hide", "follow", "shop", "gather", "rob", "lurk"}
+    assert digest.hexdigest()[:16] == TOWN_HASH
+
+
+@pytest.fixture
+def brains(tmp_path):
+    (file := tmp_path / "Zoë's 游戏" / "npc.yaml").parent.mkdir()
+    file.write_bytes(LIBRARY.replace("\n", "\r\n").encode("utf-8-sig"))
+    return file
+
+
+@contextmanager
+def serving(path, log, *flags):
+    command = [*BRAINHOST, "serve", path, "--bind", "tcp://127.0.0.1:*", *flags]
+    with (
+        log.open("wb") as errors,
+        subprocess.Popen(command, stdout=subprocess.PIPE, stderr=errors) as host,
+    ):
+        try:
+            line = host.stdout.readline().decode()
+            assert line.startswith("listening on "), log.read_text(errors="replace")
+            with Client(line.split()[-1]) as client:
+                client.set_entity("npc", 1, hunger=90)
+                assert started(client) == ["eat"]
+                yield host, client
+        finally:
+            host.kill()
+
+
+def started(client):
+    return [run.name for run in client.step(0, timeout=PATIENCE).started]
+
+
+def test_a_host_serves_reloads_records_shows_and_ends_with_its_game(brains, tmp_path):
+    log, recordings = tmp_path / "log", brains.with_name("enregistré")
+    with subprocess.Popen([sys.executable, "-c", "input()"], stdin=subprocess.PIPE) as game:
+        flags = ["--record", recordings, "--inspect", "0", "--exit-with", str(game.pid)]
+        with serving(brains.parent, log, *flags) as (host, client):
+            (draft := brains.with_name(".draft")).write_text(LIBRARY.replace("0.5", "5"))
+            draft.replace(brains)
+            assert wait_until(lambda: started(client), PATIENCE) == ["work"]
+            url = re.search(rb"the inspector is at (\S+)", log.read_bytes())[1].decode()
+            with build_opener(ProxyHandler({})).open(url, timeout=PATIENCE) as page:
+                assert b"<title>" in page.read()
+            game.kill()
+            assert host.wait(PATIENCE) == 0
+    assert b"Traceback" not in log.read_bytes()
+    assert re.search("plays as recorded.*across 1 reload", brainhost("replay", *recordings.iterdir()).output)
+
+
+def test_a_host_that_is_asked_to_end_does_so_in_order(brains, tmp_path):
+    (plugin := tmp_path / "ending.py").write_text(ENDING)
+    brains.write_text(LIBRARY.replace("input: hunger", "input: ending"))
+    with serving(brains, log := tmp_path / "log", "--plugin", plugin) as (host, client):
+        client.set_entity("npc", 1, hunger=0)
+        client.tick(0)
+        assert host.wait(PATIENCE) == 0
+    assert b" stopped" in log.read_bytes()
+
+
+def test_ports_that_are_in_use_are_named(brains, tmp_path):
+    def complaint(*flags):
+        command = [*BRAINHOST, "serve", brains, *flags]
+        return subprocess.run(command, capture_output=True, timeout=PATIENCE).stderr.decode()
+
+    with serving(brains, log := tmp_path / "log", "--inspect", "0"):
+        port = re.search(rb"the inspector is at \S+:(\d+)", log.read_bytes())[1].decode()
+        assert "is in use" in complaint("--bind", f"tcp://127.0.0.1:{port}")
+        assert "is in use" in complaint("--bind", "tcp://127.0.0.1:*", "--inspect", port)
+
+
+def test_the_commands_that_start_processes_work(brains):
+    for command in (["demo", "--ticks", "20"], ["loadtest", brains, "--agents", "20", "--seconds", "1"]):
+        result = subprocess.run([*BRAINHOST, *command], capture_output=True, timeout=3 * PATIENCE)
+        assert result.returncode == 0, result
+
+
+if IS_WINDOWS:  # not skipped elsewhere, since CI allows no skips
+
+    def test_a_save_is_picked_up_once_its_editor_lets_go_of_the_file(brains, tmp_path):
+        import _winapi
+
+        with serving(brains, log := tmp_path / "log") as (_, client):
+            edited = brains.read_bytes().replace(b"0.5", b"5.0")
+            for_itself_alone, existing = 0, _winapi.OPEN_EXISTING
+            held = _winapi.CreateFile(str(brains), _winapi.GENERIC_WRITE, for_itself_alone, 0, existing, 0, 0)
+            _winapi.WriteFile(held, edited)
+            wait_until(lambda: b"cannot read this file" in log.read_bytes(), PATIENCE)
+            _winapi.CloseHandle(held)
+            assert wait_until(lambda: started(client), 20) == ["work"]
