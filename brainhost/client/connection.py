@@ -11,6 +11,9 @@ from collections.abc import Iterator
 
 import zmq
 
+from brainhost.errors import bad_message
+
+_LARGEST_REPLY = 2**28
 _monitor_numbers = itertools.count()
 
 
@@ -20,6 +23,7 @@ class Connection:
         self._socket = context.socket(zmq.DEALER)
         self._socket.setsockopt(zmq.LINGER, 0)
         self._socket.setsockopt(zmq.SNDHWM, 0)  # So that send never blocks; `Client` bounds what it sends.
+        self._socket.setsockopt(zmq.MAXMSGSIZE, _LARGEST_REPLY)
         self._socket.setsockopt(zmq.IPV6, "[" in endpoint)
         # Keepalive finds a host whose machine is gone. Heartbeats would also drop one that is only paused.
         self._socket.setsockopt(zmq.TCP_KEEPALIVE, 1)
@@ -52,7 +56,9 @@ class Connection:
     def replies(self) -> Iterator[tuple[str, bytes]]:
         """Yield the replies that have arrived, each with the type of its request."""
         while self._socket.poll(0):
-            data = self._socket.recv_multipart()[-1]
+            data = self._socket.recv()
+            if self._socket.get(zmq.RCVMORE):
+                raise bad_message("the host sent a message of several frames")
             yield self.awaited.popleft() if self.awaited else "nothing", data
 
     def wait(self, seconds: float) -> None:

@@ -73,15 +73,15 @@ class RunLedger:
         return {outcome: np.array(run_ids, np.int64) for outcome, run_ids in parts.items()}
 
     def apply(self, decisions: Mapping[str, Any]) -> None:
-        for run_id in _listed(decisions["stopped"]["run"]):
+        for run_id in decisions["stopped"]["run"]:
             self._stop(run_id)
         started = decisions["started"]
-        columns = [_listed(started[key]) for key in ("run", "agent", "name", "target", "score")]
+        columns = [started[key] for key in ("run", "agent", "name", "target", "score")]
         columns.append(started.get("args") or [None] * len(columns[0]))
         names, roles, leaves = decisions["names"], decisions["roles"], decisions["leaves"]
         removed = self._removed_since_snapshot
         for run_id, agent, index, target, score, args in zip(*columns, strict=True):
-            if agent in removed or target in removed:
+            if agent in removed or target in removed or run_id in self._live:  # a run starts only once
                 continue
             run = Run(
                 agent, names[index], target, roles[index], leaves[index], score, args or {}, run_id, self
@@ -110,7 +110,3 @@ class RunLedger:
             del self._started[run]
         elif run is not None:
             self._stopped.append(run)
-
-
-def _listed(column: Any) -> list[Any]:
-    return column.tolist() if isinstance(column, np.ndarray) else list(column)

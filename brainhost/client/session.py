@@ -3,20 +3,19 @@
 import logging
 import time
 from collections.abc import Callable
-from typing import Any
 
 import zmq
 
 from brainhost.client.changes import Changes, Notice
 from brainhost.client.connection import Connection
 from brainhost.client.mirror import Mirror
+from brainhost.client.replies import read_reply
 from brainhost.client.runs import RunLedger
-from brainhost.errors import RequestError
-from brainhost.wire.codec import PROTOCOL, pack, unpack
+from brainhost.errors import RequestError, bad_message
+from brainhost.wire.codec import PROTOCOL, pack
 
 _log = logging.getLogger("brainhost.client")
 _LOG_LEVELS = {"info": logging.INFO, "error": logging.ERROR}
-_REPLY_TYPES = {"hello": "welcome", "snapshot": "decisions", "explain": "explanation"}
 _FIRST_BACKOFF, _LONGEST_BACKOFF = 0.1, 3.0  # seconds
 _LONGEST_WAIT = 0.25  # seconds; Windows delivers Ctrl-C only between waits
 
@@ -131,19 +130,23 @@ class Session:
             return
         # Replies first: a host may give its reason and then hang up.
         for request_type, data in self._connection.replies():
-            self._handle(request_type, unpack(data))
+            self._handle(request_type, data)
         if self._connection.lost:
             self._start_over(Notice("warning", "disconnected", f"lost the host at {self._endpoint}"))
 
-    def _handle(self, request_type: str, reply: dict[str, Any]) -> None:
-        reply_type = reply.get("type")
+    def _handle(self, request_type: str, data: bytes) -> None:
+        try:
+            reply = read_reply(data, request_type)
+        except RequestError as error:
+            raise bad_message(
+                f"{self._endpoint} answered {request_type} with a faulty reply: {error}"
+            ) from None
+        reply_type = reply["type"]
         if reply_type == "error":
             if request_type != "explain":
                 raise RequestError(reply["code"], reply["message"])
             self.notify(Notice("error", reply["code"], reply["message"]))
             return
-        if request_type not in _REPLY_TYPES or reply_type != _REPLY_TYPES[request_type]:
-            raise RequestError("bad_message", f"{self._endpoint} answered {request_type} with {reply_type!r}")
         if reply.get("schema"):
             self.mirror.adopt(reply["schema"])
         for notice in reply.get("notices") or ():

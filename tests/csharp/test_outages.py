@@ -88,7 +88,7 @@ def test_dispose_ends_a_send_that_is_stuck(game, serve, village):
         (GREETING.replace(b"NULL\0", b"CURVE"), "asks for CURVE security"),
         (GREETING + ready(b"PUB"), "not a ZeroMQ ROUTER"),
         (GREETING + b"\x04\x0b\x05ERROR\x04busy", "refused the connection (busy)"),
-        (GREETING + ready(b"ROUTER") + b"\x02" + b"\xff" * 8, "a gigabyte or more"),
+        (GREETING + ready(b"ROUTER") + b"\x02" + b"\xff" * 8, "a frame of more than 268435456 bytes"),
     ],
     ids=["http", "curve", "pub", "error", "huge"],
 )

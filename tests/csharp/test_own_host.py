@@ -7,7 +7,7 @@ import psutil
 import pytest
 
 from tests.csharp import toolchain
-from tests.csharp.puppet import GameError
+from tests.csharp.puppet import GameError, Puppet
 from tests.hosting import BRAINHOST, free_endpoint, wait_until
 
 
@@ -77,3 +77,13 @@ def test_the_console_sample_plays(runtime, launcher):
     _, delivered, _, _, fled, _ = result.stdout.splitlines()[-1].split()
     assert int(delivered) >= 10
     assert int(fled) >= 1
+
+
+@pytest.mark.parametrize(("given", "used"), [(None, "inherited"), ("its own", "its own"), ("", None)])
+def test_it_has_the_games_token_whatever_the_environment_holds(launcher, village, monkeypatch, given, used):
+    monkeypatch.setitem(toolchain.ENVIRONMENT, "BRAINHOST_TOKEN", "inherited")
+    with Puppet(launcher("Brainhost.Tests")) as game:
+        game.open(brain_path=str(village), host_command=BRAINHOST, token=given)
+        game.add("villager", 1)
+        assert game.step() == ["+1 idle"]
+        assert (host_of(game).environ().get("BRAINHOST_TOKEN") or None) == used

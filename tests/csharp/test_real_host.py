@@ -170,3 +170,15 @@ def test_a_refusal_is_thrown_by_step_and_can_be_mended(game, serve, village):
         game.step()
     game.do("remove", 7)
     assert game.step() == ["+1 idle"]
+
+
+def test_a_wrong_token_is_reported_and_the_right_one_plays(game, serve, village, monkeypatch):
+    monkeypatch.setenv("BRAINHOST_TOKEN", "sésame")
+    host = serve(village)
+    game.open(host.endpoint, token="sesame")
+    notice = game.until_notice("bad_token")
+    assert notice.level == "Error" and "is not this host's" in notice.message
+    game.do("dispose")
+    game.open(host.endpoint, token="sésame")
+    game.add("villager", 1)
+    assert game.step() == ["+1 idle"]

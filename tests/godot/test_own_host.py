@@ -110,3 +110,9 @@ def test_brainhost_endpoint_means_that_no_host_is_started(start):
     game = start(INN, BRAINHOST_ENDPOINT=endpoint)
     assert game.get("Brainhost.endpoint") == endpoint
     assert children(game) == []
+
+
+def test_the_host_takes_the_token_that_the_game_inherited(start):
+    game = start(INN, 'token="outranked"\n', BRAINHOST_TOKEN="sésame")
+    assert wait_for_events(game, 1) == ["+ann eat inn"]
+    assert children(game)[0].environ()["BRAINHOST_TOKEN"] == "sésame"

@@ -112,3 +112,14 @@ def test_a_malformed_endpoint_is_an_error(play):
         assert game.take_notices() == [
             ("bad_call", f"the endpoint '{endpoint}' must look like tcp://127.0.0.1:5570")
         ]
+
+
+def test_a_missing_token_is_one_error_and_the_game_joins_once_it_has_it(serve, play, monkeypatch):
+    monkeypatch.setenv("BRAINHOST_TOKEN", "sesame")
+    game = play(serve(INN).endpoint)
+    game.run(HUNGRY_ANN_AND_AN_INN)
+    game.until("notices")
+    game.run('ProjectSettings.set_setting("brainhost/token", "sesame")')
+    assert wait_for_events(game, 1) == ["+ann eat inn"]
+    [(code, message)] = game.take_notices()
+    assert code == "bad_token" and "this host needs a token" in message

@@ -6,6 +6,7 @@ extends RefCounted
 ## reader on the writer's core. The thread touches no node, and shares only what `_mutex` guards.
 
 const Reader := preload("msgpack_reader.gd")
+const ReplyCheck := preload("reply_check.gd")
 const Writer := preload("msgpack_writer.gd")
 const Zmtp := preload("zmtp.gd")
 
@@ -71,6 +72,7 @@ func send(message: Dictionary) -> void:
 func close() -> String:
 	if _thread.is_started():
 		_finish()
+		_reader.abandon()
 		_wake.post()
 		_thread.wait_to_finish()
 	_zmtp.close()
@@ -88,11 +90,15 @@ func _finish() -> void:
 	_mutex.unlock()
 
 
-func _is_running() -> bool:
+func _is_finished() -> bool:
 	_mutex.lock()
 	var finished := _finished
 	_mutex.unlock()
-	return not finished and _zmtp.state == Zmtp.State.OPEN
+	return finished
+
+
+func _is_running() -> bool:
+	return not _is_finished() and _zmtp.state == Zmtp.State.OPEN
 
 
 func _serve() -> void:
@@ -125,11 +131,13 @@ func _exchange(request: Dictionary) -> Dictionary:
 	var reply: Variant = _reader.decode(_zmtp.inbox.pop_front())
 	var problem := _reader.problem
 	if problem.is_empty():
-		problem = _problem_with(reply, REPLY_TYPES[request["type"]])
+		problem = ReplyCheck.problem_with(reply, REPLY_TYPES[request["type"]])
 	if not problem.is_empty():
+		if _is_finished():  # close() has cut the decoding short
+			return {}
 		_zmtp.close("its answer to a %s is unusable: %s" % [request["type"], problem])
 		return {}
-	if reply.get("limits") is Dictionary:
+	if reply["type"] == "welcome" and reply.get("limits") is Dictionary:
 		_message_limit = reply["limits"].get("message_bytes", 0)
 	return reply
 
@@ -145,29 +153,3 @@ func _wait_for_reply() -> bool:
 			ping_at = Time.get_ticks_msec() + PING_MSEC
 			_zmtp.ping()
 	return not _zmtp.inbox.is_empty()
-
-
-static func _problem_with(reply: Variant, expected: String) -> String:
-	var type: String = str(reply.get("type")) if reply is Dictionary else ""
-	if type != expected:
-		return "" if type == "error" else "it is not a map of type '%s'" % expected
-	if type == "welcome" and not reply.get("schema") is Dictionary:
-		return "it has no schema"
-	if type == "decisions":
-		if not _is_table(reply.get("stopped"), ["run", "agent"]):
-			return "'stopped' lacks a column, or their lengths differ"
-		if not _is_table(reply.get("started"), ["run", "agent", "name", "target", "score"]):
-			return "'started' lacks a column, or their lengths differ"
-		if not _is_table(reply, ["names", "roles", "leaves"]):
-			return "'names', 'roles' or 'leaves' is missing, or their lengths differ"
-	return ""
-
-
-static func _is_table(table: Variant, columns: Array) -> bool:
-	if not table is Dictionary:
-		return false
-	for key: String in columns:
-		var column: Variant = table.get(key)
-		if typeof(column) < TYPE_ARRAY or column.size() != table[columns[0]].size():
-			return false
-	return true

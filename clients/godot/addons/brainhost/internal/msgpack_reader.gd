@@ -5,6 +5,12 @@ extends RefCounted
 const MAX_DEPTH := 64
 ## Bytes in an element, by ext code.
 const ELEMENT_BYTES: Array[int] = [0, 4, 8, 8, 12, 1, 4, 8]
+## Well-formed UTF-8, as text that has a character for each byte.
+const UTF8_SEQUENCE := (
+	r"[\xC2-\xDF][\x80-\xBF]"
+	+ r"|(?:\xE0[\xA0-\xBF]|\xED[\x80-\x9F]|[\xE1-\xEC\xEE\xEF][\x80-\xBF])[\x80-\xBF]"
+	+ r"|(?:\xF0[\x90-\xBF]|\xF4[\x80-\x8F]|[\xF1-\xF3][\x80-\xBF])[\x80-\xBF]{2}"
+)
 
 ## What was wrong with the last message; empty if nothing was.
 var problem := ""
@@ -12,6 +18,9 @@ var problem := ""
 var _bytes: PackedByteArray
 var _size := 0
 var _at := 0
+## How many more items headers may claim. Each takes at least a byte, however they nest.
+var _unclaimed := 0
+var _stray_byte := RegEx.create_from_string("(?:%s)(*SKIP)(*FAIL)|[\\x80-\\xFF]" % UTF8_SEQUENCE)
 
 
 ## Returns null, and sets `problem`, unless the bytes are exactly one value.
@@ -20,11 +29,17 @@ func decode(bytes: PackedByteArray) -> Variant:
 	_bytes = bytes
 	_size = bytes.size()
 	_at = 0
+	_unclaimed = _size
 	var value: Variant = _read(0)
 	if _at < _size:
 		_fail("bytes follow the value")
 	_bytes = PackedByteArray()
 	return value if problem.is_empty() else null
+
+
+## For another thread, which is about to wait for this one: ends a long decode() early.
+func abandon() -> void:
+	_size = 0
 
 
 func _read(depth: int) -> Variant:
@@ -35,7 +50,7 @@ func _read(depth: int) -> Variant:
 	if tag >= 0xC0:
 		return tag - 256 if tag >= 0xE0 else _read_tagged(tag, depth)
 	if tag >= 0xA0:
-		return _take(tag & 31).get_string_from_utf8()
+		return _read_string(tag & 31)
 	if tag >= 0x90:
 		return _read_array(tag & 15, depth)
 	return _read_map(tag & 15, depth) if tag >= 0x80 else tag
@@ -54,7 +69,7 @@ func _read_tagged(tag: int, depth: int) -> Variant:
 	elif tag >= 0xDC:
 		value = _read_array(_read_unsigned(2 << (tag - 0xDC)), depth)
 	elif tag >= 0xD9:
-		value = _take(_read_unsigned(1 << (tag - 0xD9))).get_string_from_utf8()
+		value = _read_string(_read_unsigned(1 << (tag - 0xD9)))
 	elif tag >= 0xD4:
 		value = _read_ext(1 << (tag - 0xD4))
 	elif tag >= 0xCA:
@@ -90,6 +105,18 @@ func _read_unsigned(width: int) -> int:
 	return number
 
 
+func _read_string(size: int) -> String:
+	var bytes := _take(size)
+	var text := bytes.get_string_from_ascii()
+	if text.to_utf8_buffer() == bytes:
+		return text
+	# Godot would print an error for every bad byte.
+	if _stray_byte.search(text):
+		_fail("a string is not UTF-8")
+		return ""
+	return bytes.get_string_from_utf8()
+
+
 func _read_array(count: int, depth: int) -> Array:
 	var items := []
 	if not _can_hold(count, depth):
@@ -101,15 +128,19 @@ func _read_array(count: int, depth: int) -> Array:
 		return items
 	for i in count:
 		items[i] = _read(depth + 1)
+		if _size == 0:
+			break
 	return items
 
 
 func _read_map(count: int, depth: int) -> Dictionary:
 	var map := {}
-	if _can_hold(count, depth):
+	if _can_hold(2 * count, depth):
 		for i in count:
 			var key: Variant = _read(depth + 1)
 			map[key] = _read(depth + 1)
+			if _size == 0:
+				break
 	return map
 
 
@@ -138,12 +169,13 @@ func _read_ext(size: int) -> Variant:
 	return column
 
 
-# Checked before anything is allocated: every item takes at least a byte.
+# Checked before anything is allocated.
 func _can_hold(count: int, depth: int) -> bool:
 	if depth >= MAX_DEPTH:
 		_fail("it nests deeper than %d" % MAX_DEPTH)
-	elif count > _size - _at:
+	elif count > mini(_size - _at, _unclaimed):
 		_fail("it ends too soon")
+	_unclaimed -= count
 	return problem.is_empty()
 
 
@@ -158,7 +190,7 @@ func _take(size: int) -> PackedByteArray:
 func _fail(why: String) -> Variant:
 	if problem.is_empty():
 		problem = "%s (at byte %d of %d)" % [why, _at, _size]
-	_at = _size
+	_size = 0
 	return null
 
 

@@ -10,13 +10,16 @@ const FLAG_MORE := 1
 const FLAG_LONG := 2
 const FLAG_COMMAND := 4
 const GREETING_BYTES := 64
-const MAX_FRAME_BYTES := 1 << 30
-const WRITE_CHUNK_BYTES := 1 << 18
+const MAX_MESSAGE_BYTES := 1 << 28
+const MAX_COMMAND_BYTES := 4096
+## Commands in a row, besides the answers to pings.
+const MAX_COMMANDS := 100
+const CHUNK_BYTES := 1 << 18
 
 var state := State.RESOLVING
 ## Why it closed, if the peer did something other than go away.
 var problem := ""
-## Whole messages, oldest first.
+## The whole message that has come, if any. One is asked for at a time.
 var inbox: Array[PackedByteArray] = []
 
 var _socket := StreamPeerTCP.new()
@@ -26,6 +29,7 @@ var _lookup := IP.RESOLVER_INVALID_ID
 var _input := PackedByteArray()
 var _output := PackedByteArray()
 var _written := 0
+var _commands_allowed := MAX_COMMANDS
 
 
 func _init(host: String, port: int) -> void:
@@ -63,6 +67,7 @@ func send(message: PackedByteArray) -> void:
 ## Godot has no TCP keepalive, and only a write finds out that the peer's machine has gone.
 func ping() -> void:
 	if _output.is_empty():
+		_commands_allowed += 1
 		_send_frame(FLAG_COMMAND, _short_string("PING") + PackedByteArray([0, 0]))
 
 
@@ -127,8 +132,8 @@ func _write() -> void:
 	while not _output.is_empty() and state != State.CLOSED:
 		# In chunks, so that a full socket does not cost a copy of the whole rest at every frame.
 		var chunk := _output
-		if _written > 0 or chunk.size() > WRITE_CHUNK_BYTES:
-			chunk = _output.slice(_written, _written + WRITE_CHUNK_BYTES)
+		if _written > 0 or chunk.size() > CHUNK_BYTES:
+			chunk = _output.slice(_written, _written + CHUNK_BYTES)
 		var result := _socket.put_partial_data(chunk)
 		if result[0] != OK:
 			close()
@@ -142,9 +147,10 @@ func _write() -> void:
 
 
 func _read() -> void:
+	var was_open := state == State.OPEN
 	var available := _socket.get_available_bytes()
 	while available > 0:
-		var result := _socket.get_partial_data(available)
+		var result := _socket.get_partial_data(mini(available, CHUNK_BYTES))
 		if result[0] != OK:
 			close()
 			return
@@ -153,7 +159,8 @@ func _read() -> void:
 			_read_greeting()
 		while (state == State.HANDSHAKE or state == State.OPEN) and _read_frame():
 			pass
-		if _input.is_empty() or state == State.CLOSED:
+		# Until it is open, this is the game's thread, which must not read a whole message.
+		if _input.is_empty() or state != State.OPEN or not was_open:
 			return
 		available = _socket.get_available_bytes()
 
@@ -183,20 +190,34 @@ func _read_frame() -> bool:
 		var digits := _input.slice(1, 9)
 		digits.reverse()
 		size = digits.decode_s64(0)
-	if size < 0 or size > MAX_FRAME_BYTES:
-		close("it announced a frame of more than 1 GiB")
-		return false
-	if _input.size() < start + size:
+	var fault := _fault_of(flags, size)
+	if not fault.is_empty():
+		close(fault)
+	if state == State.CLOSED or _input.size() < start + size:
 		return false
 	var body := _input.slice(start, start + size)
 	_input = _input.slice(start + size)
 	if flags & FLAG_COMMAND:
+		_commands_allowed -= 1
 		_obey(body)
-	elif state != State.OPEN:
-		close("it sent a message before READY")
-	elif not flags & FLAG_MORE:
+	else:
+		_commands_allowed = maxi(_commands_allowed, MAX_COMMANDS)
 		inbox.append(body)
 	return true
+
+
+# By its header, so that nothing is kept of a frame that will be refused.
+func _fault_of(flags: int, size: int) -> String:
+	var most := MAX_COMMAND_BYTES if flags & FLAG_COMMAND else MAX_MESSAGE_BYTES
+	if size < 0 or size > most:
+		return "it announced a frame of more than %d bytes" % most
+	if flags & FLAG_COMMAND:
+		return "" if _commands_allowed > 0 else "it sends commands without end"
+	if state != State.OPEN:
+		return "it sent a message before READY"
+	if flags & FLAG_MORE:
+		return "it sent a message of several frames"
+	return "" if inbox.is_empty() else "it sent a message that was not asked for"
 
 
 func _obey(command: PackedByteArray) -> void:

@@ -11,6 +11,8 @@ namespace Brainhost
     /// <summary>What an agent would see if it thought now.</summary>
     public sealed class Explanation
     {
+        const int MostIndents = 64;
+
         internal Explanation(string error) => Error = error;
 
         internal Explanation(Dictionary<object, object?> reply, WorldMirror mirror)
@@ -58,7 +60,8 @@ namespace Brainhost
                 foreach (Consideration part in pair.Considerations)
                     text.Append(Invariant($"    {part.Score:0.000} {part.Name} = {part.Input:0.###}\n"));
             }
-            foreach (Node node in Nodes) text.Append(' ', 2 * node.Depth).Append($"{node.Name}: {node.Status}{After("; ", node.Note)}\n");
+            foreach (Node node in Nodes) text.Append(' ', 2 * Math.Min(node.Depth, MostIndents))
+                .Append($"{node.Name}: {node.Status}{After("; ", node.Note)}\n");
             foreach (Goal goal in Goals)
             {
                 text.Append(Invariant($"goal {goal.Name}, priority {goal.Priority:0.###}"));

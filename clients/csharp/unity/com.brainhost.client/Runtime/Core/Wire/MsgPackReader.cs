@@ -29,6 +29,9 @@ namespace Brainhost
         byte[] bytes = Array.Empty<byte>();
         int start, position, end;
 
+        // How many more items and bytes headers may claim.
+        long unclaimed;
+
         // What Next() read: a number, or the count of items or bytes that follow.
         long integer;
         double real;
@@ -42,6 +45,7 @@ namespace Brainhost
             bytes = message.Array!;
             start = position = message.Offset;
             end = start + message.Count;
+            unclaimed = message.Count;
         }
 
         public bool TryReadNil()
@@ -246,10 +250,10 @@ namespace Brainhost
             return token;
         }
 
-        // Every item takes a byte or more, so a header cannot make us allocate for items that are not there.
+        // Every item takes a byte or more, so headers cannot make us allocate for items that are not there, however they nest.
         Token Counted(Token token, long claimed)
         {
-            if (claimed > end - position) throw CutShort();
+            if (claimed > end - position || (unclaimed -= claimed) < 0) throw CutShort();
             count = (int)claimed;
             return token;
         }

@@ -11,19 +11,23 @@ namespace Brainhost
         // Only edits to the brain files bring new names, but a designer may edit all day.
         const int MostNames = 65536;
 
+        // Other names are read afresh each time, so that no reply can make the cache large or slow.
+        const int LongestName = 256, MostTries = 8;
+
         readonly Dictionary<int, (byte[] Utf8, string Text)> names = new Dictionary<int, (byte[], string)>();
 
         public string Get(byte[] bytes, int start, int length)
         {
-            int slot = length;
+            if (length > LongestName) return Encoding.UTF8.GetString(bytes, start, length);
+            int slot = length, tries = 0;
             for (int i = 0; i < length; i++) slot = unchecked(slot * 31 + bytes[start + i]);
-            for (; names.TryGetValue(slot, out var known); slot = unchecked(slot + 1))
+            for (; tries < MostTries && names.TryGetValue(slot, out var known); tries++, slot = unchecked(slot + 1))
             {
                 if (Matches(known.Utf8, bytes, start, length)) return known.Text;
             }
 
             string text = Encoding.UTF8.GetString(bytes, start, length);
-            if (names.Count < MostNames) names[slot] = (bytes.AsSpan(start, length).ToArray(), text);
+            if (tries < MostTries && names.Count < MostNames) names[slot] = (bytes.AsSpan(start, length).ToArray(), text);
             return text;
         }
 

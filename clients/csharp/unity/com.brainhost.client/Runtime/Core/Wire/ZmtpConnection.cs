@@ -4,6 +4,7 @@ using System.Buffers.Binary;
 using System.IO;
 using System.Net.Sockets;
 using System.Text;
+using static System.FormattableString;
 
 namespace Brainhost
 {
@@ -14,13 +15,13 @@ namespace Brainhost
     internal sealed class ZmtpConnection : IDisposable
     {
         const byte MoreFlag = 1, LongFlag = 2, CommandFlag = 4;
-        const int GreetingSize = 64, LongHeaderSize = 9, LargestFrame = 1 << 30;
+        const int GreetingSize = 64, LongHeaderSize = 9, LargestMessage = 1 << 28, LargestCommand = 4096, MostCommandsInARow = 100;
 
         readonly Socket socket;
         readonly SocketSender sender;
         MsgPackWriter output = new MsgPackWriter();
         byte[] input = new byte[16384];
-        int frameStart, parsed, received;
+        int frameStart, parsed, received, commandsInARow;
         bool greeted;
 
         public ZmtpConnection(Socket socket)
@@ -70,9 +71,10 @@ namespace Brainhost
                 if (!greeted) ReadGreeting();
                 while (greeted && TryReadFrame(out byte flags, out message))
                 {
-                    if ((flags & CommandFlag) != 0) Obey(message);
-                    else if (IsReady && (flags & MoreFlag) == 0) return true;
-                    else throw new IOException("it sent a frame that is not a brainhost reply");
+                    commandsInARow = (flags & CommandFlag) == 0 ? 0 : commandsInARow + 1;
+                    if (commandsInARow == 0) return true;
+                    if (commandsInARow > MostCommandsInARow) throw new IOException("it sends commands without end");
+                    Obey(message);
                 }
             }
             while (Fill());
@@ -121,7 +123,11 @@ namespace Brainhost
             int header = (flags & LongFlag) != 0 ? LongHeaderSize : 2;
             if (available < header) return false;
             ulong size = header == 2 ? input[parsed + 1] : BinaryPrimitives.ReadUInt64BigEndian(input.AsSpan(parsed + 1));
-            if (size >= LargestFrame - LongHeaderSize) throw new IOException("it announced a frame of a gigabyte or more");
+            // Judged by its header, so that nothing is kept of a frame that will be refused.
+            bool isCommand = (flags & CommandFlag) != 0;
+            int most = isCommand ? LargestCommand : LargestMessage;
+            if (size > (ulong)most) throw new IOException(Invariant($"it announced a frame of more than {most} bytes"));
+            if (!isCommand && (!IsReady || (flags & MoreFlag) != 0)) throw new IOException("it sent a frame that is not a brainhost reply");
             if (available - header < (int)size) return false;
             body = new ArraySegment<byte>(input, parsed + header, (int)size);
             parsed += header + (int)size;

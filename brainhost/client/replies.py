@@ -1,0 +1,99 @@
+"""Checks a reply whole before any of it is used, so that a faulty one is never half applied."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from brainhost.errors import RequestError, bad_message
+from brainhost.wire.codec import unpack
+
+Message = dict[str, Any]
+
+_REPLY_TYPES = {"hello": "welcome", "snapshot": "decisions", "explain": "explanation"}
+_NIL = type(None)
+
+
+def read_reply(data: bytes, request_type: str) -> Message:
+    """An error, or what answers that request, with its columns as lists. Raises RequestError."""
+    reply = unpack(data)
+    kind = _part(reply, "type", str)
+    if kind == "error":
+        _texts(reply, "code", "message")
+        return reply
+    if kind != _REPLY_TYPES.get(request_type):
+        raise bad_message(f"its type is {kind!r:.40}")
+    if kind == "welcome" or reply.get("schema") is not None:
+        reply["schema"] = _schema(_part(reply, "schema", dict))
+    if reply.get("notices") is not None:
+        for notice in _array(reply, "notices", dict):
+            _texts(notice, "level", "code", "message")
+    if kind == "welcome":
+        _part(_part(reply, "limits", dict), "message_bytes", int)
+    elif kind == "decisions":
+        _check_decisions(reply)
+    else:
+        _part(reply, "agent", int)
+        for key in ("running", "pairs"):
+            _array(reply, key, dict)
+    return reply
+
+
+def _check_decisions(reply: Message) -> None:
+    _column(_part(reply, "stopped", dict), "run", int)
+    started = _part(reply, "started", dict)
+    columns = [_column(started, key, int) for key in ("run", "agent", "name", "target")]
+    columns.append(_column(started, "score", float, int))
+    if started.get("args") is not None:
+        columns.append(_array(started, "args", dict, _NIL))
+    labels = [_array(reply, "names", str), _array(reply, "roles", str), _array(reply, "leaves", bool)]
+    if len(set(map(len, columns))) > 1 or len(set(map(len, labels))) > 1:
+        raise bad_message("its columns differ in length")
+    if (indexes := started["name"]) and not 0 <= min(indexes) <= max(indexes) < len(reply["names"]):
+        raise bad_message("'name' holds what is no index of 'names'")
+
+
+def _schema(schema: Message) -> Message:
+    world, kinds = _part(schema, "world", dict), _part(schema, "kinds", dict)
+    _check_all(kinds, "kinds", str)
+    _check_all(kinds.values(), "kinds", dict)
+    for fields in (world, *kinds.values()):
+        _check_all((*fields, *fields.values()), "schema", str)
+    return {"world": world, "kinds": kinds}
+
+
+def _texts(owner: Message, *keys: str) -> None:
+    for key in keys:
+        _part(owner, key, str)
+
+
+def _column(table: Message, key: str, *types: type) -> list[Any]:
+    """A packed one needs no look at each row."""
+    if not isinstance(column := table.get(key), np.ndarray):
+        return _array(table, key, *types)
+    if column.ndim != 1 or (column.dtype.kind == "f" and float not in types):
+        raise _wrong(key)
+    rows: list[Any] = column.tolist()
+    table[key] = rows
+    return rows
+
+
+def _array(owner: Message, key: str, *types: type) -> list[Any]:
+    items: list[Any] = _part(owner, key, list)
+    _check_all(items, key, *types)
+    return items
+
+
+def _part(owner: Message, key: str, wanted: type) -> Any:
+    if type(value := owner.get(key)) is not wanted:
+        raise _wrong(key)
+    return value
+
+
+def _check_all(items: Iterable[object], key: str, *types: type) -> None:
+    if not set(map(type, items)).issubset(types):
+        raise _wrong(key)
+
+
+def _wrong(key: str) -> RequestError:
+    return bad_message(f"'{key}' is missing, or holds the wrong type")
