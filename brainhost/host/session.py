@@ -56,7 +56,7 @@ class Tap:
 
 def read_request(request: bytes | memoryview, limits: Limits) -> Message:
     check_limit(limits, "message_bytes", len(request), "the message has")
-    message = unpack_request(request)
+    message = unpack_request(request, limits)
     if (kind := parts.name(message.get("type"), "'type'")) not in REQUESTS:
         raise bad_message(f"'type' is '{kind}', which is no request{suggest(kind, REQUESTS)}")
     return message
