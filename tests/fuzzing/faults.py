@@ -111,7 +111,9 @@ def _replaced(path, odd, reply):
 
 
 def wrong(stage, path, odd):
-    return Fault(stage, f"{path} is {odd!r:.60}", partial(_replaced, path, odd))
+    return Fault(
+        stage, f"{path} is {'gone' if odd is GONE else repr(odd):.60}", partial(_replaced, path, odd)
+    )
 
 
 def _damaged(seed, data):

@@ -13,7 +13,7 @@ import psutil
 import pytest
 
 from brainhost import Client
-from tests.host.conftest import LIBRARY
+from tests.host.conftest import TOKEN
 from tests.hosting import free_endpoint, wait_until
 from tests.test_docs import ROOT, blocks
 
@@ -63,7 +63,7 @@ class Balancer:
     def join(self):
         """A new game whose agents have begun to eat, and the number of its host."""
         before = [host.log.count(" connected\n") for host in self.hosts]
-        game = self._stack.enter_context(Client(self._endpoint))
+        game = self._stack.enter_context(Client(self._endpoint, token=TOKEN))
         game.set_entities("npc", [1, 2], hunger=90)
         assert doings(self.step(game).started) == EATING
         return game, [
@@ -86,9 +86,9 @@ def doings(runs):
 
 
 @pytest.fixture
-def balancer(serve, tmp_path):
+def balancer(guarded, tmp_path):
     with ExitStack() as stack:
-        yield Balancer([serve(LIBRARY), serve(LIBRARY)], tmp_path, stack)
+        yield Balancer([guarded(), guarded()], tmp_path, stack)
 
 
 @pytest.mark.parametrize("fate", ["kill", "suspend"])
@@ -128,4 +128,4 @@ def test_a_silent_game_keeps_its_world_and_checks_leave_no_trace(balancer):
     assert balancer.step(game).stopped == []
     game.close()
     wait_until(lambda: " left" in busy.log)
-    assert [len(host.log.splitlines()) for host in (busy, idle)] == [4, 1]
+    assert [len(host.log.splitlines()) for host in (busy, idle)] == [5, 2]
