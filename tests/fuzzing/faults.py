@@ -1,4 +1,4 @@
-"""Ways to spoil what a host sends. A fault turns a good reply, or at the handshake good bytes, into chunks."""
+"""Ways to spoil what a host sends. A fault turns a good reply, or handshake, into chunks of bytes."""
 
 import copy
 import math

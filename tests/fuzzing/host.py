@@ -1,4 +1,4 @@
-"""A host on a plain socket that spoils one reply on each connection, and behaves once it runs out of faults."""
+"""A host on a plain socket that spoils one reply on each connection, until it runs out of faults."""
 
 import socket
 import struct
