@@ -8,6 +8,7 @@ import itertools
 import math
 from collections import deque
 from collections.abc import Iterator
+from contextlib import suppress
 
 import zmq
 
@@ -50,7 +51,8 @@ class Connection:
 
     def send(self, request_type: str, data: bytes) -> None:
         """Before the host is there, libzmq holds the message and keeps trying to connect."""
-        self._socket.send(data, zmq.NOBLOCK)
+        with suppress(zmq.Again):  # It has given up on a peer that broke ZMTP, and `lost` will say so.
+            self._socket.send(data, zmq.NOBLOCK)
         self.awaited.append(request_type)
 
     def replies(self) -> Iterator[tuple[str, bytes]]:

@@ -1,13 +1,20 @@
 """The client against a host that spoils its replies. BRAINHOST_EXAMPLES and BRAINHOST_SEED vary the run."""
 
 import logging
+import socket
 import time
 import tracemalloc
+from contextlib import closing
+
+import zmq
 
 from brainhost import Client
 from brainhost.client import session
+from brainhost.client.connection import Connection
+from tests import zmtp
 from tests.fuzzing.faults import EXAMPLES, FLOODS, MEGABYTE
 from tests.fuzzing.host import RECOVERED, FaultyHost
+from tests.hosting import wait_until
 
 
 def test_no_reply_raises_or_takes_much_memory_and_the_client_recovers(monkeypatch, caplog, request):
@@ -36,3 +43,13 @@ def test_no_reply_raises_or_takes_much_memory_and_the_client_recovers(monkeypatc
             time.sleep(0.0005)
         assert set(client.close().stopped) == live
     assert tracemalloc.get_traced_memory()[1] < 100 * MEGABYTE
+
+
+def test_sending_to_a_peer_that_has_just_broken_zmtp_is_a_lost_connection():
+    with socket.create_server(("127.0.0.1", 0)) as server, zmq.Context() as context:
+        with closing(Connection(context, f"tcp://127.0.0.1:{server.getsockname()[1]}")) as connection:
+            with server.accept()[0] as peer:
+                peer.sendall(zmtp.handshake(b"ROUTER") + zmtp.header(2**40))
+                wait_until(lambda: connection.lost and not connection._socket.poll(0, zmq.POLLOUT))
+            connection.send("hello", b"")
+            assert connection.lost

@@ -22,7 +22,7 @@ GAME = """
 
 
 def test_no_reply_is_a_script_error_hangs_or_takes_much_memory_and_the_game_recovers(play):
-    game = play(free_endpoint())
+    game = play(nowhere := free_endpoint())
     ann, before = game.run(GAME), peak_megabytes(game.process.pid)
     deadline = time.monotonic() + 120 + EXAMPLES / 4
     with FaultyHost([1, 2, ann], FLOODS + FRAME_FLOODS) as host:
@@ -30,6 +30,6 @@ def test_no_reply_is_a_script_error_hangs_or_takes_much_memory_and_the_game_reco
         while not game.run(f'take(events); take(notices); return kept.names.has("{RECOVERED}")'):
             assert time.monotonic() < deadline
             time.sleep(0.25)
-        assert game.run("Brainhost.reset(); return kept.live") == 0
+        assert game.run(f'Brainhost.endpoint = "{nowhere}"; await frames(2); return kept.live') == 0
     assert peak_megabytes(game.process.pid) < before + 250
     assert "Unicode" not in game.output
