@@ -3,22 +3,31 @@
 import difflib
 import heapq
 from collections.abc import Iterable
+from itertools import islice
 
 _MOST_LISTED = 12
+_MOST_CONSIDERED = 2000
 _MOST_COMPARED = 50
+_LONGEST_COMPARED = 64
 
 
-def suggest(name: str, known: Iterable[str], *, or_list: bool = True) -> str:
-    """The end of a message: the nearest name, or else the choices if they are few."""
-    by_folded = {choice.casefold(): choice for choice in known}
-    folded = name.casefold()
+def nearest_name(name: str, known: Iterable[str], *, likeness: float = 0.6) -> str | None:
+    """It takes little time, however many or long the names are."""
+    by_folded = {choice[:_LONGEST_COMPARED].casefold(): choice for choice in islice(known, _MOST_CONSIDERED)}
+    folded = name[:_LONGEST_COMPARED].casefold()
     pairs = {folded[start : start + 2] for start in range(len(folded))}
     # Comparing is slow, so only the names that share the most pairs of letters are compared.
     likely = heapq.nlargest(
         _MOST_COMPARED, by_folded, key=lambda choice: sum(map(choice.__contains__, pairs))
     )
-    if nearest := difflib.get_close_matches(folded, likely, n=1):
-        return f"; did you mean '{by_folded[nearest[0]]}'?"
-    if or_list and 0 < len(by_folded) <= _MOST_LISTED:
-        return f"; the choices are {', '.join(by_folded.values())}"
+    return next((by_folded[each] for each in difflib.get_close_matches(folded, likely, 1, likeness)), None)
+
+
+def suggest(name: str, known: Iterable[str], *, or_list: bool = True) -> str:
+    """The end of a message: the nearest name, or else the choices if they are few."""
+    choices = dict.fromkeys(islice(known, _MOST_CONSIDERED))
+    if nearest := nearest_name(name, choices):
+        return f"; did you mean '{nearest}'?"
+    if or_list and 0 < len(choices) <= _MOST_LISTED:
+        return f"; the choices are {', '.join(choices)}"
     return ""

@@ -29,6 +29,8 @@ class Mismatch:
 def is_close(found: Any, expected: Any) -> bool:
     if isinstance(expected, list):
         is_list = isinstance(found, list | tuple | np.ndarray)
+        if is_list and (len(expected), len(found)) == (2, 3) and isinstance(found[2], float | np.floating):
+            expected = [*expected, 0]  # a vector's z may be left out
         return is_list and len(found) == len(expected) and all(map(is_close, found, expected))
     if isinstance(expected, dict):
         is_alike = isinstance(found, dict) and found.keys() == expected.keys()
@@ -92,7 +94,7 @@ def _is_value(found: object, expected: object) -> bool:
     """Of a variable, written as `set` would write a field."""
     if isinstance(found, int):  # an id or a bool, which is exact
         return found == (0 if expected in (None, "none") else expected)
-    return is_close(found, [*expected, 0] if isinstance(expected, list) and len(expected) == 2 else expected)
+    return is_close(found, expected)
 
 
 def _find_value(expectation: Expectation, agent: int, player: Player) -> tuple[object, str]:

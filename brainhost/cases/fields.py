@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Mapping
-from difflib import get_close_matches
+from functools import lru_cache
 from typing import Any
 
 from brainhost.cases import values
@@ -13,7 +13,7 @@ from brainhost.library import reading
 from brainhost.library.checked import Library
 from brainhost.library.diagnostics import Diagnostics, Mistake
 from brainhost.library.nodes import Entry, Node, Scalar, Seq
-from brainhost.spelling import suggest
+from brainhost.spelling import nearest_name, suggest
 
 _BUILT_IN = {"paused": Field("bool")}
 _TAG_READ = re.compile(r"""\bhas\(\s*[\\"']+([^\\"']+)""")
@@ -51,13 +51,11 @@ class FieldWriter:
 
     def _check_tags(self, node: Node, sources: Sources) -> None:
         """Plugins and trees' parameters hide some that are read, so only near misses are told of."""
-        read = {tag for source in sources for tag in _TAG_READ.findall(source.text)}
+        read = _tags_read(sources)
         for item in values.listed(node):
-            if (tag := reading.text(item)) not in read and tag not in self._edits:
-                for meant in get_close_matches(tag, read, n=1, cutoff=0.75):
-                    self._diagnostics.warn(
-                        item.place, f"no brain reads the tag '{tag}'; did you mean '{meant}'?"
-                    )
+            is_read = (tag := reading.text(item)) in read or tag in self._edits
+            if not is_read and (meant := nearest_name(tag, read, likeness=0.75)):
+                self._diagnostics.warn(item.place, f"no brain reads the tag '{tag}'; did you mean '{meant}'?")
 
     def _check_declared(self, name: Scalar, declared: Collection[str], lack: str) -> None:
         """A game may send what nothing declares, so only what looks misspelt is refused."""
@@ -66,6 +64,11 @@ class FieldWriter:
         if nearest := suggest(name.text, declared, or_list=False):
             raise Mistake(name.place, f"{lack} '{name.text}'{nearest}")
         self._diagnostics.warn(name.place, f"{lack} '{name.text}', so no brain reads it")
+
+
+@lru_cache(maxsize=1)
+def _tags_read(sources: Sources) -> Collection[str]:
+    return dict.fromkeys(tag for source in sources for tag in _TAG_READ.findall(source.text))
 
 
 def _tags(node: Node) -> list[str]:

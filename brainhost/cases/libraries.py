@@ -3,9 +3,11 @@
 import os
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 
 from brainhost.cases.definitions import Case, Edit
+from brainhost.expressions.allowance import BYTES, Allowance
 from brainhost.expressions.python_inputs import PythonInput
 from brainhost.library.checked import Library
 from brainhost.library.diagnostics import Diagnostic, Mistake, Source
@@ -25,13 +27,11 @@ class Libraries:
     def __init__(self, inputs: Sequence[PythonInput], limits: Limits) -> None:
         self._inputs, self.limits = inputs, limits
         self._sources: dict[Path, Sources] = {}
-        self._loaded: dict[Sources, Library] = {}
+        self.load = lru_cache(maxsize=8)(self._load)  # each edit makes another library
 
-    def load(self, sources: Sources) -> Library:
+    def _load(self, sources: Sources) -> Library:
         """Every library of every case is loaded here. Raises LibraryError."""
-        if sources not in self._loaded:
-            self._loaded[sources] = load_sources(list(sources), self._inputs, self.limits)
-        return self._loaded[sources]
+        return load_sources(list(sources), self._inputs, self.limits)
 
     def sources_of(self, case: Case) -> Sources:
         if isinstance(case.library, Scalar):
@@ -59,10 +59,13 @@ class Libraries:
             raise Mistake(case.place, f"cannot read {error.filename}: {error.strerror}") from None
 
 
-def edited(sources: Sources, edit: Edit) -> Sources:
+def edited(sources: Sources, edit: Edit, limits: Limits) -> Sources:
     """Copies with every occurrence replaced. The files stay as they are."""
-    if not any(edit.old in source.text for source in sources):
+    if not (count := sum(source.text.count(edit.old) for source in sources)):
         raise Mistake(edit.place, f"the library has no {edit.old!r} to replace")
+    size = sum(len(source.text) for source in sources) + count * (len(edit.new) - len(edit.old))
+    if size > (allowance := Allowance(limits)).most(BYTES):
+        raise Mistake(edit.place, f"this edit adds too much: {allowance.refusal(BYTES)}")
     return tuple(Source(source.path, source.text.replace(edit.old, edit.new)) for source in sources)
 
 

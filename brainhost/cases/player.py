@@ -98,7 +98,7 @@ class Player:
 
     def _edit(self, edit: Edit) -> None:
         # A broken text stays, as a file would, for a later edit to mend.
-        self._sources = edited(self._sources, edit)
+        self._sources = edited(self._sources, edit, self._libraries.limits)
         try:
             self._library = self._libraries.load(self._sources)
         except LibraryError as error:

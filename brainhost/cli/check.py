@@ -1,5 +1,6 @@
 """`brainhost check`."""
 
+import os
 from pathlib import Path
 from typing import Annotated
 
@@ -20,7 +21,7 @@ PluginFiles = Annotated[
 
 
 def require_existing(path: Path) -> None:
-    if not path.exists():
+    if not os.path.exists(path):  # noqa: PTH110, which raises for a name that is too long
         raise Failure(f"there is no file or folder at {path}")
 
 

@@ -22,8 +22,9 @@ class Measure(NamedTuple):
 FILES = Measure(0.01, "a library may have {} files")
 BYTES = Measure(20, "a library's files may have {} bytes in all")
 VALUES = Measure(1, "with its aliases expanded, a library may have {} keys and values")
+KINDS = Measure(0.01, "a library may have {} kinds")
 NODES = Measure(0.1, "with its trees and sets expanded, a library may have {} nodes")
-COPIES = Measure(2, "a library's trees and args may expand to {} keys and values")
+COPIES = Measure(2, "a library's trees, sets, named considerations and args may expand to {} keys and values")
 PARTS = Measure(0.5, "with its inputs expanded, an expression may have {} parts")
 ALL_PARTS = Measure(2, "a library's expressions may have {} parts in all, counted for each use")
 

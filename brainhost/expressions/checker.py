@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Protocol, TypeVar
 
 from brainhost.expressions import operators, senses, terms
-from brainhost.expressions.allowance import ALL_PARTS, PARTS, Allowance
+from brainhost.expressions.allowance import ALL_PARTS, PARTS
 from brainhost.expressions.calls import CALLED_NAMES, Calls
 from brainhost.expressions.history import BARE_HISTORY, History
 from brainhost.expressions.parsing import Expression
@@ -49,11 +49,14 @@ class Report(Protocol):
 class Checker:
     declarations: Declarations
     report: Report
-    allowance: Allowance
     expanded_size: int = 0
     site_reads: int = 0
     # An input is checked once for each scope, whatever its site unless it reads that: its value and size.
     expanded: dict[tuple[str, Scope], tuple[Value, int] | None] = field(default_factory=dict)
+
+    def count(self, parts: int) -> None:
+        self.expanded_size += parts
+        self.declarations.allowance.spend(ALL_PARTS, parts)
 
     def check(self, expression: Expression, scope: Scope, convert: Callable[[Value], T]) -> T:
         self.expanded_size = 0
@@ -92,14 +95,18 @@ class Walk:
         return self.visit_as(node, lambda value: value)
 
     def visit_as(self, node: ast.expr, convert: Callable[[Value], T]) -> T:
-        allowance = self.checker.allowance
-        allowance.spend(ALL_PARTS)
-        self.checker.expanded_size += 1
+        allowance = self.checker.declarations.allowance
+        self.checker.count(1)
         try:
             if not allowance.admits_depth(self.depth + 1):
                 raise OutOfScope(allowance.too_deep("expressions", "inputs"))
             deeper = Walk(self.checker, self.expression, self.scope, self.inputs_entered, self.depth + 1)
-            return convert(deeper._value_of(node))
+            value = deeper._value_of(node)
+            if isinstance(value, Entity | Enum):  # what is done with it is done for each kind or member
+                self.checker.count(
+                    len(value.kinds) // 2 if isinstance(value, Entity) else len(value.members) // 256
+                )
+            return convert(value)
         except Misuse as misuse:
             if isinstance(misuse, OutOfScope) and self.inputs_entered:
                 raise
@@ -157,15 +164,17 @@ class Walk:
             case ast.Compare(left, comparisons, rights):
                 operators.check_comparisons(comparisons)
                 values = self.each([left, *rights], self.visit)
+                self.checker.count(operators.members_matched(values))
                 return Truth(terms.all_of(map(operators.compare, comparisons, values, values[1:])))
             case ast.IfExp(test, body, orelse):
                 truth, a, b = self.each(
                     [test, body, orelse],
                     lambda part: Truth(self.truth(part)) if part is test else self.visit(part),
                 )
+                self.checker.count(operators.members_matched([a, b]))
                 return operators.choose(as_truth(truth), a, b)
-            case ast.Tuple() if re.fullmatch(r"-?\d+,\d+", text := self.expression.text_of(node)):
-                raise Misuse(f"write {text.replace(',', '.')}: decimals take a point, not a comma")
+            case ast.Tuple() if found := re.search(r"(?<![\w.])\d+,\d+", self.expression.text_of(node)):
+                raise Misuse(f"write {found[0].replace(',', '.')}: decimals take a point, not a comma")
             case ast.Tuple() | ast.List():
                 raise Misuse("an expression cannot hold a list; for a vector write vector(x, y)")
         raise Misuse("this is not part of the expression language")
@@ -230,6 +239,7 @@ class Walk:
             return self.scope.other
         if name == "world":
             raise Misuse("'world' is read by field, as in world.hour")
+        self.checker.count(len(self.scope.agent.kinds) // 16)
         if self._is_input(name) or self._is_agents_field(name) or name in self.scope.brain.variables:
             return self._own(name)
         if name in BARE_HISTORY:
@@ -252,13 +262,9 @@ class Walk:
             return f"'{name}' is a map; write influence({name}, target), or in a path cost={name}"
         if name in self.declarations.kinds:
             return f"'{name}' is a kind; for one of them write nearest({name})"
-        for fields in (
-            *self.declarations.kinds.values(),
-            self.declarations.world,
-            self.scope.brain.variables,
-        ):
-            if any(declared and name in declared.members for declared in fields.values()):
-                return f"'{name}' is the name of an enum's value, and takes quotes: \"{name}\""
+        variables = filter(None, self.scope.brain.variables.values())
+        if name in self.declarations.members or any(name in declared.members for declared in variables):
+            return f"'{name}' is the name of an enum's value, and takes quotes: \"{name}\""
         hint = suggest(
             name, [*self._agent_names(), *RESERVED, *_BARE_CALLS, *BARE_HISTORY, "time"], or_list=False
         )
@@ -312,11 +318,10 @@ class Walk:
         expanded = checker.expanded.get(key)
         if expanded is None:
             raise AlreadyReported
-        if size_before + expanded[1] > checker.allowance.most(PARTS):
-            raise Misuse(checker.allowance.refusal(PARTS))
-        # What was not walked again must still be compiled again.
-        checker.allowance.spend(ALL_PARTS, size_before + expanded[1] - checker.expanded_size)
-        checker.expanded_size = size_before + expanded[1]
+        size = size_before + expanded[1]
+        if size > self.declarations.allowance.most(PARTS):
+            raise Misuse(self.declarations.allowance.refusal(PARTS))
+        checker.count(size - checker.expanded_size)  # what is not walked again is still compiled again
         return expanded[0]
 
     def _attribute(self, owner_node: ast.expr, name: str) -> Value:

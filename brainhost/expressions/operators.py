@@ -94,6 +94,13 @@ def as_member(value: Value, members: Mapping[str, int]) -> Term:
     raise Misuse(f"one of {', '.join(members)} is needed here, but this is {value.described}")
 
 
+def members_matched(values: Iterable[Value]) -> int:
+    """How many members must be matched by name, one at a time, to bring these together."""
+    enums = [value for value in values if isinstance(value, Enum)]
+    are_alike = all(each.members == enums[0].members and not each.is_text for each in enums)
+    return 0 if are_alike else sum(len(each.members) for each in enums)
+
+
 def _equal(a: Value, b: Value) -> Term:
     match a, b:
         case Number() | Truth(), Number() | Truth():

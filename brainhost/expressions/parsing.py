@@ -34,6 +34,8 @@ class Expression:
     root: ast.expr
 
     def _offset(self, byte_column: int | None) -> int:
+        if byte_column is not None and self.text.isascii():
+            return byte_column
         return len(self.text.encode()[:byte_column].decode(errors="ignore"))
 
     def offset_of(self, node: ast.expr) -> int:

@@ -1,11 +1,13 @@
 """What the names in an expression can refer to."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import chain
 
 from brainhost.expressions import memory, terms
+from brainhost.expressions.allowance import ALL_PARTS, Allowance
 from brainhost.expressions.lattices import Plane
 from brainhost.expressions.parsing import Expression
 from brainhost.expressions.python_inputs import PythonInput
@@ -37,6 +39,7 @@ class Declarations:
     kinds: Mapping[str, Fields]
     relations: Fields
     inputs: Mapping[str, Expression | None]
+    allowance: Allowance
     grids: Mapping[str, Plane | None] = field(default_factory=dict)
     maps: Mapping[str, str | None] = field(default_factory=dict)  # each one's grid
     python_inputs: Mapping[str, PythonInput] = field(default_factory=dict)
@@ -44,9 +47,15 @@ class Declarations:
     names_used: set[tuple[str, str]] = field(default_factory=set)  # section and name
 
     @cached_property
-    def readable_names(self) -> frozenset[str]:
+    def readable_names(self) -> Collection[str]:
         """Of the inputs, and of every kind's fields."""
-        return frozenset(self.inputs).union(self.python_inputs, *self.kinds.values(), ["paused"])
+        return dict.fromkeys(chain(self.inputs, self.python_inputs, *self.kinds.values(), ["paused"]))
+
+    @cached_property
+    def members(self) -> frozenset[str]:
+        """Of the enums among all the fields."""
+        fields = (each for fields in (self.world, *self.kinds.values()) for each in fields.values() if each)
+        return frozenset().union(*(declared.members for declared in fields))
 
     def world_field(self, name: str) -> Value:
         if name not in self.world:
@@ -58,6 +67,7 @@ class Declarations:
         return Entity(slot, tuple(self.kinds), may_be_none=True, is_any=True)
 
     def _having(self, entity: Entity, name: str) -> Entity:
+        self.allowance.spend(ALL_PARTS, len(entity.kinds) // 2)
         kinds = tuple(kind for kind in entity.kinds if name in self.kinds[kind]) if entity.is_any else ()
         return replace(entity, kinds=kinds) if kinds else entity
 
@@ -93,6 +103,7 @@ class Declarations:
         if list(names) == ["any"]:
             placed = [kind for kind, fields in self.kinds.items() if "position" in fields]
             names = placed if located and placed else list(self.kinds)
+        self.allowance.spend(ALL_PARTS, len(names) - 1)
         for name in names:
             if name not in self.kinds:
                 raise Misuse(f"there is no kind '{name}'{suggest(name, self.kinds)}")
@@ -113,6 +124,7 @@ class Mention:
 class BrainNames:
     variables: Fields = field(default_factory=dict)
     sensed: tuple[str, ...] = ()  # the kinds that it knows only by its senses
+    has_sight: bool = False
     mentions: list[Mention] = field(default_factory=list)
     _times_met: Counter[Hashable] = field(default_factory=Counter)
 

@@ -107,6 +107,11 @@ class Spatial:
             )
         plain = senses.is_plain(entity.term, entity.kinds, sensed) if entity.kinds else terms.FALSE
         if name == "sees":
+            if not walk.scope.brain.has_sight:
+                message = "a brain without 'sight' sees nothing; add that to its 'senses', or use knows"
+                walk.checker.report(
+                    walk.expression, walk.expression.offset_of(args[0]), message, warning=True
+                )
             return Truth(senses.recall(entity.term, senses.SEES))
         if name == "knows":
             return Truth(terms.any_of([plain, senses.recall(entity.term, senses.KNOWS)]))

@@ -3,7 +3,9 @@
 import ast
 from collections.abc import Collection, Iterator
 from graphlib import CycleError, TopologicalSorter
+from itertools import chain
 
+from brainhost.expressions.allowance import ALL_PARTS
 from brainhost.expressions.calls import CALLED_NAMES
 from brainhost.expressions.checker import RESERVED
 from brainhost.expressions.history import BARE_HISTORY
@@ -11,7 +13,7 @@ from brainhost.expressions.parsing import Expression
 from brainhost.expressions.scope import Declarations
 from brainhost.spelling import suggest
 
-_BUILT_IN = {*CALLED_NAMES, *RESERVED, *BARE_HISTORY, "time", "any", "x", "y", "z"}
+_BUILT_IN = dict.fromkeys([*CALLED_NAMES, *RESERVED, *BARE_HISTORY, "time", "any", "x", "y", "z"])
 
 
 def _names_in(expression: Expression) -> Iterator[tuple[int, str]]:
@@ -20,18 +22,25 @@ def _names_in(expression: Expression) -> Iterator[tuple[int, str]]:
             yield expression.offset_of(node), expression.name_in(node)
 
 
+def _known(declarations: Declarations, brains_names: Collection[str]) -> list[Collection[str]]:
+    return [
+        *(_BUILT_IN, declarations.readable_names, declarations.world, declarations.kinds),
+        *(declarations.relations, declarations.grids, declarations.maps, brains_names),
+    ]
+
+
 def unknown_names(
     expression: Expression, declarations: Declarations, brains_names: Collection[str]
-) -> Iterator[tuple[int, str]]:
-    """An offset and a message for each name that means nothing anywhere in the library."""
-    known: list[Collection[str]] = [
-        *(declarations.readable_names, declarations.world, declarations.kinds, declarations.relations),
-        *(declarations.grids, declarations.maps, brains_names, _BUILT_IN),
-    ]
-    unknown = [found for found in _names_in(expression) if not any(found[1] in names for names in known)]
-    for offset, name in unknown:
-        choices = sorted(choice for names in known for choice in names)
-        yield offset, f"unknown name '{name}'{suggest(name, choices, or_list=False)}"
+) -> list[tuple[int, str]]:
+    """Each name, after its offset, that means nothing anywhere in the library."""
+    known, names = _known(declarations, brains_names), list(_names_in(expression))
+    declarations.allowance.spend(ALL_PARTS, len(names))
+    return [found for found in names if not any(found[1] in each for each in known)]
+
+
+def why_unknown(name: str, declarations: Declarations, brains_names: Collection[str]) -> str:
+    choices = chain.from_iterable(_known(declarations, brains_names))
+    return f"unknown name '{name}'{suggest(name, choices, or_list=False)}"
 
 
 def cycle_among(inputs: Collection[str], declarations: Declarations) -> list[str]:

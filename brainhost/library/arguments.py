@@ -152,12 +152,14 @@ def _read_value(node: Node, declared: Field, spot: Spot) -> tuple[Term, ...]:
         case "vector":
             return spot.context.check(node, spot.scope, as_vector)
         case "entity":
+            spot.context.allowance.spend(allowance.ALL_PARTS, len(declared.kinds) - 1)
             return (check(lambda value: _as_one_of(value, declared.kinds)),)
         case "enum" if isinstance(node, Scalar) and node.text in declared.members:
             return (terms.bits(declared.members[node.text]),)
         case "enum" if isinstance(node, Scalar) and _is_unknown_word(node.text, spot):
             raise Mistake(node.place, f"this enum has no '{node.text}'{suggest(node.text, declared.members)}")
         case "enum":
+            spot.context.allowance.spend(allowance.ALL_PARTS, len(declared.members))
             return (check(lambda value: as_member(value, declared.members)),)
     value = check(as_number)
     if any(part.op == "time" for part in terms.walk([value], lambda part: part.args)):

@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
-from brainhost.expressions import terms
+from brainhost.expressions import allowance, terms
 from brainhost.expressions.checker import RESERVED
 from brainhost.expressions.scope import BrainNames, Fields, Scope, Site
 from brainhost.expressions.values import AlreadyReported, Entity
 from brainhost.library import reading
-from brainhost.library.behaviours import Behaviour, Machine, Planner, Task, Utility
+from brainhost.library.behaviours import Behaviour, Check, Machine, Planner, Task, Utility, Wait, While
 from brainhost.library.checked import Brain
 from brainhost.library.context import Context
 from brainhost.library.diagnostics import Mistake
@@ -39,7 +39,17 @@ def read_brain(entry: Entry, context: Context, names: BrainNames) -> Brain:
             raise AlreadyReported
         raise Mistake(entry.key.place, f"brain '{name}' needs 'decisions', 'states', 'goals' or 'do'")
     variables = {name: declared for name, declared in names.variables.items() if declared}
-    return Brain(name, kinds, interval, variables, root, reactions, senses)
+    brain = Brain(name, kinds, interval, variables, root, reactions, senses)
+    for top in brain.tops:
+        if top.children and top.is_routine:
+            _count_routine(top, context)
+    return brain
+
+
+def _count_routine(top: Behaviour, context: Context) -> None:
+    """Each of its steps holds the conditions that may follow it, which are half of them on average."""
+    conditions = [node.value for node in top.walk() if isinstance(node, Check | While)]
+    context.count_again(conditions, sum(isinstance(node, Task | Wait) for node in top.walk()) // 2)
 
 
 def _kinds_driven(entry: Entry, keys: Keys, context: Context) -> tuple[str, ...]:
@@ -54,6 +64,7 @@ def _kinds_driven(entry: Entry, keys: Keys, context: Context) -> tuple[str, ...]
 
 def _read_variables(node: Node, kinds: tuple[str, ...], context: Context) -> Fields:
     declarations, entries = context.declarations, reading.entries(node, "a map of variables")
+    context.allowance.spend(allowance.ALL_PARTS, len(entries) * (len(kinds) // 16))
     for name, entry in entries.items():
         with context.diagnostics.catching():
             check_name(entry.key, (*RESERVED, "paused"))
@@ -61,7 +72,7 @@ def _read_variables(node: Node, kinds: tuple[str, ...], context: Context) -> Fie
             if is_input or any(name in declarations.kinds[kind] for kind in kinds):
                 other = "an input" if is_input else "a field of the agent"
                 raise Mistake(entry.key.place, f"'{name}' is both a variable and {other}; rename one")
-    return read_fields(entries, declarations.kinds, context.diagnostics)
+    return read_fields(entries, tuple(declarations.kinds), context.diagnostics)
 
 
 def _read_reactions(node: Node, spot: Spot) -> dict[str, Behaviour]:

@@ -82,13 +82,15 @@ def _read_range(node: Node, scope: Scope, context: Context) -> tuple[Term, Term]
 
 def _read_curve(node: Node, context: Context) -> Curve:
     if isinstance(node, Scalar) and (node.text in context.curves or node.text not in curves.SHAPES):
-        return context.named("curves", curves.BUILT_IN | context.curves, node)
+        return context.named("curves", context.curves, node)
     return curves.read_curve(node, context.diagnostics)
 
 
-def read_points(node: Node, scope: Scope, context: Context, when: Term = terms.TRUE) -> list[Points]:
+def read_points(
+    node: Node, scope: Scope, context: Context, when: Term = terms.TRUE, depth: int = 0
+) -> list[Points]:
     if isinstance(node, Seq):
-        return _read_items(node, scope, context, when, only_first=False)
+        return _read_items(node, scope, context, when, depth, only_first=False)
     return _read_add(node, scope, context, when)
 
 
@@ -97,11 +99,15 @@ def _read_add(node: Node, scope: Scope, context: Context, when: Term) -> list[Po
     return [Points(" ".join(reading.text(node).split()), value, when, node)]
 
 
-def _read_items(node: Node, scope: Scope, context: Context, when: Term, *, only_first: bool) -> list[Points]:
+def _read_items(
+    node: Node, scope: Scope, context: Context, when: Term, depth: int, *, only_first: bool
+) -> list[Points]:
+    if not context.allowance.admits_depth(depth + 2):  # a list and a map, as in a file
+        raise Mistake(node.place, context.allowance.too_deep("points", "trees"))
     readers: dict[str, Callable[..., list[Points]]] = {
         "add": _read_add,
-        "points": read_points,
-        "first": partial(_read_items, only_first=True),
+        "points": partial(read_points, depth=depth + 2),
+        "first": partial(_read_items, depth=depth + 2, only_first=True),
     }
     found = []
     for item in reading.items(node):

@@ -1,19 +1,19 @@
 """What the readers of brains share: the library's named definitions, and the checking of expressions."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import TypeVar
 
 from brainhost.expressions import terms
-from brainhost.expressions.allowance import Allowance
+from brainhost.expressions.allowance import ALL_PARTS, COPIES, Allowance
 from brainhost.expressions.checker import Checker
 from brainhost.expressions.parsing import BadSyntax, Expression, parse
 from brainhost.expressions.scope import Declarations, Scope
 from brainhost.expressions.terms import Point, Term
-from brainhost.expressions.unused import unknown_names
+from brainhost.expressions.unused import unknown_names, why_unknown
 from brainhost.expressions.values import AlreadyReported, Value, as_number
 from brainhost.library import reading
 from brainhost.library.definitions import Condition, Curve
-from brainhost.library.diagnostics import Diagnostics, Mistake
+from brainhost.library.diagnostics import MOST_LISTED, Diagnostics, Mistake
 from brainhost.library.nodes import Entry, Node, Scalar
 from brainhost.library.templates import Templates
 
@@ -23,17 +23,18 @@ T = TypeVar("T")
 class Context:
     def __init__(self, diagnostics: Diagnostics, allowance: Allowance) -> None:
         self.diagnostics, self.allowance = diagnostics, allowance
-        self.declarations = Declarations({}, {}, {}, {})
-        self.curves: dict[str, Curve | None] = {}
+        self.declarations = Declarations({}, {}, {}, {}, allowance)
+        self.curves: dict[str, Curve | None] = {}  # the built-in ones too
         self.written_curves: Mapping[str, Entry] = {}
         self.bands: dict[str, tuple[float, float] | None] = {}
         self.considerations: Mapping[str, Entry] = {}
         self.sets: Mapping[str, Entry] = {}
         self.templates = Templates({}, diagnostics, allowance)
         self.brains_names: set[str] = set()  # of their variables and runs
-        self._checker = Checker(self.declarations, self.report, allowance)
+        self._checker = Checker(self.declarations, self.report)
         self._parsed: dict[Scalar, Expression] = {}
         self._origins: dict[Expression, Scalar] = {}
+        self._warned: set[tuple[Expression, int, str]] = set()  # finding a place takes time
 
     def named(self, section: str, definitions: Mapping[str, T | None], node: Node) -> T:
         name = reading.one_of(node, section.removesuffix("s"), definitions)
@@ -41,6 +42,8 @@ class Context:
         definition = definitions[name]
         if definition is None:
             raise AlreadyReported
+        if isinstance(definition, Entry):  # which is read again for each use
+            self.allowance.spend(COPIES, definition.value.size)
         return definition
 
     def parse(self, node: Node) -> Expression:
@@ -62,8 +65,12 @@ class Context:
 
     def check_unused(self, node: Node) -> None:
         expression = self.parse(node)
-        for offset, message in unknown_names(expression, self.declarations, self.brains_names):
-            self.report(expression, offset, message)
+        for offset, name in unknown_names(expression, self.declarations, self.brains_names):
+            self.report(expression, offset, why_unknown(name, self.declarations, self.brains_names))
+
+    def count_again(self, roots: Iterable[Term], times: int) -> None:
+        """For terms that are compiled anew in each of several places."""
+        self.allowance.spend(ALL_PARTS, times * sum(1 for _ in terms.walk(roots, lambda part: part.args)))
 
     def number(self, node: Node, scope: Scope) -> Term:
         return self.check(node, scope, as_number)
@@ -75,8 +82,11 @@ class Context:
         return terms.all_of(condition.term for condition in self.conditions(node, scope))
 
     def report(self, expression: Expression, offset: int, message: str, *, warning: bool = False) -> None:
-        report = self.diagnostics.warn if warning else self.diagnostics.error
-        report(self._origins[expression].place_of(offset), message)
+        if not warning:
+            self.diagnostics.error(self._origins[expression].place_of(offset), message)
+        elif len(self._warned) < MOST_LISTED and (expression, offset, message) not in self._warned:
+            self._warned.add((expression, offset, message))
+            self.diagnostics.warn(self._origins[expression].place_of(offset), message)
 
 
 def _in_our_syntax(node: Scalar) -> str:

@@ -57,7 +57,8 @@ def _read_shape(node: Node, diagnostics: Diagnostics) -> Curve:
         return BUILT_IN[reading.one_of(node, "curve", BUILT_IN)]
     entries = reading.entries(node, "a curve, such as 'linear' or {power: 2}")
     if len(entries) != 1:
-        raise Mistake(node.place, "a curve has one key, its shape, as in {logistic: {midpoint: 0.6}}")
+        message = "a curve has one key, its shape, as in {logistic: {midpoint: 0.6}}"
+        raise Mistake(node.place, message + reading.hint_of_comma(node))
     (entry,) = entries.values()
     shape = reading.one_of(entry.key, "shape of curve", SHAPES)
     if shape in ("power", "step"):

@@ -12,7 +12,8 @@ from brainhost.expressions.allowance import TooLarge
 from brainhost.expressions.values import AlreadyReported
 
 UNREADABLE = "cannot read this"  # how an error begins that may pass by itself
-MOST_ERRORS = 200
+MOST_LISTED = 200  # of errors, and of warnings
+_MOST_REPEATED = 1000
 _WIDEST_EXCERPT = 120
 
 
@@ -96,17 +97,22 @@ class Diagnostics:
         # Dictionaries, since a shared definition repeats its mistake for every use.
         self._errors: dict[Diagnostic, None] = {}
         self._warnings: dict[Diagnostic, None] = {}
+        self._reports = 0
 
     def error(self, place: Place, message: str) -> None:
         self._errors[Diagnostic(place, "error", message)] = None
-        if len(self._errors) >= MOST_ERRORS:
-            self.stop(place, f"stopped after {MOST_ERRORS} errors")
+        if len(self._errors) >= MOST_LISTED:
+            self.stop(place, f"stopped after {MOST_LISTED} errors")
+        self._reports += 1
+        if self._reports > _MOST_REPEATED:
+            self.raise_errors()
 
     def stop(self, place: Place, message: str) -> NoReturn:
         raise LibraryError([*_in_order(self._errors), Diagnostic(place, "error", message)]) from None
 
     def warn(self, place: Place, message: str) -> None:
-        self._warnings[Diagnostic(place, "warning", message)] = None
+        if len(self._warnings) < MOST_LISTED:
+            self._warnings[Diagnostic(place, "warning", message)] = None
 
     @contextmanager
     def catching(self) -> Iterator[None]:

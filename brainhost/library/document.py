@@ -4,7 +4,6 @@ libyaml does the parsing. Its events are used rather than its loader: they keep 
 rules of YAML 1.2, and let the limits be checked before anything is expanded.
 """
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
@@ -12,10 +11,11 @@ from typing import Any
 import yaml
 
 from brainhost.expressions.allowance import VALUES, Allowance
+from brainhost.library import text_slips
 from brainhost.library.diagnostics import Diagnostics, Mistake, Place, Source
 from brainhost.library.nodes import Entry, Layout, Map, Node, Scalar, Seq, is_null
+from brainhost.limits import LONGEST_NAME
 
-_NEEDS_QUOTES = "inside {...} or [...] an expression with a comma needs quotes"
 _CORE_TAGS = "tag:yaml.org,2002:"
 
 
@@ -41,49 +41,19 @@ class DocumentReader:
 
     def read(self, source: Source) -> list[Node]:
         """The root of each document in the file that is not empty."""
+        text_slips.refuse_conflict(source)
         self._source, self._anchors = source, {}
         self._events = yaml.parse(source.text, Loader=yaml.CBaseLoader)
         try:
             roots = [self._node(event, 0) for event in self._events if isinstance(event, yaml.NodeEvent)]
         except yaml.MarkedYAMLError as error:
-            raise self._syntax_mistake(error) from None
+            raise text_slips.syntax_mistake(source, error) from None
         except yaml.reader.ReaderError as error:
             index = len(source.text.encode()[: error.position].decode(errors="ignore"))
             raise Mistake(
                 Place(source, index), f"{error.reason}; save the file as plain UTF-8 text"
             ) from None
         return [root for root in roots if not is_null(root)]
-
-    def _syntax_mistake(self, error: yaml.MarkedYAMLError) -> Mistake:
-        assert error.problem_mark
-        place = Place(self._source, error.problem_mark.index)
-        opened = Place(self._source, error.context_mark.index) if error.context_mark else place
-        context, line = error.context or "", place.line_text
-        if re.match(r" *\t", line) and "flow" not in context:
-            return Mistake(place, "YAML is indented with spaces; replace this tab")
-        text = self._source.text
-        before = Place(self._source, max(place.index - place.column, 0))
-        if (odd := text.find("\xa0", before.index - before.column + 1, place.index + len(line))) >= 0:
-            return Mistake(Place(self._source, odd), "this is a no-break space; replace it with a plain one")
-        if line.startswith("```"):
-            return Mistake(place, "remove this Markdown fence")
-        if re.match(r"<{7}|={7}|>{7}", opened.line_text):
-            return Mistake(opened, "a merge conflict is left in this file")
-        message = f"not valid YAML: {error.problem}"
-        if opened.line != place.line:
-            message += f" ({context} that starts on line {opened.line})"
-        if "simple key" in context:
-            return Mistake(opened, "not valid YAML: this line needs a colon and a space after its key")
-        if nested := re.search(r""": +(["'])[^"']*(\(|= *)\1\w""", line):
-            outer = "single" if nested[1] == '"' else "double"
-            message += f"; quotes of one kind cannot nest, so put {outer} quotes outside"
-        elif "flow" in context and re.search(r"\(.*[,\[]", line):
-            message += f"; {_NEEDS_QUOTES}"
-        elif re.search(r""": +(["'].*["']\s*[^\s,}\]]|[!*&@`%])""", line):
-            message += "; an expression that starts with a quote or a sign needs quotes around all of it"
-        elif "block" in context or "mapping values" in message:
-            message += "; check the indentation, and that an expression with ': ' has quotes"
-        return Mistake(place, message)
 
     def _grow(self, place: Place, size: int, depth: int) -> None:
         self._size += size
@@ -109,6 +79,9 @@ class DocumentReader:
         if isinstance(event, yaml.ScalarEvent):
             assert event.end_mark
             node = Scalar(place, event.end_mark.index, event.value, event.style or "")
+            text_slips.refuse_unseen(node)
+            if node.size > 1:
+                self._grow(place, node.size - 1, depth)
         else:
             children, is_flow = [], bool(event.flow_style)
             # Its first event ends behind a bracket, and behind the first dash of a list that is not indented.
@@ -146,7 +119,7 @@ class DocumentReader:
             if open_brackets == 0 and pieces > 1 and isinstance(start, Scalar):
                 text = " ".join(self._source.text[start.place.index : child.end].split())
                 quoted = f"'{text}'" if '"' in text else f'"{text}"'
-                self._diagnostics.error(start.place, f"{_NEEDS_QUOTES}: {quoted}")
+                self._diagnostics.error(start.place, f"{text_slips.NEEDS_QUOTES}: {quoted}")
                 joined[first:] = [replace(start, text=text, end=child.end)]
         # In a map the last piece was a key, and its empty value is left over.
         return [
@@ -161,6 +134,8 @@ class DocumentReader:
         for key, value in zip(children[::2], children[1::2], strict=False):
             if not isinstance(key, Scalar):
                 self._diagnostics.error(key.place, "a key must be a name")
+            elif len(key.text) > LONGEST_NAME:
+                self._diagnostics.error(key.place, f"a name has from 1 to {LONGEST_NAME} characters")
             elif key.text == "<<" and not key.style:
                 for base in value.items if isinstance(value, Seq) else [value]:
                     if not isinstance(base, Map):

@@ -10,6 +10,7 @@ from brainhost.expressions.allowance import BYTES, FILES, Allowance
 from brainhost.library.diagnostics import UNREADABLE, Diagnostics, Mistake, Place, Source
 from brainhost.limits import Limits
 
+_OF_A_COPY = re.compile(r"[ (.]|copy|backup|bak|old|conflict|_(base|local|remote)_", re.IGNORECASE)
 _BOM = "\ufeff"
 _ESCAPES = re.compile(r"(\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2})|\\.", re.IGNORECASE)
 
@@ -40,6 +41,16 @@ def find_files(path: Path, limits: Limits) -> list[Path]:
         subfolders[:] = sorted(name for name in subfolders if not name.startswith("."))
         found += [Path(folder, name) for name in names if _is_brain_file(name)]
     return sorted(found, key=lambda file: file.parts)
+
+
+def hint_of_copy(one: Place, other: Place) -> str:
+    """The end of a message about a name in two files, if one is named as copies and backups are."""
+    original, copy = sorted(
+        (Path(place.source.path) for place in (one, other)), key=lambda file: len(file.name)
+    )
+    if original.stem not in copy.stem or not _OF_A_COPY.search(copy.stem.replace(original.stem, "", 1)):
+        return ""
+    return f"; if {copy.name} is a copy, move it out of the library, or start its name with a dot"
 
 
 def _as_yaml(text: str) -> str:

@@ -43,6 +43,7 @@ def read_planner(keys: Keys, spot: Spot) -> Planner:
     actions = each("actions", lambda entry, spot: _read_action(entry, bits, spot))
     if len(facts) + len(goals) + len(actions) < sum(map(len, entries.values())):
         raise AlreadyReported
+    spot.context.allowance.spend(allowance.ALL_PARTS, len(goals) ** 2)  # each is compared with each
     planner = Planner(
         label="goals",
         own_shape="goals",

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterable, Mapping
 from typing import TypeVar
 
-from brainhost.expressions.allowance import BYTES, FILES, Allowance
+from brainhost.expressions.allowance import BYTES, FILES, KINDS, Allowance
 from brainhost.expressions.calls import CALLED_NAMES
 from brainhost.expressions.checker import RESERVED
 from brainhost.expressions.python_inputs import PythonInput
@@ -19,7 +19,7 @@ from brainhost.library.context import Context
 from brainhost.library.diagnostics import Diagnostics, Mistake, Place, Source
 from brainhost.library.document import DocumentReader
 from brainhost.library.fields import check_name, read_fields, read_relations
-from brainhost.library.files import read_sources
+from brainhost.library.files import hint_of_copy, read_sources
 from brainhost.library.nodes import Entry, Node
 from brainhost.library.plugins import Plugin, inputs_of
 from brainhost.library.reading import Form, Keys
@@ -116,8 +116,9 @@ def _merge(sources: Iterable[Source], context: Context) -> Sections:
                     section, lambda node: reading.entries(node, "a map of names"), {}
                 ).items():
                     if merged.setdefault(name, entry) is not entry:
-                        message = f"'{name}' is defined twice in '{section}'; the first is at "
-                        diagnostics.error(entry.key.place, message + str(merged[name].key.place))
+                        first = merged[name].key.place
+                        message = f"'{name}' is defined twice in '{section}'; the first is at {first}"
+                        diagnostics.error(entry.key.place, message + hint_of_copy(first, entry.key.place))
     if not all_parsed:
         diagnostics.raise_errors()  # every name from an unread file would be reported as unknown
     return sections
@@ -141,8 +142,11 @@ def _each(
 def _read_definitions(sections: Sections, context: Context) -> None:
     diagnostics, declarations, kinds = context.diagnostics, context.declarations, sections["kinds"]
 
+    names_of_kinds = tuple(kinds)  # every field that takes `any` shares it
+
     def read_kind(entry: Entry) -> Fields:
-        return read_fields(reading.entries(entry.value, "a map of fields"), kinds, diagnostics)
+        context.allowance.spend(KINDS)
+        return read_fields(reading.entries(entry.value, "a map of fields"), names_of_kinds, diagnostics)
 
     reserved = {"inputs": RESERVED, "relations": CALLED_NAMES}
     for section, names in reserved.items():
@@ -155,11 +159,11 @@ def _read_definitions(sections: Sections, context: Context) -> None:
         diagnostics.error(
             sections["curves"][name].key.place, f"'{name}' is a built-in curve; choose another name"
         )
-    declarations.world = read_fields(sections["world"], kinds, diagnostics)
+    declarations.world = read_fields(sections["world"], names_of_kinds, diagnostics)
     declarations.kinds = {kind: fields or {} for kind, fields in _each(kinds, read_kind, diagnostics).items()}
     declarations.relations = read_relations(sections["relations"], diagnostics)
     declarations.inputs = _each(sections["inputs"], lambda entry: context.parse(entry.value), diagnostics)
-    context.curves = _each(
+    context.curves = curves.BUILT_IN | _each(
         sections["curves"], lambda entry: curves.read_curve(entry.value, diagnostics), diagnostics
     )
     declarations.grids = _each(sections["grids"], lambda entry: read_plane(entry, context), diagnostics)

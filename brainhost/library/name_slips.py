@@ -3,7 +3,7 @@
 import ast
 import re
 
-from brainhost.expressions.parsing import BadSyntax, parse
+from brainhost.expressions.parsing import MOST_CHARACTERS, BadSyntax, parse
 from brainhost.expressions.unused import unknown_names
 from brainhost.library.diagnostics import Diagnostics
 from brainhost.library.forms import NODES
@@ -75,6 +75,8 @@ def warn_of_text_arg(arg: Scalar, spot: Spot) -> None:
 
 def _is_expression(text: str, spot: Spot) -> bool:
     """A lone name does not count: `animation: tired` is fair beside a field `tired`."""
+    if len(text) > MOST_CHARACTERS:
+        return False
     declarations, variables = spot.context.declarations, spot.scope.brain.variables
     own = declarations.readable_names, variables, ("target", "self", "world")
     if not re.search(r"\w\(", text) and not any(
@@ -86,4 +88,4 @@ def _is_expression(text: str, spot: Spot) -> bool:
     except BadSyntax:
         return False
     is_compound = not isinstance(expression.root, ast.Name | ast.Tuple | ast.Constant)
-    return is_compound and not any(unknown_names(expression, declarations, variables))
+    return is_compound and not unknown_names(expression, declarations, variables)

@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 from brainhost.library.diagnostics import Place
 
+CHARACTERS_A_VALUE = 32
+
 # YAML 1.2's core schema, in which `on` and `no` are text.
 _DECIMAL = re.compile(r"[-+]?(\.[0-9]+|[0-9]+(\.[0-9]*)?)([eE][-+]?[0-9]+)?")
 _OTHER_BASE = re.compile(r"0x[0-9a-fA-F]{1,16}|0o[0-7]{1,22}")
@@ -37,6 +39,11 @@ class Scalar:
             return float(text.replace(".", ""))
         return _TRUTHS.get(text, text)
 
+    @property
+    def size(self) -> int:
+        """What it counts for against the limits."""
+        return 1 + len(self.text) // CHARACTERS_A_VALUE
+
     def place_of(self, offset: int) -> Place:
         """Of a character of the stripped text, though quotes, escapes and folded lines lie between."""
         source, index = self.place.source.text, self.place.index
@@ -44,8 +51,10 @@ class Scalar:
             index = source.find("\n", index)
         elif self.style:
             index += 1
-        place = self.place
-        for character in "".join(self.text.strip()[: offset + 1].split()):
+        place, written = self.place, self.text.strip()[: offset + 1].rstrip()
+        if written and source.startswith(written, index, self.end):
+            return Place(place.source, index + len(written) - 1)
+        for character in "".join(written.split()):
             index = source.find(character, index, self.end) + 1
             if not index:
                 break
@@ -68,6 +77,10 @@ class Seq:
     layout: Layout
     items: list["Node"] = field(default_factory=list)
 
+    @cached_property
+    def size(self) -> int:
+        return 1 + sum(item.size for item in self.items)
+
 
 @dataclass(frozen=True)
 class Entry:
@@ -80,6 +93,10 @@ class Map:
     place: Place
     layout: Layout
     entries: dict[str, Entry] = field(default_factory=dict)
+
+    @cached_property
+    def size(self) -> int:
+        return 1 + sum(entry.key.size + entry.value.size for entry in self.entries.values())
 
 
 Node = Scalar | Seq | Map

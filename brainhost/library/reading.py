@@ -18,12 +18,15 @@ D = TypeVar("D")
 
 LARGEST_FLOAT = 3.4e38
 
+_LONGEST_SHOWN = 80
+_CURLY_QUOTES = "\u2018\u2019\u201a\u201c\u201d\u201e"
 _NO_COLON = re.compile(r"\s*[,}]")
 
 
 def described(node: Node) -> str:
     if isinstance(node, Scalar):
-        return "nothing" if node.value is None else f"'{node.text}'"
+        shown = node.text if len(node.text) <= _LONGEST_SHOWN else f"{node.text[:_LONGEST_SHOWN]}..."
+        return "nothing" if node.value is None else f"'{shown}'"
     return "a list" if isinstance(node, Seq) else "a map"
 
 
@@ -83,6 +86,8 @@ def run_name(node: Node) -> str:
     name = text(node)
     if not 0 < len(name) <= LONGEST_NAME:
         raise Mistake(node.place, f"a name has from 1 to {LONGEST_NAME} characters")
+    if isinstance(node, Scalar) and not node.style and name[0] in _CURLY_QUOTES:
+        raise Mistake(node.place, "use straight quotes, as curly ones would be part of the name")
     return name
 
 
@@ -99,10 +104,18 @@ def items(node: Node, what: str = "a list") -> list[Node]:
     return node.items
 
 
+def hint_of_comma(node: Node) -> str:
+    """The end of a message about a list or a map with too much in it."""
+    text = "" if isinstance(node, Scalar) else node.place.source.text[node.layout.start : node.layout.end]
+    return "; decimals take a point, not a comma" if re.search(r"\d,\d", text) and " " in text else ""
+
+
 def exactly(node: Node, count: int, form: str) -> list[Node]:
     found = items(node, form)
     if len(found) != count:
-        raise Mistake(node.place, f"expected {form}, but this list has {len(found)} items")
+        raise Mistake(
+            node.place, f"expected {form}, but this list has {len(found)} items{hint_of_comma(node)}"
+        )
     return found
 
 

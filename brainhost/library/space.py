@@ -93,7 +93,7 @@ def read_senses(node: Node, scope: Scope, context: Context) -> Senses:
     """It also tells the scope's brain which kinds it senses."""
     keys = Keys(node, SENSES, context.diagnostics)
     kinds = read_kinds(keys.require("of"), context, located=True) if "of" in keys or "sight" in keys else ()
-    scope.brain.sensed = kinds
+    scope.brain.sensed, scope.brain.has_sight = kinds, "sight" in keys
     positions_of([scope.agent], node, context)
     if kinds:
         positions_of([Entity(OTHER, kinds)], keys.require("of"), context)

@@ -30,7 +30,7 @@ class Spot:
     branch: tuple[tuple[str, int], ...] = ()
     depth: int = 0
     sets_entered: tuple[str, ...] = ()
-    outer_states: frozenset[str] = frozenset()  # of the machines around it
+    outer_states: tuple[Collection[str], ...] = ()  # of each machine around it
     is_root: bool = False
 
     def behaviour(self, node: Node) -> Behaviour:

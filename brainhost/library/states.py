@@ -33,14 +33,15 @@ def read_machine(keys: Keys, spot: Spot, read_body: ReadBody, *, shares_transiti
     clock = spot.path_to(" states")
     spot = replace(spot.at(clock=clock), depth=spot.depth + 1, is_root=False)
     spot.check_depth(keys.place)
-    spot = replace(spot, outer_states=spot.outer_states.union(entries))
+    spot = replace(spot, outer_states=(*spot.outer_states, entries))
     initial = keys.get("initial", lambda node: reading.one_of(node, "state", entries), next(iter(entries)))
     shared = _read_transitions(keys, entries, spot) if shares_transitions else ()
+    spot.context.count_again((each.holds for each in shared), len(entries) - 1)
+    spot.context.allowance.spend(allowance.COPIES, len(shared) * len(entries))
     states = {}
     for name, entry in entries.items():
         with diagnostics.catching():
             spot.context.allowance.spend(allowance.NODES)
-            spot.context.allowance.spend(allowance.COPIES, len(shared))
             reading.check_level(entry, STATE, "states", {*BRAIN.keys, *STATE.keys})
             if reading.run_name(entry.key) in RESULTS:
                 raise Mistake(
@@ -112,13 +113,15 @@ def _read_transition(keys: Keys, states: Collection[str], spot: Spot) -> Transit
         spot.context.declarations.names_used.add(("events", on))
         warn_of_event_name(keys.require("on"), spot.context.diagnostics, is_transition=True)
         holds.append(memory.got_event(on))
-    if (name := reading.text(keys.require("to"))) not in states and name in spot.outer_states:
+    if (name := reading.text(keys.require("to"))) not in states and any(
+        name in outer for outer in spot.outer_states
+    ):
         message = (
             f"'{name}' is an outer state, and 'to' takes a sibling; move this transition to the outer state, "
             "or write 'to: done' here and 'on: done' there"
         )
         raise Mistake(keys.require("to").place, message)
-    to = reading.one_of(keys.require("to"), "state", [*states, *RESULTS])
+    to = name if name in states else reading.one_of(keys.require("to"), "state", [*states, *RESULTS])
     if spot.context.diagnostics.has_errors:
         return Transition(to, None, terms.TRUE, "")
     text = ", ".join(f"{key} {written(keys.require(key))}" for key in ("on", "when", "after") if key in keys)
@@ -136,6 +139,6 @@ def _warn_of_unreachable(
             if can_hold and transition.to in states and transition.to not in reached:
                 reached.add(transition.to)
                 waiting.append(transition.to)
-    for name in states.keys() - reached:
+    for name in (name for name in states if name not in reached):
         message = f"state '{name}' is never reached: no transition leads there from '{initial}'"
         spot.context.diagnostics.warn(entries[name].key.place, message)

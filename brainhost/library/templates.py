@@ -4,12 +4,15 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
+from itertools import islice
 
 from brainhost.expressions.allowance import COPIES, Allowance
 from brainhost.expressions.parsing import MOST_CHARACTERS
 from brainhost.library.diagnostics import Diagnostics, Mistake
 from brainhost.library.nodes import Entry, Map, Node, Scalar, Seq
 from brainhost.spelling import suggest
+
+_MOST_TOLD = 10  # of the parameters that one use has too many, and of the trees that hold themselves
 
 PARAMETER = re.compile(r"\$([^\W\d]\w*)")
 
@@ -24,7 +27,7 @@ class Templates:
 
     def _refuse_recursion(self, trees: Mapping[str, Entry]) -> None:
         uses = {name: {use.text: use for use in _trees_used(entry.value)} for name, entry in trees.items()}
-        while True:
+        for _ in range(_MOST_TOLD):  # nesting stops any others
             try:
                 TopologicalSorter(uses).prepare()
                 return
@@ -36,10 +39,10 @@ class Templates:
                 self.trees[name], uses[name] = None, {}
 
     def expanded(self, tree: Entry, use: Node, arguments: Mapping[str, Entry]) -> Node:
-        name, wanted = tree.key.text, set[str]()
+        name, wanted = tree.key.text, dict[str, None]()
 
         def argument(parameter: str) -> Node:
-            wanted.add(parameter)
+            wanted[parameter] = None
             if parameter not in arguments:
                 hint = suggest(parameter, arguments, or_list=False).replace("did you mean", "this has")
                 hint = hint.rstrip("?") or f"; add 'with: {{{parameter}: ...}}'"
@@ -52,11 +55,11 @@ class Templates:
                 raise Mistake(
                     value.place, f"{found[0]} stands inside a text, so it cannot be a list or a map"
                 )
-            self._allowance.spend(COPIES, len(value.text) // 16)
+            self._allowance.spend(COPIES, value.size - 1)
             return value.text
 
         def copy(node: Node) -> Node:
-            self._allowance.spend(COPIES)
+            self._allowance.spend(COPIES, node.size if isinstance(node, Scalar) else 1)
             if isinstance(node, Seq):
                 return replace(node, items=[copy(item) for item in node.items])
             if isinstance(node, Map):
@@ -64,6 +67,7 @@ class Templates:
                     node, entries={k: Entry(e.key, copy(e.value)) for k, e in node.entries.items()}
                 )
             if whole := PARAMETER.fullmatch(node.text):
+                self._allowance.spend(COPIES, argument(whole[1]).size - 1)
                 return argument(whole[1])
             text = PARAMETER.sub(as_text, node.text)
             if text != node.text and len(text) > MOST_CHARACTERS:
@@ -71,8 +75,9 @@ class Templates:
             return node if text == node.text else replace(node, text=text)
 
         body = copy(tree.value)
-        for parameter in arguments.keys() - wanted:
-            message = f"tree '{name}' has no ${parameter}{suggest(parameter, sorted(wanted))}"
+        for parameter in islice((each for each in arguments if each not in wanted), _MOST_TOLD):
+            self._allowance.spend(COPIES, min(len(wanted), 1000))
+            message = f"tree '{name}' has no ${parameter}{suggest(parameter, wanted)}"
             self._diagnostics.warn(arguments[parameter].key.place, message)
         return body
 

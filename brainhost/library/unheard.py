@@ -1,18 +1,20 @@
 """Warns of emits that miss the brains that they seem meant for."""
 
 from collections.abc import Sequence
-from difflib import get_close_matches
 
 from brainhost.library.behaviours import Emit
 from brainhost.library.checked import Brain
 from brainhost.library.context import Context
+from brainhost.library.diagnostics import MOST_LISTED
+from brainhost.spelling import nearest_name
 
 
 def warn_of_unheard(brains: Sequence[Brain], context: Context) -> None:
     emits = [node for brain in brains for node in brain.behaviours() if isinstance(node, Emit)]
     sent = {emit.name for emit in emits if emit.to or emit.radius}
     read = {name for section, name in context.declarations.names_used if section == "events"}
-    meant = {name: get_close_matches(name, read - sent, n=1, cutoff=0.75) for name in sent - read}
+    awaited = sorted(read - sent)
+    meant = {name: nearest_name(name, awaited, likeness=0.75) for name in sorted(sent - read)[:MOST_LISTED]}
     reactions = [reaction for brain in brains for reaction in brain.reactions.items()]
     unsent = {event for event, _ in reactions} - sent
     # A reaction may well tell the game of its own event, for a sound or an animation.
@@ -20,7 +22,7 @@ def warn_of_unheard(brains: Sequence[Brain], context: Context) -> None:
     for emit in emits:
         name = emit.name
         if (emit.to or emit.radius) and meant.get(name):
-            message = f"no brain reads the event '{name}'; did you mean '{meant[name][0]}'?"
+            message = f"no brain reads the event '{name}'; did you mean '{meant[name]}'?"
         elif name in unsent and emit not in echoes:
             message = f"this only tells the game; to set off the reaction to '{name}', add 'to' or 'radius'"
         else:

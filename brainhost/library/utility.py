@@ -26,7 +26,7 @@ class _Gathering:
         self.entries: dict[str, Entry] = {}
         self.decisions: list[Decision] = []
         self.bodies: dict[str, Behaviour] = {}
-        self.sets: list[DecisionSet] = []
+        self.sets: dict[str, DecisionSet] = {}
 
     def add(self, entries: Mapping[str, Entry], spot: Spot, within: DecisionSet | None = None) -> None:
         for name, entry in entries.items():
@@ -52,18 +52,20 @@ class _Gathering:
         if name in spot.sets_entered:
             cycle = [*spot.sets_entered[spot.sets_entered.index(name) :], name]
             raise Mistake(item.place, f"set '{name}' holds itself: {' -> '.join(cycle)}")
-        if any(each.name == name for each in self.sets):
+        if name in self.sets:
             raise Mistake(item.place, f"set '{name}' is in this list twice")
         keys = spot.keys(entry.value, SET)
         scope = spot.at(path=f"{spot.scope.site.path} set {name}").scope
         scope = replace(
             scope, no_target="a set's 'when' is about the agent; move this to the decision's 'when'"
         )
-        self.sets.append(
-            DecisionSet(name, keys.get("when", lambda when: context.conditions(when, scope), ()))
+        self.sets[name] = DecisionSet(
+            name, keys.get("when", lambda when: context.conditions(when, scope), ())
         )
+        entries = reading.entries(keys.require("decisions"), _DECISIONS)
+        context.count_again((part.term for part in self.sets[name].when), len(entries))
         inner = replace(spot, sets_entered=(*spot.sets_entered, name))
-        self.add(reading.entries(keys.require("decisions"), _DECISIONS), inner, self.sets[-1])
+        self.add(entries, inner, self.sets[name])
 
 
 def read_utility(keys: Keys, spot: Spot) -> Utility:
@@ -93,7 +95,7 @@ def read_utility(keys: Keys, spot: Spot) -> Utility:
         path=spot.scope.site.path,
         decisions=tuple(gathering.decisions),
         bodies=gathering.bodies,
-        sets=tuple(gathering.sets),
+        sets=tuple(gathering.sets.values()),
         pool=min(pool, len(gathering.decisions)),
         draw=draw,
     )

@@ -176,7 +176,7 @@ USES = "kinds: {npc: {a: %s}}\nbrains: {npc: {decisions: {act: {weight: a}}}}"
         ("inputs: {n: count(§[a, b])}", "needs quotes"),
         ("kinds:\n  npc:\n    a:§\xa0number # pasted\n    b: bool" + BRAIN, "a no-break space"),
         ("§```yaml\nkinds: {npc: {}}" + BRAIN, "Markdown fence"),
-        ("kinds: {npc: {}}\n§world\u200b: {}" + BRAIN, "no key 'world\\u200b'"),
+        ("kinds: {npc: {}}\n§wor\u200bld: {}" + BRAIN, "no key 'wor\\u200bld'"),
         ("inputs: {§y: y}\nkinds: {npc: {}}" + BRAIN, "y -> y"),
         ("considerations: {c: {input: target.§agge}}\nkinds: {npc: {age: number}}" + BRAIN, "mean 'age'?"),
         ("kinds: §*base" + BRAIN, "no anchor &base"),

@@ -46,6 +46,10 @@ def first_choice(path):
         CLEAN.replace("fed == false", "|\n          fed  # not yet\n          == false"),
         CLEAN.replace("fed", "class"),
         CLEAN.replace("fed", "on"),
+        CLEAN.replace("fed", "no"),
+        CLEAN.replace("\n", "\r"),
+        CLEAN.replace(": ", ":\t"),
+        CLEAN.replace("== false", "==\xa0false  # it\u2019s \u201cfine\u201d\xa0"),
         CLEAN.replace("fed", "größe"),
         CLEAN.replace(
             "[{input: hunger, invert: true}]", "[{<<: &base {input: fed, invert: true}, input: hunger}]"
@@ -72,9 +76,11 @@ def test_a_folder_merges_its_brain_files_and_skips_the_rest(tmp_path):
     kinds, brains = CLEAN.split("brains:")
     files = {"b/deep/kinds.yml": kinds, "a.YAML": "brains:" + brains, "empty.yaml": "# later", "c.json": "{}"}
     junk = ["a.test.yaml", ".a.yaml", ".git/x.json", "a.yaml~", "#a.yaml#", "a.yaml.bak", "notes.txt"]
+    junk += ["a.yaml.orig", "._a.yaml", ".a.yaml.swp", "a.yaml.tmp"]
     for name, text in (files | dict.fromkeys(junk, "}{")).items():
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(text)
+    (tmp_path / ".#a.yaml").symlink_to("someone@somewhere.123")
     (tmp_path / "b" / "loop").symlink_to(tmp_path)
     assert first_choice(tmp_path) == (["eat"], [0.75])
 
@@ -83,6 +89,52 @@ def test_a_folder_merges_its_brain_files_and_skips_the_rest(tmp_path):
         brainhost.LibraryError, match=r"z.yaml:3:3: .*twice in 'kinds'; the first is at .*kinds.yml:2:3"
     ):
         brainhost.load(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "words"),
+    [
+        ("        when", "\twhen", "7:1: error: YAML is indented with spaces"),
+        ("        when", "\xa0 \xa0 \xa0 \xa0 when", "7:1: error: this is a no-break space"),
+        ("      eat:", "      \xa0\xa0eat:", "6:7: error: this is a no-break space"),
+        ("when: ", "when:\xa0", "7:14: error: this is a no-break space"),
+        ("eat:", "eat\u200b:", "6:10: error: this is a zero width space"),
+        ("brains:", "\ufeffbrains:", "zero width no-break space"),
+        ("fed == false", "has(\u201cbow\u201d)", "use straight quotes"),
+        ("fed == false", "\u201cfed == false\u201d", "use straight quotes"),
+        ("when: fed == false", "do: \u2018walk\u2019", "7:13: error: use straight quotes"),
+        ("when: fed == false", "weight: 0,5", "decimals take a point"),
+        ("when: fed == false", "weight: hunger * 0,5", "write 0.5: decimals take a point"),
+        ("when: fed == false", "cooldown: 0,5", "decimals take a point"),
+        ("invert: true", "weight: 0,5", "decimals take a point"),
+        ("invert: true", "curve: {step: 0,5}", "decimals take a point"),
+        ("invert: true", "output: [0,5, 1]", "decimals take a point"),
+        ("invert: true", "invert: yes", "expected true or false, but found 'yes'"),
+        ("kinds:", "<<<<<<< HEAD\nkinds:", "1:1: error: a merge conflict"),
+        ("fed == false", "fed\n<<<<<<< HEAD\n=======\n>>>>>>> theirs", "8:1: error: a merge conflict"),
+        ("eat", "x" * 257, "a name has from 1 to 256 characters"),
+    ],
+)
+def test_a_slip_of_saving_is_named_as_the_cause(tmp_path, old, new, words):
+    (tmp_path / "brain.yaml").write_text(CLEAN.replace(old, new), encoding="utf-8")
+    with pytest.raises(brainhost.LibraryError) as refusal:
+        brainhost.load(tmp_path)
+    assert words in refusal.value.errors[0].headline
+
+
+@pytest.mark.parametrize(
+    ("name", "is_copy"),
+    [
+        *((name, True) for name in ("npc (copy)", "npc - Kopie", "npc 2", "Copy of npc", "npc_LOCAL_71")),
+        *((name, False) for name in ("npcs", "wolves")),
+    ],
+)
+def test_a_copy_in_the_folder_is_named_as_the_cause(tmp_path, name, is_copy):
+    for stem in ("npc", name):
+        (tmp_path / f"{stem}.yaml").write_text(CLEAN)
+    with pytest.raises(brainhost.LibraryError, match="defined twice") as refusal:
+        brainhost.load(tmp_path)
+    assert (f"if {name}.yaml is a copy, move it" in str(refusal.value)) == is_copy
 
 
 def test_nothing_to_read(tmp_path):

@@ -198,7 +198,7 @@ def test_no_warning(brain):
     ("times", "first", "again", "words"),
     [
         (30, "$p", "[{tree: t#, with: {p: $p}}, {tree: t#, with: {p: $p}}]", "may have 20000 nodes"),
-        (30, "$p", "{tree: t#, with: {p: [$p, $p]}}", "may have 20000 nodes"),
+        (30, "$p", "{tree: t#, with: {p: [$p, $p]}}", "400000 keys and values"),
         (29, "{task: x, args: {p: $p}}", "{tree: t#, with: {p: [$p, $p]}}", "400000 keys and values"),
         (30, "$p", "{tree: t#, with: {p: $p$p}}", "may have 4096 characters"),
     ],

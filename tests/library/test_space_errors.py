@@ -89,3 +89,13 @@ def test_a_slip_in_sight_gets_a_warning(sight, words):
         f"{kinds}\nbrains: {{npc: {{senses: {{of: npc, sight: {{range: 20, {sight}}}}}, do: stand}}}}"
     ).warnings
     assert words in warning.message
+
+
+def test_sees_without_sight_gets_a_warning():
+    text = """
+        kinds: {npc: {position: vector}}
+        brains: {npc: {senses: {of: npc, %s}, decisions: {chase: {targets: npc, when: sees(target)}}}}
+    """
+    (warning,) = library_of(text % "hearing: 2").warnings
+    assert "without 'sight' sees nothing" in warning.message
+    assert library_of(text % "sight: {range: 5}").warnings == ()

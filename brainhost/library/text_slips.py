@@ -1,0 +1,66 @@
+"""Names the cause when a file's text is not what its writer sees, or is not YAML."""
+
+import re
+import unicodedata
+
+import yaml
+
+from brainhost.library.diagnostics import Mistake, Place, Source
+from brainhost.library.nodes import Scalar
+
+NEEDS_QUOTES = "inside {...} or [...] an expression with a comma needs quotes"
+
+_WIDEST_SEARCHED = 400
+_CONFLICT = re.compile(r"^(<{7}|={7}|>{7})( |$)", re.MULTILINE)
+_SPACES = "\xa0\u2000-\u200b\u202f\u205f\u2060\u3000\ufeff"
+_ODD_SPACE = re.compile(f"[{_SPACES}]")
+# Inside a text such a space may be meant. At its ends, or after a colon or a dash, it stands for a plain one.
+_UNSEEN = re.compile(f"(?:^|(?<=[:-]))[{_SPACES}]|[{_SPACES}]$")
+
+
+def refuse_conflict(source: Source) -> None:
+    """YAML takes some of the markers for text."""
+    if found := _CONFLICT.search(source.text):
+        raise Mistake(Place(source, found.start()), "a merge conflict is left in this file")
+
+
+def refuse_unseen(scalar: Scalar) -> None:
+    if not scalar.style and not scalar.text.isascii() and (found := _UNSEEN.search(scalar.text)):
+        start = scalar.place
+        index = start.source.text.find(found[0], start.index + found.start())
+        raise Mistake(Place(start.source, index), _why_unseen(found[0]))
+
+
+def _why_unseen(character: str) -> str:
+    advice = "replace it with a plain one" if character.isspace() else "it does not show, so retype this"
+    return f"this is a {unicodedata.name(character).lower()}; {advice}"
+
+
+def syntax_mistake(source: Source, error: yaml.MarkedYAMLError) -> Mistake:
+    assert error.problem_mark
+    place = Place(source, error.problem_mark.index)
+    opened = Place(source, error.context_mark.index) if error.context_mark else place
+    context, line = error.context or "", place.line_text[:_WIDEST_SEARCHED]
+    if re.match(r" *\t", line) and "flow" not in context:
+        return Mistake(place, "YAML is indented with spaces; replace this tab")
+    text = source.text
+    before = Place(source, max(place.index - place.column, 0))
+    if odd := _ODD_SPACE.search(text, before.index - before.column + 1, place.index + len(line)):
+        return Mistake(Place(source, odd.start()), _why_unseen(odd[0]))
+    if line.startswith("```"):
+        return Mistake(place, "remove this Markdown fence")
+    message = f"not valid YAML: {error.problem}"
+    if opened.line != place.line:
+        message += f" ({context} that starts on line {opened.line})"
+    if "simple key" in context:
+        return Mistake(opened, "not valid YAML: this line needs a colon and a space after its key")
+    if nested := re.search(r""": +(["'])[^"']*(\(|= *)\1\w""", line):
+        outer = "single" if nested[1] == '"' else "double"
+        message += f"; quotes of one kind cannot nest, so put {outer} quotes outside"
+    elif "flow" in context and re.search(r"\(.*[,\[]", line):
+        message += f"; {NEEDS_QUOTES}"
+    elif re.search(r""": +(["'].*["']\s*[^\s,}\]]|[!*&@`%])""", line):
+        message += "; an expression that starts with a quote or a sign needs quotes around all of it"
+    elif "block" in context or "mapping values" in message:
+        message += "; check the indentation, and that an expression with ': ' has quotes"
+    return Mistake(place, message)
