@@ -1,52 +1,74 @@
-"""The manual's brain files load, its Python runs, and its links lead somewhere."""
+"""The manual's files load, its Python runs, and its links lead somewhere. tests/manual/ has the rest."""
 
-import re
-import subprocess
+import json
 import sys
-from dataclasses import asdict
-from pathlib import Path
+import types
 
 import pytest
 
 from brainhost import Limits
-from tests.hosting import BRAINHOST
+from brainhost.cases.files import read_cases
+from brainhost.examples import copy_example
+from brainhost.library.diagnostics import Source
+from brainhost.library.loader import load_sources
+from brainhost.library.plugins import inputs_of
+from tests.manual.pages import PAGES, blocks, blocks_of, links_in, name_of, sections_of, text_of
 from tests.playing import library_of
 
-ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", ROOT / "protocol" / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+def last_before(block, language):
+    earlier = [each for each in blocks_of(block.page) if each.line < block.line and each.language == language]
+    return earlier[-1] if earlier else None
 
 
-def blocks(page, language):
-    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(encoding="utf-8"), re.M | re.S)
+@pytest.mark.parametrize("block", blocks("yaml"), ids=str)
+def test_a_brain_file_loads_without_warnings(block):
+    assert library_of(block.text).warnings == ()
 
 
-@pytest.mark.parametrize("text", [text for page in PAGES for text in blocks(page, "yaml")], ids=lambda _: "")
-def test_brain_files_load_without_warnings(text):
-    assert library_of(text).warnings == ()
+@pytest.mark.parametrize("block", blocks("yml"), ids=str)
+def test_other_yaml_is_a_test_file_or_needs_the_pages_plugin(block, tmp_path):
+    if "brains:" in block.text and "steps:" not in block.text:
+        (plugin := tmp_path / "plugin.py").write_text(last_before(block, "python").text, encoding="utf-8")
+        assert load_sources([Source("brain.yaml", block.text)], inputs_of([plugin])).warnings == ()
+    else:
+        text = f"name: steps alone\nsteps:\n{block.text}" if block.text.startswith("- ") else block.text
+        (tmp_path / "npc.yaml").touch()
+        assert read_cases(tmp_path / "tests" / "page.test.yaml", Limits(), text)
 
 
-def test_the_embedding_example_prints_what_the_page_says(tmp_path):
-    page = ROOT / "docs" / "embedding.md"
-    subprocess.run([*BRAINHOST, "init", "brains"], cwd=tmp_path, check=True)
-    printed = subprocess.check_output(
-        [sys.executable, "-c", blocks(page, "python")[0]], cwd=tmp_path, text=True
-    )
-    assert printed == blocks(page, "text")[0]
+@pytest.mark.parametrize("block", blocks("json"), ids=str)
+def test_json_parses(block):
+    rest = block.text.strip()
+    while rest:
+        rest = rest[json.JSONDecoder().raw_decode(rest)[1] :].strip()
 
 
-def test_every_limit_is_listed_with_its_default():
-    text = (ROOT / "docs" / "host.md").read_text(encoding="utf-8")
-    listed = re.findall(r"\| `--max-([\w-]+)` \| ([\d,]+) \|", text)
-    assert {name.replace("-", "_"): int(value.replace(",", "")) for name, value in listed} == asdict(Limits())
+@pytest.mark.parametrize("block", blocks("python"), ids=str)
+def test_python_runs_and_prints_the_text_that_follows(block, tmp_path, serve, monkeypatch, capsys):
+    """It has the starter in `brains`, and a host for the page's last brain file, or else for that."""
+    monkeypatch.chdir(tmp_path)
+    copy_example("starter", tmp_path / "brains")
+    if "Client(" in block.text:
+        brain = last_before(block, "yaml")
+        monkeypatch.setenv("BRAINHOST_ENDPOINT", serve(brain.text if brain else tmp_path / "brains").endpoint)
+    monkeypatch.setitem(sys.modules, "example", example := types.ModuleType("example"))
+    exec(compile(block.text, str(block), "exec"), vars(example))
+    following = next((each for each in blocks_of(block.page) if each.line > block.line), None)
+    if following and following.language == "text":
+        assert capsys.readouterr().out == following.text
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
+@pytest.mark.parametrize("page", PAGES, ids=name_of)
+def test_every_block_says_its_language(page):
+    """Or no test would find it."""
+    assert all(block.language for block in blocks_of(page))
+    assert text_of(page).count("```") == 2 * len(blocks_of(page))
+
+
+@pytest.mark.parametrize("page", PAGES, ids=name_of)
 def test_links_lead_somewhere(page):
-    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
+    for path, anchor in links_in(text_of(page)):
         target = page.parent / path if path else page
         assert target.exists(), path
-        if anchor:
-            headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.M)
-            assert anchor in [
-                re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings
-            ]
+        assert not anchor or anchor in sections_of(target), (path, anchor)

@@ -15,7 +15,7 @@ import pytest
 from brainhost import Client
 from tests.host.conftest import TOKEN
 from tests.hosting import free_endpoint, wait_until
-from tests.test_docs import ROOT, blocks
+from tests.manual.pages import ROOT, first_block
 
 PAGE = ROOT / "docs" / "many-games.md"
 HAPROXY = shutil.which("haproxy", path=os.pathsep.join([*os.get_exec_path(), "/usr/sbin"]))
@@ -33,7 +33,7 @@ class Balancer:
             "10.0.0.11:5570": hosts[0].endpoint,
             "10.0.0.12:5570": hosts[1].endpoint,
         }
-        (text,) = blocks(PAGE, "haproxy")
+        text = first_block(PAGE, "haproxy")
         text = re.sub(r"[\d.]+:\d+", lambda found: endpoints[found[0]].removeprefix("tcp://"), text)
         (file := folder / "haproxy.cfg").write_text(text)
         check = subprocess.run([HAPROXY, "-c", "-dW", "-f", file], capture_output=True, text=True)

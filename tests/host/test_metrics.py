@@ -14,7 +14,7 @@ from brainhost.behaviours.costs import PHASES
 from brainhost.host.metrics import MOST_DECISIONS, Metrics
 from tests.host.conftest import LIBRARY
 from tests.hosting import BRAINHOST, wait_until
-from tests.test_docs import ROOT
+from tests.manual.pages import ROOT
 
 
 def url_of(host):

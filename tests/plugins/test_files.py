@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from tests.commands import brainhost
-from tests.test_docs import ROOT, blocks
+from tests.manual.pages import ROOT, first_block
 
 BRAIN = "kinds: {npc: {x: number}}\nbrains: {npc: {decisions: {a: {weight: mood}}}}"
 CASE = "name: a\nsteps: [{set: {npc: {1: {x: 2}}}, score: {1: 6}}]"
@@ -91,8 +91,8 @@ def test_a_forgotten_plugin_is_suggested():
 
 def test_the_manuals_plugin_and_brain_play(play):
     page = ROOT / "docs" / "python-inputs.md"
-    Path("threat.py").write_text(blocks(page, "python")[0])
-    game = play(blocks(page, "yml")[0], "threat.py")
+    Path("threat.py").write_text(first_block(page, "python"))
+    game = play(first_block(page, "yml"), "threat.py")
     orcs = {7: {"position": [3, 0], "power": 8}, 8: {"position": [0, 4], "power": 8, "tags": ["armed"]}}
     assert game.step({"scout": {1: {"position": [0, 0]}}, "orc": orcs}) == {1: ["flee@8"]}
     assert game.reply["started"]["score"].tolist() == [pytest.approx(0.32)]
