@@ -47,9 +47,12 @@ def read_brain(entry: Entry, context: Context, names: BrainNames) -> Brain:
 
 
 def _count_routine(top: Behaviour, context: Context) -> None:
-    """Each of its steps holds the conditions that may follow it, which are half of them on average."""
-    conditions = [node.value for node in top.walk() if isinstance(node, Check | While)]
-    context.count_again(conditions, sum(isinstance(node, Task | Wait) for node in top.walk()) // 2)
+    """Each of its steps holds the nodes and conditions that may follow it: half of them, on average."""
+    nodes = list(top.walk())
+    times = sum(isinstance(node, Task | Wait) for node in nodes) // 2
+    conditions = [node.value for node in nodes if isinstance(node, Check | While)]
+    context.allowance.spend(allowance.ALL_PARTS, times * (len(nodes) + 4 * len(conditions)))
+    context.count_again(conditions, times)
 
 
 def _kinds_driven(entry: Entry, keys: Keys, context: Context) -> tuple[str, ...]:

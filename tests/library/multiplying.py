@@ -262,7 +262,7 @@ OUTCOMES = {
         [
             *("long names inside each other", "kinds by references", "curves by considerations"),
             *("first points in a row", "states in a ring", "states inside states", "sets in one choice"),
-            *("routines", "planners", "a named curve by its uses", "reactions by emits", "variables by sets"),
+            *("planners", "a named curve by its uses", "reactions by emits", "variables by sets"),
             *("names by text in args", "parameters that no tree has", "a chain of trees", "powers"),
             *("lattices", "the most nearest", "retries that end at once"),
         ],
