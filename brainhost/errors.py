@@ -14,4 +14,4 @@ def bad_message(message: str) -> RequestError:
 
 
 class TickTooLarge(RequestError):
-    """The snapshot was applied, but thinking about it was given up. A host drops such a world."""
+    """A tick or a reload was given up halfway. A host drops such a world."""

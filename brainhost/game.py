@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -22,6 +22,7 @@ from brainhost.world.ingest import Ingest, label
 from brainhost.world.notices import Notices
 from brainhost.world.world import World
 
+T = TypeVar("T")
 LibraryOrPath = Library | str | os.PathLike[str]
 
 
@@ -64,8 +65,6 @@ class Game:
 
     def reload(self, library: LibraryOrPath) -> None:
         """Swaps the library, keeping the world and the runs. A LibraryError changes nothing."""
-        if self._loss:
-            raise self._lost()
         old = self._library
         library = (
             library
@@ -76,9 +75,9 @@ class Game:
         self._retyped |= {
             field for field in library.fields_read if _type_of(old, *field) != _type_of(library, *field)
         }
-        self._director.reload(library, plan_of(library, old))
+        self._unless_lost(self._director.reload, library, plan_of(library, old))
+        self._unless_lost(self._ingest.forget_routines)
         self._use(library)
-        self._ingest.forget_routines()
         self._is_reloaded = True
         self._notices.allow_repeats()
         self._notices.withdraw("reloaded")
@@ -86,15 +85,13 @@ class Game:
 
     def step(self, snapshot: Mapping[str, Any]) -> dict[str, Any]:
         """Applies a snapshot, lets the agents think, and returns the runs that ended and began."""
-        return self._step(snapshot, None)
+        return self._unless_lost(self._tick, snapshot, None)
 
-    def _step(
-        self, snapshot: Mapping[str, Any], before_choosing: Callable[[], None] | None
-    ) -> dict[str, Any]:
-        if self._loss:
-            raise self._lost()
+    def _unless_lost(self, change: Callable[..., T], *arguments: object) -> T:
+        """A change that is given up halfway leaves a world that cannot be trusted."""
+        self._check_not_lost()
         try:
-            return self._tick(snapshot, before_choosing)
+            return change(*arguments)
         except OutOfPairs as error:
             self._loss = self._too_many_pairs(self._brain_with(error.chooser))
         except TooMuchKnown:
@@ -108,8 +105,9 @@ class Game:
             self._is_in_a_tick = False
         raise TickTooLarge("too_large", self._loss)  # out here, where what the tick held has been freed
 
-    def _lost(self) -> RequestError:
-        return TickTooLarge("too_large", f"this world was given up, so start a new game: {self._loss}")
+    def _check_not_lost(self) -> None:
+        if self._loss:
+            raise TickTooLarge("too_large", f"this world was given up, so start a new game: {self._loss}")
 
     def _tick(
         self, snapshot: Mapping[str, Any], before_choosing: Callable[[], None] | None
@@ -132,8 +130,7 @@ class Game:
 
     def explain(self, agent: int) -> dict[str, Any]:
         """What the agent would see if it thought now. It changes nothing."""
-        if self._loss:
-            raise self._lost()
+        self._check_not_lost()
         world = self._world
         slot = int(world.slots.get(np.array([parts.entity_id(agent, "'agent'")], np.int64))[0])
         if not slot:
@@ -142,11 +139,13 @@ class Game:
         if kind not in self._library.brain_of:
             raise bad_message(f"'agent' is {agent}, but its kind, '{kind}', has no brain")
         if not self._is_in_a_tick:
-            self._director.look_at_world()
+            self._unless_lost(self._director.look_at_world)
         try:
             found = explanation_of(self._director, slot, self._library.brain_of[kind])
         except OutOfPairs:
             raise RequestError("too_large", self._too_many_pairs(self._library.brain_of[kind])) from None
+        except MemoryError:
+            raise RequestError("too_large", "there is not enough memory for this explanation") from None
         return {"type": "explanation", "agent": int(agent), **found}
 
     def _brain_with(self, chooser: int | None) -> Brain | None:
@@ -199,4 +198,4 @@ class HostedGame(Game):
         self, snapshot: Mapping[str, Any], before_choosing: Callable[[], None] | None = None
     ) -> dict[str, Any]:
         """As `step`. In `before_choosing`, `explain` gives the table that this tick's choices go by."""
-        return self._step(snapshot, before_choosing)
+        return self._unless_lost(self._tick, snapshot, before_choosing)

@@ -216,6 +216,11 @@ int32_t bh_parts_for(const bh_machine *machine, int32_t agents);
 void bh_share(bh_machine *machine, int32_t parts, Job job, void *state);
 /* Takes what this thread has spent from the budget that all share. False once that is gone. */
 bool bh_renew_allowance(Tick *tick);
+/* What other work counts as, so that the budget takes about as long to spend on anything. */
+enum {
+    TRIES_IN_A_PAIR = 4, /* along a list */
+    PAIRS_IN_A_STEP = 4  /* a strip of a line, or a member in a tree */
+};
 /* Counts pairs against the tick's budget; false once that is spent. */
 static inline bool spend(Tick *tick, int64_t pairs) {
     return LIKELY((tick->machine->pairs_left -= pairs) >= 0) || bh_renew_allowance(tick);

@@ -4,8 +4,6 @@
  */
 #include "internal.h"
 
-enum { TRIES_IN_A_PAIR = 8 };
-
 bh_known *bh_find_known(Tick *tick, int32_t agent, int32_t entity) {
     const bh_knowledge *knowledge = tick->machine->knowledge;
     bh_list *list = &knowledge->lists[agent];

@@ -49,7 +49,7 @@ static bool strips_are_clear(Tick *tick, const int32_t *counts, const Axis *acro
     const double ends[2] = {along->from, along->to}, start = ends[across->to < across->from];
     const double slope = (along->to - along->from) / (across->to - across->from);
     const Span strips = touched(low, high, across);
-    if (!spend(tick, strips.end - strips.first)) return false;
+    if (!spend(tick, PAIRS_IN_A_STEP * (int64_t)(strips.end - strips.first))) return false;
     double before = start + (least(most(strips.first, low), high) - low) * slope;
     int32_t blocked = 0;
     for (int32_t strip = strips.first; strip < strips.end; strip++) {

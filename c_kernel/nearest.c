@@ -68,7 +68,7 @@ static void visit_leaf(Scan *scan, const Probe *probe, Span span) {
 
 static void descend(Scan *scan, const Probe *probe, int32_t node, Span span) {
     if (span.end - span.first <= LEAF) {
-        if (spend(scan->tick, span.end - span.first)) visit_leaf(scan, probe, span);
+        if (spend(scan->tick, PAIRS_IN_A_STEP * (span.end - span.first))) visit_leaf(scan, probe, span);
         return;
     }
     const Box *boxes = &scan->index->boxes[2 * node];

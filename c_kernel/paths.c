@@ -115,14 +115,16 @@ static int32_t open_cell_at(const bh_grid *grid, float u, float v) {
     return cell == NO_CELL || grid->blocked[cell] ? NO_CELL : cell;
 }
 
-float bh_path_distance(bh_paths *paths, float u0, float v0, float u1, float v1) {
+float bh_path_distance(Tick *tick, bh_paths *paths, float u0, float v0, float u1, float v1) {
     const int32_t start = open_cell_at(paths->grid, u0, v0), goal = open_cell_at(paths->grid, u1, v1);
     if (start == NO_CELL || goal == NO_CELL) return INFINITY;
     /* With no tolls either end serves. An agent that weighs more places than are kept is served from its own.
      */
     const bool is_crowded = start == paths->last_start && paths->floods[paths->flood_count - 1].last_used;
-    const bool from_start =
-        !paths->cost && number_of(paths, goal) < 0 && (is_crowded || number_of(paths, start) >= 0);
+    const int32_t at_goal = number_of(paths, goal);
+    /* The kept searches are gone through up to four times. */
+    spend(tick, 4 * (at_goal < 0 ? paths->flood_count : at_goal + 1) / TRIES_IN_A_PAIR);
+    const bool from_start = !paths->cost && at_goal < 0 && (is_crowded || number_of(paths, start) >= 0);
     const int32_t source = from_start ? start : goal, end = from_start ? goal : start;
     const int32_t width = paths->grid->width;
     const double across = goal % width - start % width, along = goal / width - start / width,

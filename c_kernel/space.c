@@ -1,8 +1,6 @@
 /* The instructions that read grids, maps, paths, lattices, and what agents know. */
 #include "space.h"
 
-enum { PAIRS_IN_A_PATH = 32 }; /* for finding its search among those that are kept */
-
 #define ARG(n) lane_of(args[n], i)
 #define EACH(member, result)                                    \
     for (int32_t i = 0; i < count; i++) out[i].member = result; \
@@ -46,8 +44,7 @@ void bh_read_space(Tick *tick, const bh_instruction *instruction, const Value *a
     case BH_OP_INFLUENCE: EACH(f, influence_at(machine->spaces[index], ARG(0).f, ARG(1).f));
     case BH_OP_CLEAR: bh_test_lines(tick, machine->spaces[index], args, count, out); break;
     case BH_OP_PATH_DISTANCE:
-        spend(tick, (int64_t)count * PAIRS_IN_A_PATH);
-        EACH(f, bh_path_distance(machine->spaces[index], ARG(0).f, ARG(1).f, ARG(2).f, ARG(3).f));
+        EACH(f, bh_path_distance(tick, machine->spaces[index], ARG(0).f, ARG(1).f, ARG(2).f, ARG(3).f));
     case BH_OP_STEPS: EACH(f, steps_to(ARG(0).i, index, ARG(1).f));
     default: EACH(i, recall(tick, index, ARG(0).i, ARG(1).i).i);
     }

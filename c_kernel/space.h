@@ -29,4 +29,4 @@ static inline int32_t floor_within(double value, int32_t low, int32_t high) {
 void bh_test_lines(Tick *tick, const bh_grid *grid, const Value ends[4], int32_t count, bh_word *out);
 
 /* paths.c */
-float bh_path_distance(bh_paths *paths, float u0, float v0, float u1, float v1);
+float bh_path_distance(Tick *tick, bh_paths *paths, float u0, float v0, float u1, float v1);

@@ -8,7 +8,7 @@ from brainhost.kernel.machine import Asker
 from brainhost.library import behaviours
 from brainhost.library.behaviours import Blank
 
-_PAIRS_IN_A_WAYPOINT = 100
+_PAIRS_IN_A_WAYPOINT = 150
 
 
 def portable(value: float) -> float:

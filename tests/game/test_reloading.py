@@ -105,3 +105,27 @@ def test_a_library_reached_by_edits_scores_as_one_loaded_afresh(seed):
         fresh.step(entities, **parts)
         assert edited.step(after=0, done=list(edited.runs)) == fresh.running
         assert edited.scores == fresh.scores
+
+
+@pytest.mark.parametrize(
+    ("old", "sent", "new", "read", "words"),
+    [
+        ("number", 3, "vector", "a.x", "vector, but was sent plain numbers"),
+        ("vector", [1, 2], "number", "a", "number, but was sent vectors"),
+        ("number", 1.0, {"entity": "npc"}, "a == self", "entity, but was sent floats"),
+        ("number", 1, {"entity": "npc"}, "a == self", None),
+        ("number", 3, "bool", "a", None),
+    ],
+)
+def test_a_retyped_field_that_now_reads_as_its_default_gets_a_notice(old, sent, new, read, words):
+    def library(field, points):
+        return {"kinds": {"npc": {"a": field}}, "brains": {"npc": {"decisions": {"go": {"points": points}}}}}
+
+    player = Player(library(old, 1))
+    player.step({"npc": {1: {"a": sent}}})
+    player.reload(library(new, read))
+    player.step()
+    told = [notice["message"] for notice in player.notices if notice["code"] == "bad_value"]
+    assert len(told) == bool(words) and all(f"npc.a is now declared as {words}" in each for each in told)
+    player.step()
+    assert not player.notices

@@ -97,7 +97,7 @@ def test_a_search_looks_at_few_pairs(layout, search):
 def test_the_nearest_is_found_cheaply_from_afar_and_in_a_heap(layout, offset):
     points = LAYOUTS[layout](np.random.default_rng(1)).astype(np.float32)
     decision = {"targets": {"ref": f"nearest(npc, around=position + vector({offset}, 0))"}}
-    targets = play(decision, points, limits=Limits(pairs=250 * COUNT))["target"]
+    targets = play(decision, points, limits=Limits(pairs=1000 * COUNT))["target"]
     with np.errstate(over="ignore"):
         x, y, z = (
             np.square(a[:, None] - b)
