@@ -116,11 +116,16 @@ int32_t bh_sense(bh_machine *machine, const bh_senses *senses, const int32_t *ag
                                                         .end = first + share};
             next += lanes;
         }
+        const int64_t pairs_before = machine->pairs_left;
         bh_share(machine, parts, draft_lists, NULL);
         /* Only now, as the stages read what was seen at the last think. */
         for (int32_t part = 0; part < parts; part++) {
             const Looking *looking = ticks[part].looking;
-            if (looking->is_full) return done;
+            if (looking->is_full) {
+                /* They will look again, and are counted then. */
+                if (machine->pairs_left >= 0) machine->pairs_left = pairs_before;
+                return done;
+            }
             for (int32_t lane = 0; lane < looking->count; lane++)
                 keep(knowledge, &knowledge->lists[agents[done++]], looking->lists[lane]);
         }
