@@ -87,7 +87,11 @@ int32_t bh_members_near(const Scan *scan, int32_t owner) {
 }
 
 void bh_search_circles(Scan *scan, const int32_t *owners, int32_t owner_count) {
-    const Index index = *scan->index; /* a copy, which the compiler knows that the loops leave alone */
+    /* A copy, which the compiler knows that the loops leave alone. Another thread may be adding the tree. */
+    const Index index = {.count = scan->index->count,
+                         .cell_starts = scan->index->cell_starts,
+                         .cell_count = scan->index->cell_count,
+                         .row_length = scan->index->row_length};
     const uint32_t usual_rows = (uint32_t)scan->circles.usual_rows, mask = (uint32_t)index.cell_count - 1;
     size_t count = 0;
     for (int32_t i = 0; i < owner_count && spend(scan->tick, 0); i++) {
