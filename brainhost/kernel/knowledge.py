@@ -14,7 +14,7 @@ _FEW_AGENTS = 256
 
 
 class TooMuchKnown(Exception):
-    pass
+    """The store would have to grow past its limit."""
 
 
 class Knowledge(Bound):

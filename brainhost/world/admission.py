@@ -48,9 +48,8 @@ class Admission:
             self._world.grids.admit(snapshot.grids, self._limits)
         if snapshot.relations:
             self._check_relations(snapshot)
-        self._check_memory(
-            snapshot, 0 if is_settled else arrivals + _may_come_back(snapshot.tables), names_sent["tags"]
-        )
+        slots_taken = 0 if is_settled else arrivals + _may_come_back(snapshot.tables)
+        self._check_memory(snapshot, slots_taken, names_sent["tags"])
         for limit, names in names_sent.items():
             self._names[limit] |= names
         return Admitted(leaving, [each.slots for each in found], is_settled, arrivals)
