@@ -26,7 +26,7 @@ class Contents:
 
 def build(contents: Contents, work: Path) -> tuple[Path, list[str]]:
     """The bundle's folder, and the names of what it holds no licence for."""
-    plugins = [file.parent.resolve() / file.name for file in contents.plugins]
+    plugins = [file.resolve() for file in contents.plugins]
     findings = _freeze(work, plugins, contents.imported)
     bundle = work / "dist" / NAME
     if sys.platform == "linux":
@@ -37,8 +37,14 @@ def build(contents: Contents, work: Path) -> tuple[Path, list[str]]:
     _copy(find_files(contents.library, contents.limits), root, bundle / BRAINS)
     library = BRAINS if contents.library.is_dir() else f"{BRAINS}/{contents.library.name}"
 
-    included = [path.parent.resolve() / path.name for path in contents.included]
+    # A link keeps its own place, since that is where a plugin looks.
+    included = [
+        each.parent.resolve() / each.name if each.is_symlink() else each.resolve()
+        for each in contents.included
+    ]
     if files := [*plugins, *map(Path, findings["neighbours"]), *included]:
+        if len({file.drive for file in files}) > 1:
+            raise BundleError("plugins and what they read keep their places, so they must be on one drive")
         root = Path(os.path.commonpath([file.parent for file in files]))
         _copy(files, root, bundle / PLUGINS)
     copies = [f"{PLUGINS}/{file.relative_to(root).as_posix()}" for file in plugins]

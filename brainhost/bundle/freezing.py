@@ -40,26 +40,35 @@ main()
 """
 
 
+def _is_wanted(name: str, source: str, kind: str) -> bool:
+    if kind == "SYMLINK":
+        return ".libs/" not in source  # a wheel finds its own libraries, and a zip would hold each twice
+    return Path(name).name != "direct_url.json"  # where a package came from, perhaps with a password
+
+
 def freeze(folder: str, plugins: list[str], imported: list[str]) -> None:
     """Builds into PyInstaller's output folder, and leaves `findings.json` in `folder`."""
     script = Path(folder, "bundled_host.py")
     script.write_text(_SCRIPT, encoding="utf-8")
     analysis = Analysis(
         [str(script), *plugins],  # plugins only for their imports
-        pathex=[str(Path(brainhost.__file__).parents[1])],
+        pathex=[str(Path(file).parent) for file in (*brainhost.__path__, *plugins)],
         hiddenimports=["_cffi_backend", *imported],
         datas=copy_metadata("brainhost"),
         excludes=[*_LEFT_OUT, *([] if plugins else _UNUSED)],
     )
     # A plugin's own modules stay files beside it, so that they find their data by `__file__`.
     neighbours = {
-        source for _, source, _ in analysis.pure for each in plugins if is_neighbour(source, Path(each))
+        name: source
+        for name, source, _ in analysis.pure
+        for each in plugins
+        if is_neighbour(source, Path(each))
     }
-    modules = [entry for entry in analysis.pure if entry[1] not in neighbours]
+    own_packages = {name.partition(".")[0] for name in neighbours}  # one with no `__init__.py` has no source
+    modules = [entry for entry in analysis.pure if entry[0].partition(".")[0] not in own_packages]
     scripts = [entry for entry in analysis.scripts if entry[1] not in plugins]
     binaries = [entry for entry in analysis.binaries if not _SYSTEMS_OWN.fullmatch(entry[0])]
-    # A wheel finds its own libraries, and a zip of the game would hold them again for each link.
-    datas = [entry for entry in analysis.datas if not (entry[2] == "SYMLINK" and ".libs/" in entry[1])]
+    datas = [entry for entry in analysis.datas if _is_wanted(*entry)]
     program = EXE(
         PYZ(modules),
         scripts,
@@ -73,5 +82,5 @@ def freeze(folder: str, plugins: list[str], imported: list[str]) -> None:
         [Path(source) for _, source, _ in [*modules, *binaries]],
         [Path(source) for _, source, kind in binaries if kind == "BINARY"],
     )
-    findings = {"neighbours": sorted(neighbours), "licences": text, "unlicensed": unlicensed}
+    findings = {"neighbours": sorted(neighbours.values()), "licences": text, "unlicensed": unlicensed}
     Path(folder, "findings.json").write_text(json.dumps(findings), encoding="utf-8")

@@ -143,6 +143,7 @@ def test_it_has_the_flags_of_serve_but_for_web_pages_and_plugins(bundle):
 
 def test_it_holds_the_brains_and_every_licence_and_no_tools(bundle):
     assert texts_in(bundle / "brains") == {"village.yaml": VILLAGE.read_text(encoding="utf-8")}
+    assert [*bundle.rglob("direct_url.json")] == []
     text = (bundle / "LICENCES.txt").read_text(encoding="utf-8")
     named = {name.lower() for name in re.findall(r"^={79}\n(\S+) [\d.]+\n={79}$", text, re.MULTILINE)}
     assert {"python", "brainhost", "cffi", "msgpack", "numpy", "psutil", "pyinstaller", "pyzmq"} <= named
@@ -157,7 +158,7 @@ def test_plugins_go_along_with_what_they_import_and_read(tmp_path):
             "ai/brains/npc.test.yaml": "not for players",
             "ai/code/my plugin.py": PLUGIN,
             "ai/code/secret.py": "not for players",
-            "ai/code/scales/__init__.py": "",
+            "ai/code/__init__.py": "",
             "ai/code/scales/spoons.py": SPOONS,
             "ai/code/scales/spoon.txt": "2",
             "ai/models/model.pickle": "",
