@@ -41,7 +41,7 @@ class DocumentReader:
 
     def read(self, source: Source) -> list[Node]:
         """The root of each document in the file that is not empty."""
-        text_slips.refuse_conflict(source)
+        text_slips.refuse_marks(source)
         self._source, self._anchors = source, {}
         self._events = yaml.parse(source.text, Loader=yaml.CBaseLoader)
         try:

@@ -46,7 +46,9 @@ def warn_of_task_name(name: Scalar, diagnostics: Diagnostics) -> None:
         steps = text.split()
     # After a space only a number tells, as `set table` and `check stove` are fair names.
     node = re.fullmatch(r"(\w+)(?::|\s+(?=[\d.]+s?$)|(?<=^emit)\s+)(\S.*)", text)
-    if re.search(r"\w\(", text):
+    if re.search(r"\s(//|/\*)", text):
+        hint = "a comment starts with #"
+    elif re.search(r"\w\(", text):
         hint = "a task takes args as in {task: walk, args: {speed: 2}}, and a condition goes in a 'check'"
     elif len(steps) > 1:
         hint = f"for one after another write [{', '.join(filter(None, steps))}]"

@@ -39,6 +39,7 @@ def expected(what: str, node: Node) -> Mistake:
     elif (
         isinstance(node, Scalar)
         and node.style
+        and node.text
         and not isinstance(Scalar(node.place, 0, node.text).value, str)
     ):
         hint = "; quotes make it text"

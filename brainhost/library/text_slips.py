@@ -6,22 +6,27 @@ import unicodedata
 import yaml
 
 from brainhost.library.diagnostics import Mistake, Place, Source
+from brainhost.library.files import is_json
 from brainhost.library.nodes import Scalar
 
 NEEDS_QUOTES = "inside {...} or [...] an expression with a comma needs quotes"
 
 _WIDEST_SEARCHED = 400
 _CONFLICT = re.compile(r"^(<{7}|={7}|>{7})( |$)", re.MULTILINE)
+_STRING_OR_COMMENT = re.compile(r'"(?:[^"\\]|\\.)*+"?|(?P<comment>/[/*])')
 _SPACES = "\xa0\u2000-\u200b\u202f\u205f\u2060\u3000\ufeff"
 _ODD_SPACE = re.compile(f"[{_SPACES}]")
 # Inside a text such a space may be meant. At its ends, or after a colon or a dash, it stands for a plain one.
 _UNSEEN = re.compile(f"(?:^|(?<=[:-]))[{_SPACES}]|[{_SPACES}]$")
 
 
-def refuse_conflict(source: Source) -> None:
-    """YAML takes some of the markers for text."""
+def refuse_marks(source: Source) -> None:
+    """Those that YAML may take for part of a name."""
     if found := _CONFLICT.search(source.text):
         raise Mistake(Place(source, found.start()), "a merge conflict is left in this file")
+    for found in _STRING_OR_COMMENT.finditer(source.text) if is_json(source.path) else ():
+        if found["comment"]:
+            raise Mistake(Place(source, found.start()), "JSON has no comments; remove this, or use YAML")
 
 
 def refuse_unseen(scalar: Scalar) -> None:

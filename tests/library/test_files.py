@@ -157,6 +157,17 @@ def test_json_as_programs_write_it(tmp_path):
     assert first_choice(tmp_path) == (["eat 🍎"], [0.75])
 
 
+def test_a_comment_in_c_style_does_not_become_a_name(tmp_path):
+    text = '{"kinds": {"npc": {}}, "brains": {"npc": {"do": [%s"a \\" // b"]}}}'
+    (path := tmp_path / "brain.json").write_text(text % "")
+    assert brainhost.Game(path).step(SNAPSHOT)["names"] == ['a " // b']
+    path.write_text(text % "// first\n")
+    with pytest.raises(brainhost.LibraryError, match="1:50: error: JSON has no comments"):
+        brainhost.load(path)
+    (path := tmp_path / "brain.yaml").write_text(CLEAN + "        do: walk // slowly")
+    assert "a comment starts with #" in brainhost.load(path).warnings[0].message
+
+
 def test_a_pipe_is_refused_rather_than_waited_for(tmp_path):
     os.mkfifo(tmp_path / "pipe.yaml")
     with pytest.raises(brainhost.LibraryError, match="not a regular file"):
