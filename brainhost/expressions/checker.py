@@ -239,7 +239,7 @@ class Walk:
             return self.scope.other
         if name == "world":
             raise Misuse("'world' is read by field, as in world.hour")
-        self.checker.count(len(self.scope.agent.kinds) // 16)
+        self.checker.count(len(self.scope.agent.kinds) // 16)  # each is asked for the name
         if self._is_input(name) or self._is_agents_field(name) or name in self.scope.brain.variables:
             return self._own(name)
         if name in BARE_HISTORY:

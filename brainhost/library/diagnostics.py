@@ -13,7 +13,7 @@ from brainhost.expressions.values import AlreadyReported
 
 UNREADABLE = "cannot read this"  # how an error begins that may pass by itself
 MOST_LISTED = 200  # of errors, and of warnings
-_MOST_REPEATED = 1000
+_MOST_REPEATED = 1000  # as each costs a search for the nearest name
 _WIDEST_EXCERPT = 120
 
 

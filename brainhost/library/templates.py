@@ -59,7 +59,6 @@ class Templates:
             return value.text
 
         def copy(node: Node) -> Node:
-            self._allowance.spend(COPIES, node.size if isinstance(node, Scalar) else 1)
             if isinstance(node, Seq):
                 return replace(node, items=[copy(item) for item in node.items])
             if isinstance(node, Map):
@@ -76,7 +75,7 @@ class Templates:
 
         body = copy(tree.value)
         for parameter in islice((each for each in arguments if each not in wanted), _MOST_TOLD):
-            self._allowance.spend(COPIES, min(len(wanted), 1000))
+            self._allowance.spend(COPIES, len(wanted))  # for the suggestion
             message = f"tree '{name}' has no ${parameter}{suggest(parameter, wanted)}"
             self._diagnostics.warn(arguments[parameter].key.place, message)
         return body

@@ -1,13 +1,7 @@
-"""What must hold for any text: it is a library that compiles and ticks, or has errors with places.
-
-For a longer run, guided by coverage, install atheris and run
-`python -m tests.library.fuzzing -max_total_time=600`.
-"""
+"""What must hold for any text: it is a library that compiles and ticks, or has errors with places."""
 
 import json
-import random
 import re
-import sys
 from pathlib import Path
 
 from ruamel.yaml import YAML
@@ -155,21 +149,3 @@ def is_sound(text):
     assert all(map(str, library.warnings))
     play(library)
     return True
-
-
-def _guided():
-    import atheris
-
-    def try_one(data):
-        chance = random.Random(data[:8])
-        text = chance.choice([with_other_structure, with_other_text])(chance)
-        at = chance.randrange(len(text))
-        is_sound(text[:at] + data[8:].decode(errors="ignore") + text[at:])
-
-    atheris.instrument_all()
-    atheris.Setup(sys.argv, try_one)
-    atheris.Fuzz()
-
-
-if __name__ == "__main__":
-    _guided()

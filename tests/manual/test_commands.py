@@ -3,6 +3,7 @@
 import re
 import shlex
 import shutil
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -62,6 +63,7 @@ def test_a_wrong_command_would_be_noticed(words):
 def test_a_pages_commands_run_in_a_new_folder(page, tmp_path, monkeypatch, serve):
     """Those that need a network, a browser, a game or minutes are parsed, values and all."""
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))  # where a demo leaves its copy
     for name, *words in shell_commands(page):
         if name != "init" and not Path("brains").exists():
             assert brainhost("init", "brains").status == 0
@@ -79,6 +81,8 @@ def test_a_pages_commands_run_in_a_new_folder(page, tmp_path, monkeypatch, serve
         if name == "serve" and set(words[1::2]) <= {"--plugin", "--record"}:
             paths = [word if word[0] == "-" else str(Path(word).absolute()) for word in words]
             serve(Path(paths[0]), *paths[1:]).kill()
+        elif name == "demo" and "--inspect" not in words:
+            assert brainhost(name, *words, "--ticks", "2").status == 0
         elif name in ("init", "check", "test", "plot", "schema", "install"):
             result = brainhost(name, *words)
             assert result.status == 0, result.output
