@@ -55,6 +55,16 @@ def test_a_library_that_is_not_on_disk_is_copied(day):
     assert case_of(day, "5:1")["library"] == BRAIN
 
 
+def test_a_library_that_was_edited_since_is_copied_and_a_note_leads_to_the_files(tmp_path):
+    Path("brains").mkdir()
+    Path("brains/npc.yaml").write_text(BRAIN)
+    with recorded_game(tmp_path / "r", load("brains")) as game:
+        a_day(game)
+    Path("brains/npc.yaml").write_text(BRAIN.replace("0.3", "0.4"))
+    assert case_of(game.file, "5:1")["library"] == BRAIN
+    assert "change its 'library' to brains/npc.yaml.\n" in Path("tick-5-agent-1.test.yaml").read_text()
+
+
 def test_a_cooldown_from_before_the_history_is_given(day, short_history):
     steps = case_of(day, "14:1")["steps"]
     assert steps[0]["given"] == {1: {"cooldowns": {"eat": 4 - steps[0]["time"]}}}

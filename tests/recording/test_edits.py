@@ -107,6 +107,12 @@ def test_the_cause_is_named(day, edits, change, cause):
     assert causes_of(f"npc: {change}", report(day, *edits)) == [cause]
 
 
+@pytest.mark.parametrize(("bar", "side", "shown"), [(70, "edit", 70), (30, "recording", 50)])
+def test_a_ruling_says_whose_it_is(day, bar, side, shown):
+    words = f"only the {side} rules out sleep (when: 'tiredness > {shown}' is false)"
+    assert words in report(day, ("> 50", f"> {bar}"))
+
+
 def test_points_that_are_called_by_their_text_are_one_part(tmp_path):
     brain = "kinds: {npc: {fear: number}}\nbrains:\n  npc:\n    decisions:\n"
     brain += "      {a: {points: [{add: 3}]}, b: {points: [{add: 1}, {add: fear}]}}"

@@ -42,10 +42,10 @@ def make_case(start: Checkpoint, since: Sequence[bytes | Library], agent: int, f
     search, cannot = Search(footage), f"tick {footage.tick} of agent {agent} cannot be made a case"
     if not search.cut or len(search.cut.frames) > MOST_STEPS:
         raise RecordingError(f"{cannot}: {_why_not(footage)}")
-    library = _path_of(footage.library, folder)
-    notes = [printable(note) for note in _notes(footage, search, has_copy=not library)]
+    path, is_unchanged = _files_of(footage.library, folder)
+    notes = [printable(note) for note in _notes(footage, search, path, has_copy=not is_unchanged)]
     keys: dict[str, object] = {"name": _name_of(footage)} | ({"seed": footage.seed} if footage.seed else {})
-    keys["library"] = library or _copy_of(footage.library)
+    keys["library"] = path if is_unchanged else _copy_of(footage.library)
     frames = play(footage, search.cut)[1]
     steps = steps_of(footage, frames, are_numbered=NUMBERS not in search.cut.left_out)
     text = case_text([*_heading(footage), *(f"Note: {note}." for note in notes)], keys, steps)
@@ -80,7 +80,7 @@ def _heading(footage: Footage) -> Iterator[str]:
         yield from table_of_choice(pairs, footage.moment.before, ())
 
 
-def _notes(footage: Footage, search: Search, *, has_copy: bool) -> Iterator[str]:
+def _notes(footage: Footage, search: Search, path: str | None, *, has_copy: bool) -> Iterator[str]:
     if unlike := [name for name in footage.moment.details if name not in search.shared]:
         yield "the runs are the game's, but these rest on more than the case has: " + ", ".join(unlike)
     if search.cut and search.cut.puppets:
@@ -89,26 +89,29 @@ def _notes(footage: Footage, search: Search, *, has_copy: bool) -> Iterator[str]
     if search.cut and search.cut.skip is not None and search.cut.skip in search.cut.frames:
         step = search.cut.frames.index(search.cut.skip) + 1
         yield f"the report in step {step} stands for one that the game made long before"
-    if has_copy:
+    if has_copy and path:
+        yield (
+            "the files differ from the library that this tick ran on, so the case tests a copy of that; "
+            f"to test the files, change its 'library' to {path}"
+        )
+    elif has_copy:
         yield "no files here match the game's library, so the case has a copy; put a path there to test yours"
     if footage.library.python_inputs:
         yield "give `brainhost test` the same --plugin"
 
 
-def _path_of(library: Library, folder: Path) -> str | None:
-    """From the folder, if those files still hold that text."""
+def _files_of(library: Library, folder: Path) -> tuple[str | None, bool]:
+    """Their path from the folder, if they are still there, and whether they still hold that text."""
     try:
         paths = [Path(source.path).resolve() for source in library.sources]
         if not all(map(Path.is_file, paths)):
-            return None
+            return None, False
         root = os.path.commonpath(paths)
-        if [each.text for each in read_sources(root, library.limits)] != [
-            each.text for each in library.sources
-        ]:
-            return None
-        return Path(os.path.relpath(root, folder.absolute())).as_posix()
+        texts = [each.text for each in read_sources(root, library.limits)]
+        path = Path(os.path.relpath(root, folder.absolute())).as_posix()
     except (LibraryError, OSError, ValueError):  # the last for paths on two drives
-        return None
+        return None, False
+    return path, texts == [each.text for each in library.sources]
 
 
 def _copy_of(library: Library) -> Drawing:

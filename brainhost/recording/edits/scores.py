@@ -40,7 +40,7 @@ class Pair(NamedTuple):
 
     @property
     def words_for_ruling(self) -> str:
-        return f"{self.label} {'was' if self.gain > 0 else 'is now'} ruled out ({self.ruling})"
+        return f"only the {'recording' if self.gain > 0 else 'edit'} rules out {self.label} ({self.ruling})"
 
 
 def strongest_push(pairs: list[Pair]) -> Cause | None:
