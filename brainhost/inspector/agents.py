@@ -24,9 +24,18 @@ class Thoughts(NamedTuple):
 def _thoughts(game: HostedGame, agent: int, chosen_by: list[Table] | None = None) -> Thoughts:
     """A choice that only began in the tick has no table from before it."""
     tables, rest = adapter.thoughts_of(game, agent)
+    for table in (*tables, *(chosen_by or ())):
+        _note_momentum(table)
     before = {table.node: table for table in chosen_by or ()}
     merged = [_with_winner(before[table.node], table) if table.node in before else table for table in tables]
     return Thoughts(game.library, adapter.entity_of(game, agent), merged, rest)
+
+
+def _note_momentum(table: Table) -> None:
+    """Without it, the running pair's weight and considerations do not come to its score."""
+    for pair in table.pairs:
+        if pair.is_running and pair.score > 0 and pair.decision.momentum != 1:
+            pair.notes.append(f"with momentum {pair.decision.momentum:g}")
 
 
 def _with_winner(before: Table, after: Table) -> Table:

@@ -221,6 +221,8 @@ def test_the_page_follows_games_that_come_and_go_and_a_host_that_restarts(inspec
     page.get_by_label("Game", exact=True).select_option("1")
     first.close()
     expect(page.get_by_text("This game has left.")).to_be_visible()
+    button(page, "Close").click()
+    expect(page.get_by_text("This game has left.")).to_be_hidden()
     expect(page.locator(".facts")).to_have_text("2 entities")
     host.kill()
     expect(page.locator(".status")).to_have_text("Host gone")
@@ -259,6 +261,26 @@ def test_the_keyboard_tunes_undoes_and_makes_a_case_that_passes(inspected, visit
     assert "2 of 2 cases passed" in subprocess.check_output([*BRAINHOST, "test", library.parent], text=True)
 
 
+def test_a_close_call_shows_its_gap_and_the_momentum_that_decided_it(inspected, visit):
+    host = inspected(NEEDS.replace(", curve: {logistic: {midpoint: 0.6}}", ""))
+    (client := host.client()).set_entity("inn", 7, position=(3, 4))
+    for time, hunger in enumerate((0.02, 34.46, 90)):
+        client.set_entity("npc", 1, hunger=hunger)
+        client.step(time)
+    page = visit(f"{host.url}#agent=1")
+    expect(page.locator(".tick")).to_have_text("tick 3")
+    history = page.get_by_role("slider", name="History")
+    history.fill("2")
+    expect(pair(page, "idle").locator(".why")).to_have_text("0.0004 ahead of eat → inn 7; with momentum 1.15")
+    expect(page.locator(".status")).to_have_text("Looking back")
+    history.fill("1")
+    expect(pair(page, "eat").locator(".score")).to_have_text("0.0002")
+    expect(pair(page, "sulk").locator(".score")).to_have_text("0.000")
+    expect(pair(page, "idle")).not_to_contain_text("momentum")
+    button(page, "Live").click()
+    expect(page.locator(".status")).not_to_have_text("Looking back")
+
+
 def test_a_recording_opens_with_a_scrubber(serve, command, visit, tmp_path):
     host = serve(copy_example("boss", tmp_path / "brains")[0], "--record", str(tmp_path / "tapes"))
     with Client(host.endpoint) as client:
@@ -275,6 +297,9 @@ def test_a_recording_opens_with_a_scrubber(serve, command, visit, tmp_path):
     page.get_by_role("slider", name="History").fill("95")
     button(page, "Play").click()
     expect(page.locator(".tick")).to_have_text("tick 100")
+    page.keyboard.press("g")
+    expect(page.get_by_role("region", name="Tick time")).to_contain_text("ingest")
+    expect(page.get_by_role("region", name="Tick time")).not_to_contain_text("decode")
 
 
 def test_every_shape_of_curve_follows_its_handles(inspected, visit):

@@ -12,8 +12,12 @@ export function number(value, digits = 3) {
   return size >= 10 ** (digits - 1) ? String(Number(value.toFixed(size < 1000 ? 1 : 0))) : String(Number(value.toPrecision(digits)));
 }
 
-export const score = (value) =>
-  typeof value === "number" && Math.abs(value) < 1000 ? value.toFixed(Math.abs(value) < 10 ? 3 : 1) : number(value);
+// Only 0 reads as 0.000: that is a veto or a tie, and a tiny score or gap is neither.
+export function score(value) {
+  const size = Math.abs(value);
+  if (typeof value !== "number" || size >= 1000 || (size && size < 0.001)) return number(value, 1);
+  return value.toFixed(size < 10 ? 3 : 1);
+}
 
 export const whole = (count) => count.toLocaleString("en-US");
 

@@ -39,6 +39,7 @@ export const app = {
   counted: 0,
 
   trouble: {}, // why a feed has no answer, by its name
+  closed: new Set(), // the notices that the user has read
   toast: null,
   madeCase: null,
   isMakingCase: false,

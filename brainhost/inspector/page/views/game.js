@@ -46,7 +46,8 @@ function costsView(samples) {
   const ticks = last.steps - first.steps;
   if (!ticks) return null;
   const phases = Object.entries(last.phases).map(([name, seconds], place) =>
-    ({ name, seconds: (seconds - (first.phases[name] ?? 0)) / ticks, colour: `oklch(0.68 0.11 ${PHASE_HUES[place % PHASE_HUES.length]})` }));
+    ({ name, seconds: (seconds - (first.phases[name] ?? 0)) / ticks, colour: `oklch(0.68 0.11 ${PHASE_HUES[place % PHASE_HUES.length]})` }))
+    .filter(({ seconds }) => seconds > 0); // a recording is not decoded or encoded as a host does it
   const total = phases.reduce((sum, phase) => sum + phase.seconds, 0);
   const earlier = new Map(first.decisions.map(([brain, name, seconds]) => [`${brain}/${name}`, seconds]));
   const decisions = last.decisions

@@ -16,6 +16,7 @@ const MOST_FIELDS = 4;
 function status(game) {
   if (app.isConnected === false) return ["gone", "Host gone"];
   if (!game) return ["idle", "No game"];
+  if (app.step !== null && game.state !== "recording" && game.state !== "left") return ["idle", "Looking back"];
   return app.host.engine?.isPaused ? ["idle", "Paused"] : [game.state, STATES[game.state]];
 }
 

@@ -54,14 +54,18 @@ function madeCase({ file, text, notes }) {
     app.opened.has("case") && h("pre.scroll", text));
 }
 
+// One that would otherwise lie over the map for good.
+const closable = (key, text) =>
+  !app.closed.has(key) && notice(key, "quiet", h(".row", h("span", text), iconButton("close", "Close", () => toggled(app.closed, key))));
+
 export function noticesView() {
   const [host, game, differsAt] = [app.host, currentGame(), app.frame?.differsAt];
   const plain = (key, level, text) => notice(key, level, h(".row", text));
   return h(".notices",
     host && app.isConnected === false && plain("gone", "error", "The host is gone. This page connects again when it is back."),
     host && problems(host),
-    game?.state === "left" && plain("left", "quiet", "This game has left. What was kept of it can still be looked at."),
-    game?.notes?.map((note) => plain(note, "quiet", `${sentence(note)}.`)),
+    game?.state === "left" && closable(`left ${host.instance} ${game.number}`, "This game has left. What was kept of it can still be looked at."),
+    game?.notes?.map((note) => closable(note, `${sentence(note)}.`)),
     game?.isFull && plain("full", "quiet", "The history is full, and keeps no new ticks while you look at it. Going live starts a new one."),
     differsAt && plain("differs", "warning",
       `Played again, tick ${differsAt} came out otherwise than in the game, so these scores may not be the real ones. ` +
