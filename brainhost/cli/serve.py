@@ -48,6 +48,8 @@ def _while_alive(pid: int | None) -> Callable[[], bool]:
             return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
         except psutil.NoSuchProcess:
             return False
+        except OSError:  # as when a burst of connections has taken every descriptor for a moment
+            return True
 
     return is_alive
 

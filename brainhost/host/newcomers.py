@@ -12,6 +12,7 @@ SPARE_PLACES = 128
 MOST_SILENCE = 10.0
 MOST_BYTES = 2**20
 _LOOK_EVERY, _LAST_REPLY = 0.02, 1.0
+_RESET_ON_CLOSE = struct.pack("ii", 1, 0)
 _BYTES_RECEIVED = struct.Struct("128xQ")  # in Linux's tcp_info
 
 
@@ -92,6 +93,8 @@ class Newcomers:
             # be by a connection that is newer still, and so has no world either.
             name = connection.getsockname()
             if self._endpoint.endswith(f":{name[1]}" if isinstance(name, tuple) else f"ipc://{name}"):
+                # Or a peer that is blocked in a send would not hear of it.
+                connection.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, _RESET_ON_CLOSE)
                 connection.shutdown(socket.SHUT_RDWR)
 
 

@@ -46,10 +46,13 @@ def test_no_reply_raises_or_takes_much_memory_and_the_client_recovers(monkeypatc
 
 
 def test_sending_to_a_peer_that_has_just_broken_zmtp_is_a_lost_connection():
-    with socket.create_server(("127.0.0.1", 0)) as server, zmq.Context() as context:
-        with closing(Connection(context, f"tcp://127.0.0.1:{server.getsockname()[1]}")) as connection:
-            with server.accept()[0] as peer:
-                peer.sendall(zmtp.handshake(b"ROUTER") + zmtp.header(2**40))
-                wait_until(lambda: connection.lost and not connection._socket.poll(0, zmq.POLLOUT))
-            connection.send("hello", b"")
-            assert connection.lost
+    with (
+        socket.create_server(("127.0.0.1", 0)) as server,
+        zmq.Context() as context,
+        closing(Connection(context, f"tcp://127.0.0.1:{server.getsockname()[1]}")) as connection,
+        server.accept()[0] as peer,
+    ):
+        peer.sendall(zmtp.handshake(b"ROUTER") + zmtp.header(2**40))
+        wait_until(lambda: connection.lost and not connection._socket.poll(0, zmq.POLLOUT))
+        connection.send("hello", b"")
+        assert connection.lost

@@ -1,5 +1,6 @@
 """What a connection can make the host hold before it has a world."""
 
+import os
 import re
 import socket
 import sys
@@ -56,6 +57,20 @@ def test_connections_that_never_say_hello_use_up_no_descriptors_or_threads(serve
     assert host.log.count("the oldest are closed") == 1 and "Traceback" not in host.log
 
 
+@linux
+def test_a_host_that_does_run_out_of_descriptors_plays_on(serve, connect):
+    host = serve(LIBRARY, "--exit-with", str(os.getpid()))
+    game, process = connect(host).hello(), psutil.Process(host.process.pid)
+    game.step(90)
+    process.rlimit(psutil.RLIMIT_NOFILE, (64, 64))
+    with ExitStack() as stack:
+        for _ in range(64):
+            stack.enter_context(zmtp.dial(host.endpoint))
+        wait_until(lambda: "but silent" in host.log)  # by when it has often looked for its owner
+        assert process.num_fds() == 64 and game.step(0)["stopped"]["run"] == [1]
+    assert connect(host).hello().step(90)["names"] == ["eat"]
+
+
 @pytest.mark.parametrize(
     "data",
     [
@@ -75,8 +90,12 @@ def test_a_large_message_before_the_token_is_refused_unread(guarded, data):
 @linux
 @pytest.mark.parametrize(
     "start",
-    [zmtp.header(2**27) + bytes(2**21), zmtp.frame(bytes(2**16), zmtp.MORE) * 32],
-    ids=["one", "parts"],
+    [
+        zmtp.header(2**27) + bytes(2**21),
+        zmtp.frame(bytes(2**16), zmtp.MORE) * 32,
+        zmtp.frame(b"", zmtp.MORE) * 2**23,
+    ],
+    ids=["one", "parts", "empty parts"],
 )
 def test_a_message_that_never_ends_is_cut_off_unless_the_token_came_first(guarded, start):
     host = guarded()

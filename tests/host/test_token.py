@@ -16,6 +16,7 @@ from brainhost.host.router import CannotListen, Router
 from brainhost.recording import format as layout
 from brainhost.wire.codec import pack
 from tests.commands import brainhost
+from tests.fuzzing.faults import ODD_VALUES, encode
 from tests.host.conftest import LIBRARY, TOKEN
 from tests.hosting import wait_until
 
@@ -93,6 +94,7 @@ def test_without_the_token_every_request_gets_bad_token_and_no_seat(guarded, con
     requests = [pack(hello | {"token": token}) for token in wrong]
     requests += [pack(hello | {"protocol": 2}), pack(hello | {"seed": "x"}), b"", b"\xc1", b"\x90"]
     requests += [pack({"type": kind, "token": TOKEN}) for kind in ("status", "snapshot", "explain", "x", [])]
+    requests += [encode(hello | {key: odd})[:4096] for key in ("type", "token") for odd in ODD_VALUES]
     for request in requests:
         reply = stranger.exchange(request)
         assert reply.keys() == {"type", "code", "message"} and reply["code"] == "bad_token"
