@@ -79,7 +79,10 @@ class Connections:
         return connection.lanes.get(request.route[0]) if connection else None
 
     def _new_lane(self, request: Request) -> Lane | None:
-        if (connection := self._open.get(request.descriptor)) is None or not self._admits(request):
+        if (connection := self._open.get(request.descriptor)) is None:
+            return None
+        if not self._admits(request):
+            connection.logged_silence = connection.opened  # the log has its refusal, and it may back off
             return None
         peer = request.route[0]
         for other in self._open.values():

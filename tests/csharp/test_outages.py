@@ -6,13 +6,7 @@ import pytest
 from tests.csharp import relay
 from tests.csharp.puppet import GameError
 from tests.hosting import wait_until
-
-GREETING = b"\xff" + bytes(8) + b"\x7f\x03\x01" + b"NULL".ljust(52, b"\0")
-
-
-def ready(socket_type):
-    body = b"\x05READY\x0bSocket-Type" + len(socket_type).to_bytes(4) + socket_type
-    return bytes([4, len(body)]) + body
+from tests.zmtp import GREETING, handshake
 
 
 def test_no_host_then_a_late_one_that_is_killed_and_restarted(game, serve, village):
@@ -86,9 +80,9 @@ def test_dispose_ends_a_send_that_is_stuck(game, serve, village):
     [
         (b"HTTP/1.1 400 Bad Request\r\n", "does not speak ZMTP 3"),
         (GREETING.replace(b"NULL\0", b"CURVE"), "asks for CURVE security"),
-        (GREETING + ready(b"PUB"), "not a ZeroMQ ROUTER"),
+        (handshake(b"PUB"), "not a ZeroMQ ROUTER"),
         (GREETING + b"\x04\x0b\x05ERROR\x04busy", "refused the connection (busy)"),
-        (GREETING + ready(b"ROUTER") + b"\x02" + b"\xff" * 8, "a frame of more than 268435456 bytes"),
+        (handshake(b"ROUTER") + b"\x02" + b"\xff" * 8, "a frame of more than 268435456 bytes"),
     ],
     ids=["http", "curve", "pub", "error", "huge"],
 )
