@@ -89,7 +89,8 @@ class Game:
 
     def _unless_lost(self, change: Callable[..., T], *arguments: object) -> T:
         """A change that is given up halfway leaves a world that cannot be trusted."""
-        self._check_not_lost()
+        if self._loss:
+            raise self._lost()
         try:
             return change(*arguments)
         except OutOfPairs as error:
@@ -105,9 +106,8 @@ class Game:
             self._is_in_a_tick = False
         raise TickTooLarge("too_large", self._loss)  # out here, where what the tick held has been freed
 
-    def _check_not_lost(self) -> None:
-        if self._loss:
-            raise TickTooLarge("too_large", f"this world was given up, so start a new game: {self._loss}")
+    def _lost(self) -> TickTooLarge:
+        return TickTooLarge("too_large", f"this world was given up, so start a new game: {self._loss}")
 
     def _tick(
         self, snapshot: Mapping[str, Any], before_choosing: Callable[[], None] | None
@@ -130,7 +130,8 @@ class Game:
 
     def explain(self, agent: int) -> dict[str, Any]:
         """What the agent would see if it thought now. It changes nothing."""
-        self._check_not_lost()
+        if self._loss:
+            raise self._lost()
         world = self._world
         slot = int(world.slots.get(np.array([parts.entity_id(agent, "'agent'")], np.int64))[0])
         if not slot:

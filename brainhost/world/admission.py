@@ -10,7 +10,7 @@ from brainhost.errors import bad_message
 from brainhost.kernel.cast import SOME_ARE_STRANGERS, SOME_REPEAT, Found
 from brainhost.kernel.storage import NO_IDS, NO_SLOTS, Ids, Slots, distinct
 from brainhost.limits import Limits, check_limit
-from brainhost.world.footprint import bytes_after, megabytes, widths_of
+from brainhost.world.footprint import bytes_after, megabytes
 from brainhost.world.snapshot import Snapshot, Table
 from brainhost.world.world import World, pair_keys
 
@@ -30,6 +30,7 @@ class Admission:
     def __init__(self, world: World, limits: Limits) -> None:
         self._world, self._limits = world, limits
         self._names: dict[str, set[str]] = {"kinds": set(), "fields": set(), "tags": set()}
+        self._columns: set[tuple[str, int]] = set()
 
     def admit(self, snapshot: Snapshot) -> Admitted:
         """Raises RequestError, or else the snapshot must now be applied."""
@@ -55,20 +56,19 @@ class Admission:
         return Admitted(leaving, [each.slots for each in found], is_settled, arrivals)
 
     def _check_memory(self, snapshot: Snapshot, arrivals: int, tags: set[str]) -> None:
+        """It is the last check, and looks closely only if something grows."""
         world = self._world
-        widths = widths_of([snapshot.world, *(table.fields for table in snapshot.tables if len(table.ids))])
+        sent = [snapshot.world, *(table.fields for table in snapshot.tables if len(table.ids))]
+        columns = {(name, column.ndim) for by_name in sent for name, column in by_name.items()}
         if (
-            snapshot.grids
-            or world.capacity_for(arrivals) > world.capacity
+            not columns <= self._columns
             or not tags <= self._names["tags"]
-            or not all(
-                name in world.fields and new <= world.fields[name].widths for name, new in widths.items()
-            )
+            or (arrivals and world.capacity_for(arrivals) > world.capacity)
+            or (snapshot.grids and world.grids.bytes_after(snapshot.grids) > world.grids.bytes_after({}))
         ):
-            size = bytes_after(world, arrivals, widths, tags, snapshot.grids)
-            check_limit(
-                self._limits, "world_megabytes", megabytes(size), "the world's fields and grids would take"
-            )
+            size = megabytes(bytes_after(world, arrivals, columns, tags, snapshot.grids))
+            check_limit(self._limits, "world_megabytes", size, "the world's fields and grids would take")
+            self._columns |= columns
 
     def _checked_names(self, snapshot: Snapshot) -> dict[str, set[str]]:
         tables = snapshot.tables
