@@ -25,7 +25,8 @@ class Probe:
 
     compiled: kernel.Decision
     reach: Stage  # gives: whether it is a target at all, its slot, its distance
-    # Gives: the score, the weight, the noise, each condition, each part's input and score, each range's ends.
+    # Gives: the score, the weight, the noise, each condition, each part's input and score, each range's ends,
+    # and each reading of the decision's own conditions.
     details: Stage
     places: Stage  # gives what `places.details` lists
     is_serial: bool
@@ -65,6 +66,7 @@ def probe_of(decision: Decision, agent_kinds: tuple[str, ...], assembler: Assemb
     for item in decision.points or ():
         details += [item.value, points_added(item)]
     details += [end for consideration in decision.considerations for end in consideration.range]
+    details += [value for condition in decision.when for _, value in condition.readings]
     first, second, third = map(assembler.agent_stage, asked := (reach, details, places.details(decision)))
     is_serial = any(part.is_serial for parts in asked for part in parts)
     return Probe(_compile(decision, agent_kinds, assembler), first, second, third, is_serial)

@@ -37,6 +37,9 @@ _CONSTANTS: dict[str, Value] = {
 }
 RESERVED = (*_CONSTANTS, "self", "target", "other", "world")
 _BARE_CALLS = ("distance", "angle")
+_MOST_READINGS = 6
+
+Readings = tuple[tuple[str, Term], ...]
 
 
 class Report(Protocol):
@@ -65,13 +68,17 @@ class Checker:
     def place(self, expression: Expression, scope: Scope) -> tuple[Point, Term]:
         return self.check(expression, scope, Walk(self, expression, scope).place)
 
-    def conditions(self, expression: Expression, scope: Scope) -> list[tuple[str, Term]]:
+    def conditions(self, expression: Expression, scope: Scope) -> list[tuple[str, Term, Readings]]:
         """The parts between `and`s, each with its text, so that an explanation can name the one at fault."""
         root = expression.root
         parts = root.values if isinstance(root, ast.BoolOp) and isinstance(root.op, ast.And) else [root]
         self.expanded_size = 0
-        walk = Walk(self, expression, scope)
-        return list(zip(map(expression.text_of, parts), walk.each(parts, walk.truth), strict=True))
+
+        def condition(part: ast.expr) -> tuple[str, Term, Readings]:
+            walk = Walk(self, expression, scope, compared=(compared := dict[str, Term]()))
+            return expression.text_of(part), walk.truth(part), tuple(compared.items())
+
+        return Walk(self, expression, scope).each(parts, condition)
 
 
 @dataclass(slots=True)
@@ -83,13 +90,14 @@ class Walk:
     scope: Scope
     inputs_entered: tuple[str, ...] = ()
     depth: int = 0
+    compared: dict[str, Term] | None = None  # gets the numbers that are compared, by their text
 
     @property
     def declarations(self) -> Declarations:
         return self.checker.declarations
 
     def with_other(self, other: Entity) -> "Walk":
-        return replace(self, scope=replace(self.scope, other=other))
+        return replace(self, scope=replace(self.scope, other=other), compared=None)
 
     def visit(self, node: ast.expr) -> Value:
         return self.visit_as(node, lambda value: value)
@@ -100,7 +108,9 @@ class Walk:
         try:
             if not allowance.admits_depth(self.depth + 1):
                 raise OutOfScope(allowance.too_deep("expressions", "inputs"))
-            deeper = Walk(self.checker, self.expression, self.scope, self.inputs_entered, self.depth + 1)
+            deeper = Walk(
+                self.checker, self.expression, self.scope, self.inputs_entered, self.depth + 1, self.compared
+            )
             value = deeper._value_of(node)
             if isinstance(value, Entity | Enum):  # what is done with it is done for each kind or member
                 self.checker.count(
@@ -164,6 +174,7 @@ class Walk:
             case ast.Compare(left, comparisons, rights):
                 operators.check_comparisons(comparisons)
                 values = self.each([left, *rights], self.visit)
+                self._note_compared([left, *rights], values)
                 self.checker.count(operators.members_matched(values))
                 return Truth(terms.all_of(map(operators.compare, comparisons, values, values[1:])))
             case ast.IfExp(test, body, orelse):
@@ -178,6 +189,13 @@ class Walk:
             case ast.Tuple() | ast.List():
                 raise Misuse("an expression cannot hold a list; for a vector write vector(x, y)")
         raise Misuse("this is not part of the expression language")
+
+    def _note_compared(self, nodes: list[ast.expr], values: list[Value]) -> None:
+        if self.compared is None or self.inputs_entered:
+            return
+        for node, value in zip(nodes, values, strict=True):
+            if len(self.compared) < _MOST_READINGS and isinstance(value, Number) and value.term.op != "bits":
+                self.compared[self.expression.text_of(node)] = value.term
 
     def target(self, used_as: str) -> Entity:
         if self.scope.target is None:

@@ -97,6 +97,11 @@ def agent_view(
     }, thoughts.library
 
 
+def _reason_of(pair: Pair) -> str | None:
+    readings = ", ".join(f"{text} is {value:.7g}" for text, value in pair.readings.items())
+    return f"{pair.reason}: {readings}" if readings else pair.reason
+
+
 def _rows(pairs: list[Pair]) -> list[dict[str, Any]]:
     return [
         {
@@ -107,7 +112,7 @@ def _rows(pairs: list[Pair]) -> list[dict[str, Any]]:
             "score": pair.score,
             "weight": pair.weight,
             "isRunning": pair.is_running,
-            "reason": pair.reason,
+            "reason": _reason_of(pair),
             "note": "; ".join(pair.notes),
             "ranges": pair.ranges,
             "parts": pair.considerations,

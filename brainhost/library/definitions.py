@@ -47,6 +47,7 @@ class Points:
 class Condition:
     text: str
     term: Term
+    readings: tuple[tuple[str, Term], ...]  # the numbers that it compares, with their text
 
 
 @dataclass(frozen=True)

@@ -44,7 +44,7 @@ def test_an_agent_that_is_picked_later_shows_the_scores_that_started_its_run(ben
     # The loser still has the momentum that it had then.
     assert (first["score"], second["score"]) == (score, pytest.approx(0.3 * 1.15))
     assert (first["parts"][0]["input"], first["ranges"]) == (2 * (switch - 1), [[0, 100]])
-    assert third["reason"] == "when: 'hunger < 0' is false"
+    assert third["reason"].startswith("when: 'hunger < 0' is false: hunger is ")
 
 
 def test_the_past_keeps_its_own_library_and_can_be_scored_by_the_new_one(bench):
@@ -230,3 +230,11 @@ def test_a_recording_longer_than_the_bound_can_be_gone_through_in_any_order(serv
         assert eaters(frame) == set(ids[(ids + step) % 30 == 0].tolist())
         assert recorded.history.size <= limit
         assert frame["kept"][1]["step"] - frame["kept"][0]["step"] < 200
+
+
+def test_a_false_condition_shows_the_numbers_that_it_compared(bench):
+    when = "hunger > 1 and (2 * hunger < 50 or count(inn, where=distance(other) < 9) >= 2 or starves)"
+    made = bench(NEEDS.replace("hunger < 0", f'"{when}"') + "inputs: {starves: hunger > 99}\n")
+    made.step(tables=npcs(30.5))
+    (sulk,) = (row for row in made.ask("agent", agent="1")["tables"][0]["rows"] if row["decision"] == "sulk")
+    assert sulk["reason"].endswith(" is false: 2 * hunger is 61, count(inn, where=distance(other) < 9) is 1")

@@ -37,6 +37,7 @@ class Pair:
     point: list[float] | None = None
     weight: float | None = None
     ranges: list[list[float]] = field(default_factory=list)  # of the considerations
+    readings: dict[str, float] = field(default_factory=dict)  # of the condition that rules it out
 
     def as_message(self) -> dict[str, Any]:
         words = {"point": self.point, "reason": self.reason, "note": "; ".join(self.notes)}
@@ -86,8 +87,10 @@ class Scoring:
             ranked[-1] = running_row
         parts: Sequence[Points | Consideration] = decision.points or decision.considerations
         first_range = first_part + 2 * len(parts)
+        first_reading = first_range + 2 * len(decision.considerations)
         pairs = []
         for row in ranked:
+            readings = {}
             considerations = [
                 {"name": part.name, "input": portable(value), "score": portable(score)}
                 for part, (value, score) in zip(
@@ -97,7 +100,9 @@ class Scoring:
             if why_not_now or is_valid[row]:
                 reason = why_not_now
             elif not passes_when[row]:
-                reason = f"when: '{decision.when[int(holds[:, row].argmin())].text}' is false"
+                at_fault = int(holds[:, row].argmin())
+                reason = f"when: '{decision.when[at_fault].text}' is false"
+                readings = _readings(decision, at_fault, details[first_reading:, row])
             elif not is_near[row]:
                 reason = "not among the nearest targets"
             elif not is_scored[row]:
@@ -125,7 +130,8 @@ class Scoring:
                     notes,
                     point,
                     float(details[1, row]),
-                    details[first_range:, row].reshape(-1, 2).tolist(),
+                    details[first_range:first_reading, row].reshape(-1, 2).tolist(),
+                    readings,
                 )
             )
         return pairs
@@ -164,6 +170,11 @@ def _why_full(decision: Decision, places: Floats) -> str:
     count, where = (places[3], "in all") if is_free_here else (places[2], "on this target")
     group = "" if decision.limit.group == decision.name else f" in group '{decision.limit.group}'"
     return f"limit: no place is free{group}, of {portable(count):g} {where}"
+
+
+def _readings(decision: Decision, condition: int, values: Floats) -> dict[str, float]:
+    own = values[sum(len(each.readings) for each in decision.when[:condition]) :].tolist()
+    return {text: value for (text, _), value in zip(decision.when[condition].readings, own, strict=False)}
 
 
 def _among_nearest(
