@@ -5,6 +5,7 @@ python3 dev.py test [ARGS]    the tests, on several workers; ARGS go to pytest, 
 python3 dev.py lint           ruff, mypy, import-linter, gdlint, and the C with warnings as errors
 python3 dev.py package        builds a wheel and an sdist, and runs each outside the checkout
 python3 dev.py platforms      runs the host as on Windows and on ARM64, under emulators; ARGS as for test
+python3 dev.py soak [ARGS]    ten minutes of misbehaving games and broken saves; see `--help`
 python3 dev.py bench [NAME]   a script of `benchmarks/`; the default is `targets`
 python3 dev.py setup          only makes `.venv`, so that the others can then run side by side
 """
@@ -90,6 +91,7 @@ def main() -> None:
         "test": ["-m", "pytest", "--numprocesses=auto", "--dist=worksteal"],
         "package": ["-m", "pytest", "tests/installing.py"],
         "platforms": ["-m", "pytest", "tests/platforms/test_compilers.py", "tests/platforms/emulated.py"],
+        "soak": ["-m", "tests.soak"],
         "bench": [f"benchmarks/{benchmark}.py"],
     }
     if command not in (*programs, "lint", "setup"):
