@@ -8,9 +8,9 @@ from tests.hosting import BRAINHOST
 VILLAGE = Path(__file__).parents[1] / "clients/godot/village/village.yaml"
 
 
-def make_bundle(*arguments, **options):
+def make_bundle(*arguments):
     command = [*BRAINHOST, "bundle", *arguments]
-    result = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, timeout=600, **options)
+    result = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, timeout=1800)
     assert result.returncode == 0, (result.stdout + result.stderr).decode(errors="replace")
 
 

@@ -96,6 +96,10 @@ class WindowsPython(ForeignPython):
 
     def finish_home(self):
         WINDOWS.run("winecfg", "-v", "win10")
-        missing = CACHE / "wine/drive_c/windows/system32/bcryptprimitives.dll"
-        if not missing.exists():
+        system = CACHE / "wine/drive_c/windows/system32"
+        # NumPy needs parts of Microsoft's C library that Wine's lacks.
+        (system / "ucrtbase.dll").unlink()
+        shutil.copy(self.home / "ucrtbase.dll", system)
+        WINDOWS.run("reg", "add", r"HKCU\Software\Wine\DllOverrides", "/v", "ucrtbase", "/d", "n,b", "/f")
+        if not (missing := system / "bcryptprimitives.dll").exists():
             WINDOWS.compile("-shared", ROOT / "tests/platforms/bcryptprimitives.c", "-o", missing)

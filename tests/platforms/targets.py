@@ -20,8 +20,7 @@ CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "brai
 WINE = {
     "WINEPREFIX": str(CACHE / "wine"),
     "WINEDEBUG": "-all",
-    # Microsoft's C library where a program brings it, as NumPy needs; no debugger, and no offers to download.
-    "WINEDLLOVERRIDES": "ucrtbase=n,b;winedbg.exe,mscoree,mshtml=",
+    "WINEDLLOVERRIDES": "winedbg.exe,mscoree,mshtml=",  # no debugger, and no offers to download
 }
 
 

@@ -23,7 +23,7 @@ from tests.hosting import BRAINHOST, wait_until
 TOWN_HASH = "e9fc1cfb6787b666"
 TOWN = Path(__file__).with_name("town.yaml")
 IS_WINDOWS = sys.platform == "win32"
-PATIENCE = 120  # seconds, under an emulator
+PATIENCE = 300  # seconds, under an emulator
 # The host sends the signal to itself, since on Windows another process could only by sharing a console.
 ENDING = f"""\
 import signal, brainhost
@@ -153,7 +153,7 @@ def test_ports_that_are_in_use_are_named(brains, tmp_path):
 
 def test_the_commands_that_start_processes_work(brains):
     for command in (["demo", "--ticks", "20"], ["loadtest", brains, "--agents", "20", "--seconds", "1"]):
-        result = subprocess.run([*BRAINHOST, *command], capture_output=True, timeout=3 * PATIENCE)
+        result = subprocess.run([*BRAINHOST, *command], capture_output=True, timeout=2 * PATIENCE)
         assert result.returncode == 0, result
 
 
