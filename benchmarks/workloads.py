@@ -16,6 +16,8 @@ from numpy.typing import NDArray
 
 from brainhost.wire.codec import pack, unpack
 
+os.environ.pop("BRAINHOST_TOKEN", None)  # the benchmarks' hellos send none
+
 HERE = Path(__file__).parent
 
 # For each kind, its fields with their highest values.

@@ -7,6 +7,8 @@ from hypothesis import HealthCheck, settings
 
 from tests.hosting import Host
 
+os.environ.pop("BRAINHOST_TOKEN", None)  # a developer's own would reach the tests' hosts
+
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
 )
