@@ -189,4 +189,5 @@ def test_running_out_of_memory_costs_that_world_at_most(request_of, lax_host):
     game, bystander = eating(connect), eating(connect)
     reply = game.exchange(request_of())
     assert reply["code"] == "too_large" and "not enough memory" in reply["message"]
+    assert goes_on(game) == ("decode" in reply["message"])
     assert goes_on(bystander) and goes_on(eating(connect)) and "Traceback" not in host.log
