@@ -59,7 +59,11 @@ class Workers:
             inbox = self._idle.pop()
         else:
             inbox = SimpleQueue()
-            threading.Thread(target=self._work, args=(inbox,), name="worker", daemon=True).start()
+            try:
+                threading.Thread(target=self._work, args=(inbox,), name="worker", daemon=True).start()
+            except (RuntimeError, MemoryError):  # no room for a stack; `look` tries again
+                self._waiting.appendleft(job)
+                return
         self._busy[inbox] = long_from
         inbox.put(job)
 

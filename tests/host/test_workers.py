@@ -51,3 +51,16 @@ def test_jobs_one_after_another_share_a_thread_and_a_fault_is_kept():
         pool.finish(20)
         pool.run(lambda: threads.add(threading.get_ident()), 0)
     assert len(threads) == 1 and isinstance(pool.fault, ZeroDivisionError)
+
+
+def test_a_job_waits_while_no_thread_can_be_started(monkeypatch):
+    def refuse(_):
+        raise RuntimeError("can't start new thread")
+
+    workers, is_done = Workers(1), threading.Event()
+    with monkeypatch.context() as patch:
+        patch.setattr(threading.Thread, "start", refuse)
+        workers.run(is_done.set)
+        workers.look()
+    workers.look()
+    assert is_done.wait(20)
