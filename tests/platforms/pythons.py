@@ -91,6 +91,12 @@ class WindowsPython(ForeignPython):
     def linking(self):
         return [self.home / "python3.dll"]
 
+    def run(self, *arguments, **options):
+        # As activating the environment would. PyInstaller looks there for Python's own libraries.
+        return super().run(
+            *arguments, variables={"WINEPATH": self.path(self.home / "Library/bin")}, **options
+        )
+
     def path(self, path):
         return f"Z:{path}".replace("/", "\\")
 
