@@ -2,12 +2,15 @@
 
 import math
 import threading
+from _thread import start_new_thread
 from collections import deque
 from collections.abc import Callable
+from contextlib import suppress
 from queue import SimpleQueue
 from time import perf_counter
 
 LONG = 0.01
+_HIRE_AGAIN_AFTER = 1.0
 
 Job = Callable[[], None]
 _Inbox = SimpleQueue[Job]
@@ -23,7 +26,9 @@ class Workers:
     def __init__(self, cores: int) -> None:
         self._cores = cores
         self._changed = threading.Condition(threading.Lock())
-        self._waiting: deque[Job] = deque()
+        self._short: deque[Job] = deque()
+        self._long: deque[Job] = deque()
+        self._coming, self._hired_at = 0, -math.inf  # of threads that have not asked for a job yet
         self._busy: dict[_Inbox, float] = {}  # with the time from which the job counts as long
         # The last one in is the next one out, so few threads have warm caches and memory of their own.
         self._idle: list[_Inbox] = []
@@ -31,43 +36,49 @@ class Workers:
 
     def run(self, job: Job, expected_seconds: float = math.inf) -> None:
         with self._changed:
-            if expected_seconds >= LONG:
-                self._start(job, -math.inf)
-            else:
-                self._waiting.append(job)
-                self._start_waiting()
+            (self._long if expected_seconds >= LONG else self._short).append(job)
+            self._start_waiting()
 
     def look(self) -> None:
-        """Call it often: it starts the jobs that wait behind ones which have turned out long."""
-        if self._waiting:
+        """Call it often: it starts jobs that wait for a thread, or behind ones that turned out long."""
+        if self._short or self._long:
             with self._changed:
                 self._start_waiting()
 
     def finish(self, seconds: float) -> None:
         """Waits for all jobs, but no longer than this. The threads do not keep the process alive."""
         with self._changed:
-            self._changed.wait_for(lambda: not self._busy, seconds)
+            self._changed.wait_for(lambda: not (self._busy or self._long or self._short), seconds)
 
     def _start_waiting(self) -> None:
         now = perf_counter()
+        while self._long and self._idle:
+            self._start(self._long.popleft(), -math.inf)
         free = self._cores - sum(now < long_from for long_from in self._busy.values())
-        for _ in range(min(free, len(self._waiting))):
-            self._start(self._waiting.popleft(), now + LONG)
+        while free > 0 and self._short and self._idle:
+            self._start(self._short.popleft(), now + LONG)
+            free -= 1
+        if wanted := len(self._long) + min(max(free, 0), len(self._short)):
+            self._hire(wanted, now)
 
     def _start(self, job: Job, long_from: float) -> None:
-        if self._idle:
-            inbox = self._idle.pop()
-        else:
-            inbox = SimpleQueue()
-            try:
-                threading.Thread(target=self._work, args=(inbox,), name="worker", daemon=True).start()
-            except (RuntimeError, MemoryError):  # no room for a stack; `look` tries again
-                self._waiting.appendleft(job)
-                return
-        self._busy[inbox] = long_from
+        self._busy[inbox := self._idle.pop()] = long_from
         inbox.put(job)
 
-    def _work(self, inbox: _Inbox) -> None:
+    def _hire(self, wanted: int, now: float) -> None:
+        """Short of memory, a thread may not start, or die as it does. So it gets a job only once it asks."""
+        if now > self._hired_at + _HIRE_AGAIN_AFTER:
+            self._coming = 0
+        with suppress(RuntimeError, MemoryError):
+            while self._coming < wanted:
+                start_new_thread(self._work, ())  # `Thread.start` would wait for ever on one that died
+                self._coming, self._hired_at = self._coming + 1, now
+
+    def _work(self) -> None:
+        inbox = _Inbox()
+        with self._changed:
+            self._coming = max(self._coming - 1, 0)
+            self._rest(inbox)
         while True:
             try:
                 inbox.get()()
@@ -75,7 +86,10 @@ class Workers:
                 self.fault = fault
             with self._changed:
                 del self._busy[inbox]
-                self._idle.append(inbox)
-                if self._waiting:
-                    self._start_waiting()
+                self._rest(inbox)
                 self._changed.notify()
+
+    def _rest(self, inbox: _Inbox) -> None:
+        self._idle.append(inbox)
+        if self._short or self._long:
+            self._start_waiting()

@@ -53,14 +53,18 @@ def test_jobs_one_after_another_share_a_thread_and_a_fault_is_kept():
     assert len(threads) == 1 and isinstance(pool.fault, ZeroDivisionError)
 
 
-def test_a_job_waits_while_no_thread_can_be_started(monkeypatch):
-    def refuse(_):
-        raise RuntimeError("can't start new thread")
+def refuse(*_):
+    raise RuntimeError("can't start new thread")
 
-    workers, is_done = Workers(1), threading.Event()
+
+@pytest.mark.parametrize("start", [refuse, lambda *_: None], ids=["refused", "dead as it starts"])
+def test_a_job_waits_while_no_thread_can_be_had(start, clock, monkeypatch):
+    pool, is_done = Workers(1), threading.Event()
     with monkeypatch.context() as patch:
-        patch.setattr(threading.Thread, "start", refuse)
-        workers.run(is_done.set)
-        workers.look()
-    workers.look()
+        patch.setattr(workers, "start_new_thread", start)
+        pool.run(is_done.set)
+        pool.look()
+    assert not is_done.is_set()
+    clock[0] += 2
+    pool.look()
     assert is_done.wait(20)
