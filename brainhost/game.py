@@ -76,7 +76,7 @@ class Game:
             field for field in library.fields_read if _type_of(old, *field) != _type_of(library, *field)
         }
         self._unless_lost(self._director.reload, library, plan_of(library, old))
-        self._unless_lost(self._ingest.forget_routines)
+        self._unless_lost(self._ingest.forget_familiar_tables)
         self._use(library)
         self._is_reloaded = True
         self._notices.allow_repeats()

@@ -89,7 +89,7 @@ void bh_field_stamp(const bh_field *field, const int32_t *slots, int32_t count, 
 void bh_fields_forget(const bh_field *const *fields, int32_t field_count, const int32_t *slots,
                       int32_t count);
 
-/* ---- Routine tables, stored straight from a message ---- */
+/* ---- Familiar tables, stored straight from a message ---- */
 
 /* A name that may come in a table: of a field of a kind, in columns of one ext type; or with both 0, of a
  * kind. */
@@ -120,7 +120,7 @@ typedef struct {
 
 void bh_survey_message(const uint8_t *message, size_t size, bh_survey *survey);
 int64_t bh_route_key(const uint8_t *name, int32_t length, int32_t kind, int32_t ext_type);
-/* Whether all the tables are routine. It changes nothing in the world. */
+/* Whether all the tables are familiar. It changes nothing in the world. */
 int32_t bh_admit_tables(bh_intake *intake, const uint8_t *tables, size_t size);
 /* For those last admitted. Returns whether any value was left as it was. */
 int32_t bh_store_tables(const bh_intake *intake, const uint8_t *tables, size_t size);

@@ -1,4 +1,4 @@
-/* Stores a snapshot's tables straight from the message, if they are routine: packed columns of a sort that
+/* Stores a snapshot's tables straight from the message, if they are familiar: packed columns of a sort that
    the caller has allowed, about entities that exist. Anything else, and so every error, is the caller's. */
 #include "internal.h"
 #include "msgpack.h"
@@ -73,7 +73,7 @@ static bool read_table(const bh_intake *intake, Bytes *bytes, Table *table) {
     return table->kind && table->ids.at && size_of(table->ids) % 8 == 0;
 }
 
-static bool has_routine_columns(bh_intake *intake, const Table *table) {
+static bool has_familiar_columns(bh_intake *intake, const Table *table) {
     Bytes bytes = table->fields;
     intake->tables_seen++;
     for (uint32_t i = 0; i < table->field_count; i++) {
@@ -94,7 +94,7 @@ int32_t bh_admit_tables(bh_intake *intake, const uint8_t *tables, size_t size) {
     int32_t *slots = intake->slots;
     for (uint32_t i = 0; i < array.count; i++) {
         Table table;
-        if (!read_table(intake, &bytes, &table) || !has_routine_columns(intake, &table)) return 0;
+        if (!read_table(intake, &bytes, &table) || !has_familiar_columns(intake, &table)) return 0;
         if (table.is_complete && table.rows != (uint32_t)table.kind->members) return 0;
         if (bh_find_slots(intake->cast, table.kind->kind_number, table.ids.at, (int32_t)table.rows, slots))
             return 0;

@@ -34,7 +34,6 @@ class Exchange(NamedTuple):
 
     request: bytes | memoryview
     reply: bytes
-    message: Message  # the request, decoded but for its tables
     result: Message  # the reply, before it was encoded
 
 

@@ -150,7 +150,7 @@ class Sessions:
             if self._meter:
                 self._meter.replied(len(request), len(reply), result, clock() - began)
             if session.taps:
-                exchange = Exchange(request, reply, message, result)
+                exchange = Exchange(request, reply, result)
                 session.tell_taps(lambda tap: tap.answered(exchange))
         for notice in result.get("notices", ()):
             if notice["level"] == "warning":

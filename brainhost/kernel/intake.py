@@ -1,4 +1,4 @@
-"""Routine tables, which the kernel stores straight from a message. `c_kernel/intake.c` says which."""
+"""Familiar tables, which the kernel stores straight from a message. `c_kernel/intake.c` says which."""
 
 from typing import Any
 

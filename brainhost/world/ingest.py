@@ -46,9 +46,9 @@ class Ingest:
     def __init__(self, world: World, limits: Limits, notices: Notices) -> None:
         self._world, self._limits, self._notices = world, limits, notices
         self._admission = Admission(world, limits)
-        self.forget_routines()
+        self.forget_familiar_tables()
 
-    def forget_routines(self) -> None:
+    def forget_familiar_tables(self) -> None:
         """For a new library, under which the same columns may not fit."""
         self._intake = Intake(self._world, self._limits.tables)
 
@@ -79,10 +79,10 @@ class Ingest:
                 return snapshot, self._apply(snapshot, admitted, library)
         snapshot = snapshot._replace(tables=read_tables(tables.decode(tables.data), self._limits))
         departed = self._apply(snapshot, self._admission.admit(snapshot), library)
-        self._learn_routines(snapshot.tables, library)
+        self._learn_familiar_tables(snapshot.tables, library)
         return snapshot, departed
 
-    def _learn_routines(self, tables: list[Table], library: Library) -> None:
+    def _learn_familiar_tables(self, tables: list[Table], library: Library) -> None:
         for table in tables:
             kind, fields = self._world.kinds[table.kind], library.kinds.get(table.kind, {})
             self._intake.allow_kind(table.kind, kind.number)

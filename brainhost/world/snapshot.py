@@ -56,7 +56,7 @@ class Event(NamedTuple):
 
 @dataclass(slots=True)
 class EncodedTables:
-    """A message's array of tables, which need not be decoded if they are routine."""
+    """A message's array of tables, which need not be decoded if they are familiar."""
 
     data: memoryview
     decode: Callable[[memoryview], object]

@@ -98,7 +98,7 @@ class Bench:
         if session.game.library is not self.watcher.library:
             session.reload(self.watcher.library)
         result = session.answer(message := unpack(request))
-        self.story.answered(Exchange(request, session.encode(result), message, result))
+        self.story.answered(Exchange(request, session.encode(result), result))
         return result
 
     def ask(self, kind, **parts):
