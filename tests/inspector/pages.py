@@ -97,7 +97,7 @@ class Bench:
         request = pack({"type": "snapshot", "tick": self.tick, "time": self.tick / 10, **parts})
         if session.game.library is not self.watcher.library:
             session.reload(self.watcher.library)
-        result = session.answer(message := unpack(request))
+        result = session.answer(unpack(request))
         self.story.answered(Exchange(request, session.encode(result), result))
         return result
 
