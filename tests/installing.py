@@ -21,12 +21,12 @@ def run(*command, cwd):
 def home(tmp_path_factory):
     home = tmp_path_factory.mktemp("home")
     venv.create(home / "venv", with_pip=True)
-    # The wheel is built from the sdist.
+    # The wheel is built from the sdist, which tests that too.
     run(sys.executable, "-m", "build", "--outdir", home / "dist", ROOT, cwd=home)
     return home
 
 
-@pytest.mark.parametrize("source", ["*.whl", "*.tar.gz", "git"])
+@pytest.mark.parametrize("source", ["*.whl", "git"])
 def test_an_installed_brainhost_runs(home, tmp_path, source):
     programs = home / "venv" / ("Scripts" if os.name == "nt" else "bin")
     (package,) = [f"git+{ROOT.as_uri()}"] if source == "git" else (home / "dist").glob(source)

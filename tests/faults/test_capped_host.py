@@ -118,7 +118,10 @@ REFUSED = {
 }
 GIVEN_UP = {
     "all against all": ("pairs", lambda: snapshot(tables=[crowd(100_000, "rival")])),
-    "events to all": ("pairs", lambda: snapshot(tables=[crowd(9999, "npc")], events=[{"name": "a"}] * 9999)),
+    "events to all": (
+        "pairs",
+        lambda: snapshot(tables=[crowd(20_000, "npc")], events=[{"name": "a"}] * 9999),
+    ),
     "sight in a clump": ("known-pairs", lambda: clump(4000)),
 }
 

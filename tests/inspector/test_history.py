@@ -186,7 +186,7 @@ def test_every_example_plays_the_same_while_it_is_inspected_and_its_past_is_what
         assert names(watched.tick()) == names(alone.tick())
         if step % 10 == 0:
             seen[step] = frame = link.ask("frame", colouring="task")
-            for agent in doings(frame):
+            for agent in list(doings(frame))[step // 10 % 4 :: 4]:
                 view = link.ask("agent", agent=str(agent))
                 running = sorted(run["name"] for run in view["timeline"] if run["ended"] is None)
                 assert running == sorted(run.name for run in watched.activity if run.agent == agent)

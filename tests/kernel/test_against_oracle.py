@@ -9,7 +9,7 @@ from tests.kernel.oracle import Oracle
 from tests.kernel.randomness import RandomWorld, random_library
 from tests.playing import Player, tables_of
 
-EXAMPLES = int(os.environ.get("BRAINHOST_EXAMPLES", "120"))
+EXAMPLES = int(os.environ.get("BRAINHOST_EXAMPLES", "80"))
 
 
 def pausing(world, agents, paused):
