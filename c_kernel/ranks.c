@@ -70,5 +70,11 @@ void bh_scan_by_rank(Scan *scan) {
             add_strips(scan, owners[i], stretch.first, ends[i]);
         if (scan->queue.count) take_strips(scan);
         bh_score_queued(scan);
+        int32_t unfinished = 0;
+        for (int32_t i = 0; i < count; i++) {
+            owners[unfinished] = owners[i];
+            unfinished += ends[i] == stretch.end;
+        }
+        count = unfinished;
     }
 }
