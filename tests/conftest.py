@@ -36,9 +36,9 @@ def serve(tmp_path):
 
 
 @pytest.fixture(scope="session")
-def once(tmp_path_factory):
+def once(tmp_path_factory, pytestconfig):
     """`once(name, make)` is the JSON value of `make()`, which one worker calls while the others wait."""
-    is_worker = "PYTEST_XDIST_WORKER" in os.environ
+    is_worker = hasattr(pytestconfig, "workerinput")  # its variable would reach a pytest that a test starts
     folder = tmp_path_factory.getbasetemp().parent if is_worker else tmp_path_factory.getbasetemp()
 
     def get(name, make):
