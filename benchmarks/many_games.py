@@ -2,11 +2,8 @@
 
 import argparse
 import multiprocessing
-import subprocess
 import sys
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from itertools import count
 from multiprocessing.queues import SimpleQueue
 from multiprocessing.synchronize import Event
@@ -14,26 +11,15 @@ from typing import Any
 
 import numpy as np
 import zmq
-from workloads import HERE, make_world, snapshot_of, stir
+from workloads import HERE, make_world, serving, snapshot_of, stir
 
 from brainhost.wire.codec import pack, unpack
 
 SMALL = 100
 RATE = 240
 ROUNDS = 4
-SERVE = ["serve", str(HERE / "skirmish.yaml"), "--bind", "tcp://127.0.0.1:*"]
+LIBRARY = HERE / "skirmish.yaml"
 ERROR = pack({"type": "error"})[1:]  # how an error begins, after the size of its map
-
-
-@contextmanager
-def running() -> Iterator[str]:
-    command = [sys.executable, "-m", "brainhost", *SERVE]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as process:
-        try:
-            assert process.stdout
-            yield process.stdout.readline().split()[-1]
-        finally:
-            process.kill()
 
 
 class Player:
@@ -91,7 +77,7 @@ def beside_a_large_game(agents: int, seconds: float) -> None:
     context = multiprocessing.get_context("spawn")
     is_ready, may_play, large_times = context.Event(), context.Event(), context.SimpleQueue()
     ticks, alone, beside, large = int(seconds * RATE / ROUNDS), [], [], []
-    with running() as endpoint, running() as empty_host:
+    with serving(LIBRARY) as (endpoint, _), serving(LIBRARY) as (empty_host, _):
         small, lone = Player(endpoint, SMALL), Player(empty_host, SMALL)
         other = context.Process(target=play_large, args=(endpoint, agents, is_ready, may_play, large_times))
         other.start()
@@ -120,7 +106,7 @@ def beside_a_large_game(agents: int, seconds: float) -> None:
 def in_a_crowd(seconds: float) -> None:
     print("\n| Agents in a game | Games, flat out | Ticks a second | Against one game |\n|--:|--:|--:|--:|")
     for agents, crowd in ((SMALL, 64), (2_000, 16), (10_000, 4)):
-        with running() as endpoint, running() as empty_host:
+        with serving(LIBRARY) as (endpoint, _), serving(LIBRARY) as (empty_host, _):
             sides = [Player(empty_host, agents)], [Player(endpoint, agents) for _ in range(crowd)]
             rates = [[ticks_a_second(side, seconds / 4 / ROUNDS) for side in sides] for _ in range(ROUNDS)]
         one, many = np.median(rates, axis=0)

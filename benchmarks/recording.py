@@ -1,7 +1,6 @@
 """Times the round trip to a host that records beside one that does not, and measures what it writes."""
 
 import argparse
-import subprocess
 import sys
 import tempfile
 import time
@@ -13,12 +12,11 @@ from typing import NamedTuple
 import numpy as np
 import psutil
 import zmq
-from workloads import HERE, KINDS, ask, make_world, snapshot_of, stir
+from workloads import HERE, KINDS, ask, joined, make_world, serving, snapshot_of, stir
 
 from brainhost.recording.checking import check_replies
 from brainhost.recording.playback import Playback
 from brainhost.recording.reader import Recording
-from brainhost.wire.codec import pack
 
 BURST = 50  # snapshots sent back to back to one host, before the other gets the same
 
@@ -34,26 +32,8 @@ class Host(NamedTuple):
 
 @contextmanager
 def hosted(library: Path, *flags: str) -> Iterator[Host]:
-    command = [
-        sys.executable,
-        "-m",
-        "brainhost",
-        "serve",
-        str(library),
-        "--bind",
-        "tcp://127.0.0.1:*",
-        *flags,
-    ]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as host:
-        try:
-            assert host.stdout
-            with zmq.Context() as context, context.socket(zmq.DEALER) as socket:
-                socket.linger, socket.rcvtimeo = 0, 60_000
-                socket.connect(host.stdout.readline().split()[-1])
-                ask(socket, pack({"type": "hello", "protocol": 1, "packed": True}))
-                yield Host(socket, psutil.Process(host.pid))
-        finally:
-            host.terminate()  # which lets it finish its recording
+    with serving(library, *flags) as (endpoint, pid), joined(endpoint) as socket:
+        yield Host(socket, psutil.Process(pid))
 
 
 def timed(socket: zmq.Socket[bytes], request: bytes) -> float:

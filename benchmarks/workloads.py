@@ -86,30 +86,46 @@ def snapshot_of(world: dict[str, Records], tick: int) -> bytes:
 
 
 @contextmanager
-def _talking_to(*arguments: str) -> Iterator[zmq.Socket[bytes]]:
+def _listening(*arguments: str) -> Iterator[tuple[str, int]]:
+    """A Python program's endpoint, and its process id."""
     command = [sys.executable, *arguments]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as process:
         try:
             assert process.stdout
-            with zmq.Context() as context, context.socket(zmq.DEALER) as socket:
-                socket.linger, socket.rcvtimeo = 0, 60_000
-                socket.connect(process.stdout.readline().split()[-1])
-                yield socket
+            yield process.stdout.readline().split()[-1], process.pid
         finally:
-            process.kill()
+            process.terminate()  # which lets a host finish its recordings
+
+
+def serving(library: Path, *flags: str) -> AbstractContextManager[tuple[str, int]]:
+    return _listening("-m", "brainhost", "serve", str(library), "--bind", "tcp://127.0.0.1:*", *flags)
 
 
 @contextmanager
-def connected(library: Path, *flags: str) -> Iterator[zmq.Socket[bytes]]:
-    with _talking_to(
-        "-m", "brainhost", "serve", str(library), "--bind", "tcp://127.0.0.1:*", *flags
-    ) as socket:
+def _socket_to(endpoint: str) -> Iterator[zmq.Socket[bytes]]:
+    with zmq.Context() as context, context.socket(zmq.DEALER) as socket:
+        socket.linger, socket.rcvtimeo = 0, 60_000
+        socket.connect(endpoint)
+        yield socket
+
+
+@contextmanager
+def joined(endpoint: str) -> Iterator[zmq.Socket[bytes]]:
+    with _socket_to(endpoint) as socket:
         ask(socket, pack({"type": "hello", "protocol": 1, "packed": True}))
         yield socket
 
 
-def echoing() -> AbstractContextManager[zmq.Socket[bytes]]:
-    return _talking_to("-c", ECHO)
+@contextmanager
+def connected(library: Path, *flags: str) -> Iterator[zmq.Socket[bytes]]:
+    with serving(library, *flags) as (endpoint, _), joined(endpoint) as socket:
+        yield socket
+
+
+@contextmanager
+def echoing() -> Iterator[zmq.Socket[bytes]]:
+    with _listening("-c", ECHO) as (endpoint, _), _socket_to(endpoint) as socket:
+        yield socket
 
 
 @contextmanager
