@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 from brainhost.errors import RequestError, bad_message
 from brainhost.game import HostedGame
 from brainhost.library.checked import Library
-from brainhost.library.diagnostics import printable
 from brainhost.limits import Limits, check_limit
 from brainhost.spelling import suggest
 from brainhost.wire.codec import PROTOCOL, pack, unpack_request
@@ -125,11 +124,10 @@ class Session:
             try:
                 tell(tap)
             except Exception:
-                log.exception("a fault in brainhost; %s goes on without its %s", *self._named(tap))
+                log.exception(
+                    "a fault in brainhost; %s goes on without its %s", self.name, type(tap).__name__
+                )
                 self.taps = [other for other in self.taps if other is not tap]
-
-    def _named(self, tap: Tap) -> tuple[str, str]:
-        return printable(self.name), type(tap).__name__
 
 
 Tapper = Callable[[Session], Tap]
