@@ -5,7 +5,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from brainhost.kernel.search import Search
-from brainhost.library.behaviours import Planner
+from brainhost.library.choosers import Planner
 from brainhost.library.reach import Reach
 from brainhost.world.notices import Notices
 

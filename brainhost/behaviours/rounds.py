@@ -16,8 +16,8 @@ from brainhost.behaviours.watches import Seat
 from brainhost.kernel.machine import Ballot
 from brainhost.kernel.rows import SEAT, Rows
 from brainhost.kernel.storage import Slots
-from brainhost.library.behaviours import Utility
 from brainhost.library.checked import Brain
+from brainhost.library.choosers import Utility
 
 
 class Rounds:

@@ -15,8 +15,9 @@ from brainhost.behaviours.watches import Watches
 from brainhost.compiler.plan import Option, Plan
 from brainhost.compiler.records import record_named
 from brainhost.kernel.machine import Asker, Machine, Noter
-from brainhost.library.behaviours import Question, Utility
+from brainhost.library.behaviours import Question
 from brainhost.library.checked import Library
+from brainhost.library.choosers import Utility
 from brainhost.library.definitions import Area
 from brainhost.world.notices import Notices
 from brainhost.world.snapshot import Event

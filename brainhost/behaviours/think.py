@@ -14,8 +14,9 @@ from brainhost.behaviours.schedule import AT_ONCE, NEVER
 from brainhost.expressions.terms import BITS_PER_WORD, Term
 from brainhost.kernel.machine import Asker, Noter
 from brainhost.kernel.rows import STARTED
-from brainhost.library.behaviours import Chooser, Guards, Seconds, Transition, Utility
+from brainhost.library.behaviours import Guards, Seconds
 from brainhost.library.checked import Brain
+from brainhost.library.choosers import Chooser, Transition, Utility
 
 if TYPE_CHECKING:
     from brainhost.behaviours.nodes.active import AnyActive

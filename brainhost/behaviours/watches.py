@@ -12,7 +12,7 @@ from brainhost.expressions.terms import Term
 from brainhost.kernel.machine import Ballot, Machine
 from brainhost.kernel.rows import SEAT, WATCH, Rows
 from brainhost.kernel.storage import Slots, grown
-from brainhost.library.behaviours import Utility
+from brainhost.library.choosers import Utility
 
 Seat = tuple[int, int, int, int, float, int, int]  # a SEAT's parts
 

@@ -12,8 +12,9 @@ from brainhost.expressions.values import Field
 from brainhost.game import HostedGame
 from brainhost.kernel.storage import WORLD_SLOT
 from brainhost.library import reading
-from brainhost.library.behaviours import Machine, Planner, Task
+from brainhost.library.behaviours import Task
 from brainhost.library.checked import Brain, Library
+from brainhost.library.choosers import Machine, Planner
 from brainhost.library.diagnostics import Diagnostics, Mistake
 from brainhost.library.nodes import Node
 from brainhost.library.reading import Form, Keys

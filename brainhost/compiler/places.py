@@ -8,7 +8,7 @@ from brainhost.expressions.lattices import Lattice
 from brainhost.expressions.memory import Memory, on_points, place_on, runs_on
 from brainhost.expressions.terms import Term, Uses, term
 from brainhost.kernel.program import Tally
-from brainhost.library.behaviours import Utility
+from brainhost.library.choosers import Utility
 from brainhost.library.definitions import Decision, Limit
 
 

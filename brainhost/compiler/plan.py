@@ -13,8 +13,9 @@ from brainhost.compiler.senses import SensesPlan, plan_senses
 from brainhost.expressions.terms import Term
 from brainhost.kernel import program as kernel
 from brainhost.kernel.program import Program, Stage
-from brainhost.library.behaviours import Behaviour, Question, Task, Utility
+from brainhost.library.behaviours import Behaviour, Question, Task
 from brainhost.library.checked import Brain, Library
+from brainhost.library.choosers import Utility
 from brainhost.library.definitions import Decision
 
 

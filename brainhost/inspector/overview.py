@@ -11,8 +11,8 @@ from brainhost.inspector.dithering import ditherers
 from brainhost.inspector.frames import stamp_of
 from brainhost.inspector.runs import Label, Runs, Totals
 from brainhost.inspector.story import Story
-from brainhost.library.behaviours import Machine, Planner, Utility
 from brainhost.library.checked import Brain, Library
+from brainhost.library.choosers import Machine, Planner, Utility
 
 
 def choices_of(brain: Brain) -> dict[Label, int]:

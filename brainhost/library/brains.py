@@ -8,8 +8,9 @@ from brainhost.expressions.checker import RESERVED
 from brainhost.expressions.scope import BrainNames, Fields, Scope, Site
 from brainhost.expressions.values import AlreadyReported, Entity
 from brainhost.library import reading
-from brainhost.library.behaviours import Behaviour, Check, Machine, Planner, Task, Utility, Wait, While
+from brainhost.library.behaviours import Behaviour, Check, Task, Wait, While
 from brainhost.library.checked import Brain
+from brainhost.library.choosers import Machine, Planner, Utility
 from brainhost.library.context import Context
 from brainhost.library.diagnostics import Mistake
 from brainhost.library.fields import check_name, read_fields

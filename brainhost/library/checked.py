@@ -8,7 +8,8 @@ from functools import cached_property
 from brainhost.expressions.lattices import Plane
 from brainhost.expressions.python_inputs import PythonInput
 from brainhost.expressions.values import Field
-from brainhost.library.behaviours import Behaviour, Loop, Utility
+from brainhost.library.behaviours import Behaviour, Loop
+from brainhost.library.choosers import Utility
 from brainhost.library.definitions import Decision, InfluenceMap, Senses
 from brainhost.library.diagnostics import Diagnostic, Source
 from brainhost.limits import Limits

@@ -7,7 +7,8 @@ from brainhost.expressions import allowance, terms
 from brainhost.expressions.terms import Term
 from brainhost.expressions.values import AlreadyReported
 from brainhost.library import reading
-from brainhost.library.behaviours import Action, Facts, Goal, Planner, Task
+from brainhost.library.behaviours import Task
+from brainhost.library.choosers import Action, Facts, Goal, Planner
 from brainhost.library.decisions import read_cooldown
 from brainhost.library.definitions import Cooldown
 from brainhost.library.diagnostics import Mistake

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from brainhost.library.behaviours import Action, Facts, Planner
+from brainhost.library.choosers import Action, Facts, Planner
 
 
 class Reach(NamedTuple):

@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping
 
 from brainhost.expressions import terms
-from brainhost.library.behaviours import Utility
+from brainhost.library.choosers import Utility
 from brainhost.library.definitions import Decision
 from brainhost.library.diagnostics import Diagnostics
 from brainhost.library.nodes import Entry

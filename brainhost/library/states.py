@@ -9,7 +9,8 @@ from brainhost.expressions.memory import Memory
 from brainhost.expressions.terms import Term, term
 from brainhost.expressions.values import AlreadyReported
 from brainhost.library import reading
-from brainhost.library.behaviours import Behaviour, Machine, State, Transition
+from brainhost.library.behaviours import Behaviour
+from brainhost.library.choosers import Machine, State, Transition
 from brainhost.library.diagnostics import Mistake
 from brainhost.library.forms import BRAIN, STATE, TRANSITION
 from brainhost.library.name_slips import warn_of_event_name

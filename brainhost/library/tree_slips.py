@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from brainhost.library import behaviours
-from brainhost.library.behaviours import Behaviour, Lock, Loop, ReactiveSeries, Series, Utility
+from brainhost.library.behaviours import Behaviour, Lock, Loop, ReactiveSeries, Series
+from brainhost.library.choosers import Utility
 from brainhost.library.diagnostics import Diagnostics
 from brainhost.library.nodes import Entry, Node
 

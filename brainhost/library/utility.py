@@ -6,7 +6,8 @@ from dataclasses import replace
 from brainhost.expressions import allowance, memory
 from brainhost.expressions.values import AlreadyReported
 from brainhost.library import reading
-from brainhost.library.behaviours import Behaviour, DecisionSet, Utility
+from brainhost.library.behaviours import Behaviour
+from brainhost.library.choosers import DecisionSet, Utility
 from brainhost.library.decisions import Defaults, read_combine, read_decision
 from brainhost.library.definitions import Decision
 from brainhost.library.diagnostics import Mistake

@@ -11,8 +11,9 @@ from brainhost.expressions import terms
 from brainhost.expressions.lattices import Space
 from brainhost.expressions.terms import Term
 from brainhost.library import behaviours
-from brainhost.library.behaviours import Behaviour, Facts, Machine, Planner, Transition, Utility
+from brainhost.library.behaviours import Behaviour
 from brainhost.library.checked import Brain
+from brainhost.library.choosers import Facts, Machine, Planner, Transition, Utility
 from brainhost.library.definitions import Area, Condition, Cooldown, Decision, Senses, Targets
 from brainhost.library.nodes import Map, Node, Scalar, Seq
 from brainhost.plot.written import Written

@@ -19,8 +19,9 @@ from brainhost.behaviours.nodes.leaves import Errand, Waiting
 from brainhost.behaviours.roots import ORDERED, PINNED
 from brainhost.behaviours.scene import Scene, Target
 from brainhost.behaviours.think import Mind
-from brainhost.library.behaviours import Behaviour, Utility
+from brainhost.library.behaviours import Behaviour
 from brainhost.library.checked import Brain
+from brainhost.library.choosers import Utility
 
 
 class Table(NamedTuple):

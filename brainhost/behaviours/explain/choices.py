@@ -7,7 +7,7 @@ from brainhost.behaviours.bars import DUE_WITHIN
 from brainhost.behaviours.explain.pairs import Pair, Scoring
 from brainhost.behaviours.scene import Scene
 from brainhost.compiler.plan import Option
-from brainhost.library.behaviours import Utility
+from brainhost.library.choosers import Utility
 
 
 @dataclass(frozen=True)

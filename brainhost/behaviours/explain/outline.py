@@ -20,7 +20,8 @@ from brainhost.behaviours.think import Mind, Think
 from brainhost.expressions import memory
 from brainhost.expressions.values import Field
 from brainhost.kernel.storage import FieldStore
-from brainhost.library.behaviours import Behaviour, Facts, Planner
+from brainhost.library.behaviours import Behaviour
+from brainhost.library.choosers import Facts, Planner
 from brainhost.library.reach import why_blocked
 from brainhost.world.world import World
 

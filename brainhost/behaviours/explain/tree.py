@@ -7,7 +7,8 @@ from brainhost.behaviours.nodes.active import DONE, Active, AnyActive
 from brainhost.behaviours.nodes.states import InState
 from brainhost.behaviours.scene import Scene
 from brainhost.behaviours.think import Mind
-from brainhost.library.behaviours import Behaviour, Chooser, Loop
+from brainhost.library.behaviours import Behaviour, Loop
+from brainhost.library.choosers import Chooser
 
 _IDLE_DEPTH = 2  # how far it goes into a branch that does not run
 

@@ -12,7 +12,8 @@ from brainhost.behaviours.think import Think
 from brainhost.behaviours.watches import Seat
 from brainhost.kernel.machine import Noter
 from brainhost.kernel.rows import DONE, FAILED, STARTED
-from brainhost.library.behaviours import Behaviour, Utility
+from brainhost.library.behaviours import Behaviour
+from brainhost.library.choosers import Utility
 
 __all__ = ["DONE", "FAILED"]
 RUNNING = STARTED

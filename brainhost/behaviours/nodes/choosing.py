@@ -7,7 +7,7 @@ from brainhost.behaviours.think import Think
 from brainhost.behaviours.watches import Seat
 from brainhost.compiler.plan import Option
 from brainhost.kernel.rows import DROPPED, STOPPED
-from brainhost.library.behaviours import Utility
+from brainhost.library.choosers import Utility
 
 
 class Choosing(Parent[Utility], of=Utility):

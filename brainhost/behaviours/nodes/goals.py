@@ -7,7 +7,7 @@ from brainhost.behaviours.planning import Busy, Problem
 from brainhost.behaviours.scene import NO_TARGET, Scene, Target
 from brainhost.behaviours.think import Think
 from brainhost.kernel.rows import DROPPED, STOPPED
-from brainhost.library.behaviours import Action, Planner
+from brainhost.library.choosers import Action, Planner
 
 NO_GOAL = -1
 

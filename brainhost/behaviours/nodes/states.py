@@ -13,7 +13,7 @@ from brainhost.behaviours.nodes.active import (
 from brainhost.behaviours.scene import NO_TARGET, Scene, Target
 from brainhost.behaviours.think import Think
 from brainhost.kernel.rows import STOPPED
-from brainhost.library.behaviours import Machine, State, Transition
+from brainhost.library.choosers import Machine, State, Transition
 
 _RESULTS = {"done": DONE, "failed": FAILED}
 

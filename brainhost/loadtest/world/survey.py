@@ -10,8 +10,8 @@ from brainhost.expressions.lattices import Plane, Space
 from brainhost.expressions.memory import Memory
 from brainhost.expressions.terms import Term
 from brainhost.expressions.values import Field
-from brainhost.library.behaviours import Utility
 from brainhost.library.checked import Brain, Library
+from brainhost.library.choosers import Utility
 from brainhost.loadtest.world.blueprint import USUAL_REACH, Blueprint, FieldPlan, KindPlan, RelationPlan
 from brainhost.loadtest.world.sites import Site, sites_of
 from brainhost.loadtest.world.spans import DISTANCE, Quantity, Spans

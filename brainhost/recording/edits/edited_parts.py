@@ -5,8 +5,9 @@ from collections.abc import Callable, Collection, Hashable, Iterator
 from typing import NamedTuple
 
 from brainhost.expressions import terms
-from brainhost.library.behaviours import Behaviour, Machine, Planner, Utility
+from brainhost.library.behaviours import Behaviour
 from brainhost.library.checked import Brain
+from brainhost.library.choosers import Machine, Planner, Utility
 from brainhost.library.definitions import Consideration, Decision, Points
 
 _PARTS_NAMED = 3
