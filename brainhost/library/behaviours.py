@@ -1,4 +1,4 @@
-"""The nodes of a checked brain, but for those in `choosers`. They are shared by all agents, and hold no state."""
+"""The nodes of a checked brain, less the choosers. They are shared by all agents, and hold no state."""
 
 from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass, field
