@@ -8,6 +8,7 @@ import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from brainhost.bundle.layout import BRAINS, LICENCES, NAME, PLUGINS, PROGRAM, RUNTIME, BundleError, Manifest
 from brainhost.library.files import find_files
@@ -31,7 +32,7 @@ def build(contents: Contents, work: Path) -> tuple[Path, list[str]]:
     bundle = work / "dist" / NAME
     if sys.platform == "linux":
         _strip(bundle / RUNTIME)
-    (bundle / LICENCES).write_text(str(findings["licences"]), encoding="utf-8")
+    (bundle / LICENCES).write_text(findings["licences"], encoding="utf-8")
 
     root = contents.library if contents.library.is_dir() else contents.library.parent
     _copy(find_files(contents.library, contents.limits), root, bundle / BRAINS)
@@ -66,14 +67,14 @@ def _run(command: Sequence[str | Path], folder: Path) -> tuple[bool, str]:
     return result.returncode == 0, result.stdout.strip()
 
 
-def _freeze(work: Path, plugins: list[Path], imported: Sequence[str]) -> dict[str, list[str]]:
+def _freeze(work: Path, plugins: list[Path], imported: Sequence[str]) -> dict[str, Any]:
     arguments = str(work), list(map(str, plugins)), list(imported)
     spec = work / "bundle.spec"
     spec.write_text(f"from brainhost.bundle.freezing import freeze\nfreeze{arguments!r}\n", encoding="utf-8")
     has_worked, output = _run([sys.executable, "-m", "PyInstaller", "--log-level=ERROR", spec], work)
     if not has_worked:
         raise BundleError(f"PyInstaller failed:\n{output}")
-    findings: dict[str, list[str]] = json.loads((work / "findings.json").read_bytes())
+    findings: dict[str, Any] = json.loads((work / "findings.json").read_bytes())
     return findings
 
 

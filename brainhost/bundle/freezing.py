@@ -9,23 +9,10 @@ from PyInstaller.building.build_main import Analysis
 from PyInstaller.utils.hooks import copy_metadata
 
 import brainhost
-from brainhost.bundle import licences
+from brainhost.bundle import left_out, licences
 from brainhost.bundle.layout import NAME, RUNTIME
 from brainhost.library.plugins import is_neighbour
 
-# The commands and flags that a bundle lacks, spare back ends, and the developer's own tools.
-_LEFT_OUT = [
-    *("brainhost.cli.app", "brainhost.host.metrics", "brainhost.host.metrics_server", "brainhost.inspector"),
-    *("brainhost.recording.playback", "typer.rich_utils", "zmq.backend.cffi", "zstandard.backend_cffi"),
-    *("IPython", "hypothesis", "mypy", "pytest"),
-]
-# The host's packages can reach these, and never do for it. A plugin might.
-_UNUSED = [
-    *("_bz2", "_curses", "_hashlib", "_lzma", "_sqlite3", "_ssl", "_uuid", "doctest", "multiprocessing"),
-    *("pdb", "pydoc", "pyexpat", "readline", "tkinter", "unittest", "xml", "xmlrpc"),
-    *("numpy.f2py", "numpy.fft", "numpy.polynomial", "numpy.random", "numpy.testing"),
-    *("cffi", "gevent", "paramiko", "pexpect", "pydantic.v1", "pygments", "rich", "setuptools", "tornado"),
-]
 # Every Linux that runs games has these, and they must match its other libraries.
 _SYSTEMS_OWN = re.compile(r"lib(stdc\+\+|gcc_s|z)\.so\.\d+")
 _SCRIPT = """\
@@ -55,7 +42,7 @@ def freeze(folder: str, plugins: list[str], imported: list[str]) -> None:
         pathex=[str(Path(file).parent) for file in (*brainhost.__path__, *plugins)],
         hiddenimports=["_cffi_backend", *imported],
         datas=copy_metadata("brainhost"),
-        excludes=[*_LEFT_OUT, *([] if plugins else _UNUSED)],
+        excludes=[*left_out.ALWAYS, *([] if plugins else left_out.WITHOUT_PLUGINS)],
     )
     # A plugin's own modules stay files beside it, so that they find their data by `__file__`.
     neighbours = {

@@ -8,39 +8,29 @@ import subprocess
 import sys
 from contextlib import contextmanager
 from pathlib import Path
+from unittest.mock import ANY
 
 import psutil
 import pytest
 
 from brainhost import Client
-from brainhost.bundle import building
-from brainhost.bundle.layout import MANIFEST, PROGRAM, Manifest
-from tests.bundles import VILLAGE, make_bundle, village_bundle
+from brainhost.bundle import building, left_out
+from brainhost.bundle.layout import MANIFEST, NAME, PROGRAM, RUNTIME, Manifest
+from tests.bundles import HAS_PLUGIN, VILLAGE, village_bundle, write
 from tests.commands import brainhost
 from tests.host.conftest import LIBRARY
-from tests.hosting import wait_until
+from tests.hosting import BRAINHOST, wait_until
 
 WITHOUT_PYTHON = {"PATH": "", "SYSTEMROOT": os.environ.get("SYSTEMROOT", "")}
 
-PLUGIN = """\
-import pickle
-from pathlib import Path
-
-import brainhost
-
-MODEL = pickle.loads((Path(__file__).parent / "../models/model.pickle").read_bytes())
-
-@brainhost.input(range=(0, 100))
-def appetite(agent):
-    from scales.spoons import SPOON
-    return agent.hunger * float(next(iter(MODEL.values()))) * SPOON
+# What the program in a bundle does, in a Python that cannot import what such a bundle lacks.
+UNFROZEN = """\
+import sys
+sys.executable = sys.argv.pop(1)
+sys.modules.update(dict.fromkeys(sys.argv.pop(1).split()))
+from brainhost.cli.bundled import main
+main()
 """
-SPOONS = """\
-from pathlib import Path
-SPOON = float(Path(__file__).with_name("spoon.txt").read_text())
-"""
-# SortedDict({"rate": 4}), of a package that nothing imports by name.
-MODEL = b"csortedcontainers\nSortedDict\n((dVrate\nI4\nstR."
 
 
 @pytest.fixture
@@ -56,19 +46,14 @@ def in_new_folder(tmp_path, monkeypatch):
 
 @pytest.fixture
 def quickly(monkeypatch):
-    """In place of PyInstaller's half minute, for the tests of where a bundle goes."""
+    """In place of PyInstaller's half minute, for the tests of all that comes after it."""
 
-    def build(contents, work):
-        write({work / name: "new" for name in (PROGRAM, MANIFEST, "brains/new.yaml")})
-        return work, []
+    def freeze(work, plugins, imported):
+        write({PROGRAM: "new", f"{RUNTIME}/python": "new"}, work / "dist" / NAME)
+        return {"licences": "new", "neighbours": [], "unlicensed": []}
 
-    monkeypatch.setattr(building, "build", build)
-
-
-def write(files):
-    for name, text in files.items():
-        Path(name).parent.mkdir(parents=True, exist_ok=True)
-        Path(name).write_text(text, encoding="utf-8")
+    monkeypatch.setattr(building, "_freeze", freeze)
+    monkeypatch.setattr(building, "try_out", lambda bundle, has_plugins: None)
 
 
 def texts_in(folder):
@@ -82,9 +67,9 @@ def run(bundle, *arguments):
 
 
 @contextmanager
-def serving(bundle, *arguments):
-    command = [bundle / PROGRAM, *arguments, "--bind", "tcp://127.0.0.1:*"]
-    with subprocess.Popen(command, env=WITHOUT_PYTHON, stdout=subprocess.PIPE, text=True) as host:
+def serving(command, environment=WITHOUT_PYTHON):
+    command = [*command, "--bind", "tcp://127.0.0.1:*"]
+    with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as host:
         try:
             yield host, re.fullmatch(r"listening on (tcp://127\.0\.0\.1:\d+)\n", host.stdout.readline())[1]
         finally:
@@ -100,7 +85,7 @@ def choice_of(client, hunger):
 def test_it_serves_its_own_library_with_no_python_and_ends_with_the_game(bundle):
     with (
         subprocess.Popen([sys.executable, "-c", "input()"], stdin=subprocess.PIPE) as game,
-        serving(bundle, "--exit-with", str(game.pid), "--record", "played") as (host, endpoint),
+        serving([bundle / PROGRAM, "--exit-with", str(game.pid), "--record", "played"]) as (host, endpoint),
         Client(endpoint) as client,
     ):
         client.set_entity("villager", 1, position=[0, 0])
@@ -110,11 +95,14 @@ def test_it_serves_its_own_library_with_no_python_and_ends_with_the_game(bundle)
         assert host.wait(20) == 0
     assert any("python" in file.name for file in loaded)
     assert [file for file in loaded if "python" in file.name and bundle.resolve() not in file.parents] == []
-    assert "plays as recorded" in brainhost("replay", *Path("played").iterdir()).output
+    plugins = [f"--plugin={bundle / name}" for name in Manifest.read(bundle).plugins]
+    replay = [*BRAINHOST, "replay", *Path("played").iterdir(), *plugins]
+    assert "plays as recorded" in subprocess.check_output(replay, text=True, timeout=60)
 
 
 def test_it_takes_the_engines_command_lines_and_picks_up_saves(bundle):
-    with serving(bundle, "serve", "brains", "--threads", "2") as (_, endpoint), Client(endpoint) as client:
+    command = [bundle / PROGRAM, "serve", "brains", "--threads", "2"]
+    with serving(command) as (_, endpoint), Client(endpoint) as client:
         assert choice_of(client, 90) == "eat"
         write({"brains/npc.yaml": LIBRARY.replace("0.5", "5")})
         wait_until(lambda: choice_of(client, 90) == "work")
@@ -142,41 +130,42 @@ def test_it_has_the_flags_of_serve_but_for_web_pages_and_plugins(bundle):
 
 
 def test_it_holds_the_brains_and_every_licence_and_no_tools(bundle):
-    assert texts_in(bundle / "brains") == {"village.yaml": VILLAGE.read_text(encoding="utf-8")}
+    brains = texts_in(bundle / "brains")
+    assert brains.pop("village.yaml") == VILLAGE.read_text(encoding="utf-8")
+    assert list(brains) == ["deep/npc.yaml"] * HAS_PLUGIN
     assert [*bundle.rglob("direct_url.json")] == []
     text = (bundle / "LICENCES.txt").read_text(encoding="utf-8")
     named = {name.lower() for name in re.findall(r"^={79}\n(\S+) [\d.]+\n={79}$", text, re.MULTILINE)}
     assert {"python", "brainhost", "cffi", "msgpack", "numpy", "psutil", "pyinstaller", "pyzmq"} <= named
-    assert not named & {"aiohttp", "mypy", "pytest", "rich", "scipy", "setuptools"}
+    assert not named & {"aiohttp", "mypy", "pytest", "scipy"}
+    assert HAS_PLUGIN or not named & {"rich", "setuptools"}
     assert "PYTHON SOFTWARE FOUNDATION LICENSE" in text and "Mozilla Public License" in text
 
 
-def test_plugins_go_along_with_what_they_import_and_read(tmp_path):
-    write(
-        {
-            "ai/brains/deep/npc.yaml": LIBRARY.replace("input: hunger", "input: appetite"),
-            "ai/brains/npc.test.yaml": "not for players",
-            "ai/code/my plugin.py": PLUGIN,
-            "ai/code/secret.py": "not for players",
-            "ai/code/__init__.py": "",
-            "ai/code/scales/spoons.py": SPOONS,
-            "ai/code/scales/spoon.txt": "2",
-            "ai/models/model.pickle": "",
-        }
-    )
-    Path("ai/models/model.pickle").write_bytes(MODEL)  # without Windows's line ends
-    included = ["--include", "ai/models", "--include", "ai/code/scales/spoon.txt"]
-    make_bundle("ai/brains", "--out", "made", "--plugin", "ai/code/my plugin.py", *included)
-    shutil.rmtree("ai")
-    bundle = Path("made").rename(tmp_path / "moved")
-    with serving(bundle) as (_, endpoint), Client(endpoint) as client:
+def test_plugins_go_along_with_what_they_import_and_read(bundle):
+    with serving([bundle / PROGRAM]) as (_, endpoint), Client(endpoint) as client:
         assert [choice_of(client, 1), choice_of(client, 10)] == ["work", "eat"]
-    assert [*bundle.rglob("secret*"), *bundle.rglob("*.test.yaml")] == []
+    assert [*bundle.rglob("secret*")] == []
     assert "\nsortedcontainers " in (bundle / "LICENCES.txt").read_text(encoding="utf-8")
 
-    (bundle / Manifest.read(bundle).plugins[0]).parent.with_name("models").rename("forgotten")
+    copy = shutil.copytree(bundle, Path("copy").absolute(), symlinks=True, copy_function=os.link)
+    shutil.rmtree((copy / Manifest.read(copy).plugins[0]).parent.with_name("models"))
     with pytest.raises(building.BundleError, match=r"(?s)--include it.*FileNotFoundError"):
-        building.try_out(bundle, has_plugins=True)
+        building.try_out(copy, has_plugins=True)
+
+
+@pytest.mark.usefixtures("quickly")
+def test_without_plugins_it_needs_none_of_the_modules_that_are_then_left_out():
+    assert brainhost("bundle", "brains/npc.yaml", "--out", "out").status == 0
+    lacking = " ".join([*left_out.ALWAYS, *left_out.WITHOUT_PLUGINS])
+    program = [sys.executable, "-c", UNFROZEN, Path("out", PROGRAM), lacking]
+    with serving([*program, "--record", "played"], None) as (_, endpoint), Client(endpoint) as client:
+        assert choice_of(client, 90) == "eat"
+        write({"out/brains/npc.yaml": LIBRARY.replace("weight", "wieght")})
+        (notice,) = wait_until(lambda: client.step(0).notices)
+        assert "did you mean 'weight'" in notice.message and any(Path("played").iterdir())
+    result = subprocess.run([*program, "check", "--help"], capture_output=True, text=True, timeout=60)
+    assert result.returncode == 0 and "--max-nesting" in result.stdout
 
 
 @pytest.mark.usefixtures("quickly")
@@ -184,8 +173,9 @@ def test_an_earlier_bundle_is_replaced_and_what_lies_beside_it_stays():
     old = dict.fromkeys([MANIFEST, "runtime/old.so", "brains/old.yaml", "brainhost", "brainhost.exe"], "old")
     write({f"out/{name}": text for name, text in (old | {"brains.meta": "Unity's"}).items()})
     assert brainhost("bundle", "brains", "--out", "out").status == 0
-    new = dict.fromkeys([PROGRAM, MANIFEST, "brains/new.yaml"], "new")
-    assert texts_in("out") == new | {"brains.meta": "Unity's"}
+    assert Manifest.read(Path("out")).library == "brains"
+    new = dict.fromkeys([PROGRAM, "LICENCES.txt", "runtime/python"], "new") | {MANIFEST: ANY}
+    assert texts_in("out") == new | {"brains/npc.yaml": LIBRARY, "brains.meta": "Unity's"}
 
 
 @pytest.mark.usefixtures("quickly")

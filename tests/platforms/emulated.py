@@ -15,7 +15,7 @@ EVERYWHERE = [
     "tests/recording/test_replay.py::test_format_1_is_read_and_replayed_for_ever",
     "tests/platforms/test_any_platform.py",
 ]
-BUNDLES = ["tests/cli/test_bundle.py", "-k", "not plugins_go_along"]  # one bundle is slow enough there
+BUNDLES = ["tests/cli/test_bundle.py", "-k", "not plugins_go_along"]
 
 
 @pytest.mark.parametrize("target", [CLANG, WINDOWS], ids=str)
@@ -29,7 +29,8 @@ def test_the_loops_have_the_golden_hash(target, tmp_path):
     [(Arm64Python, EVERYWHERE), (WindowsPython, [*EVERYWHERE, *BUNDLES])],
     ids=["arm64", "windows"],
 )
-def test_the_host_on_that_platforms_own_python(python, tests, tmp_path):
+def test_the_host_on_that_platforms_own_python(python, tests, tmp_path, monkeypatch):
+    monkeypatch.setenv("BRAINHOST_PLAIN_BUNDLE", "1")  # one with a plugin takes too long under Wine
     output = python(tmp_path).run("-m", "pytest", "--tb=short", *tests, timeout=3600)
     print(output)
     assert re.search(r"= \d+ passed", output) and "skipped" not in output
