@@ -147,8 +147,7 @@ class Client:
     def tick(self, time: float) -> Changes:
         """Take what the host has answered, and send a snapshot unless one is in flight. Never blocks."""
         self._session.tick(self._advance_to(time))
-        if not self.connected:
-            self._trim_backlog()
+        self._trim_backlog()
         return self._session.hand_over()
 
     def step(self, time: float, *, timeout: float | None = 10) -> Changes:
@@ -158,7 +157,11 @@ class Client:
         the next call returns the changes that this one could not.
         """
         seconds = math.inf if timeout is None else values.as_finite(timeout, "timeout")
-        self._session.step(self._advance_to(time), seconds)
+        time = self._advance_to(time)
+        try:
+            self._session.step(time, seconds)
+        finally:
+            self._trim_backlog()
         return self._session.hand_over()
 
     def reset(self) -> None:
@@ -198,7 +201,7 @@ class Client:
     def _trim_backlog(self) -> None:
         # Fields merge, but these pile up, and a game may run for hours with no host.
         for name, backlog in (("orders", self._mirror.orders), ("events", self._mirror.events)):
-            if len(backlog) > _MOST_KEPT_OFFLINE:
+            if not self.connected and len(backlog) > _MOST_KEPT_OFFLINE:
                 backlog.keep_newest(_MOST_KEPT_OFFLINE)
                 self._mirror.warn_once(
                     "backlog", f"with no host, only the newest {_MOST_KEPT_OFFLINE:,} {name} are kept"

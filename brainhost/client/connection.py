@@ -13,19 +13,29 @@ from contextlib import suppress
 import zmq
 
 from brainhost.errors import bad_message
+from brainhost.wire.codec import DEFAULT_ENDPOINT
 
 _LARGEST_REPLY = 2**28
 _monitor_numbers = itertools.count()
+
+
+def dial(socket: zmq.SyncSocket, endpoint: str) -> None:
+    """It does not wait for the host, and nor will closing the socket. Raises ValueError."""
+    socket.setsockopt(zmq.LINGER, 0)
+    socket.setsockopt(zmq.IPV6, "[" in endpoint)
+    try:
+        socket.connect(endpoint)
+    except zmq.ZMQError as error:
+        cause = zmq.strerror(error.errno or 0)
+        raise ValueError(f"{endpoint!r} is not an endpoint such as {DEFAULT_ENDPOINT} ({cause})") from None
 
 
 class Connection:
     def __init__(self, context: zmq.SyncContext, endpoint: str) -> None:
         self.awaited: deque[str] = deque()  # The types of the unanswered requests: replies come in order.
         self._socket = context.socket(zmq.DEALER)
-        self._socket.setsockopt(zmq.LINGER, 0)
         self._socket.setsockopt(zmq.SNDHWM, 0)  # So that send never blocks; `Client` bounds what it sends.
         self._socket.setsockopt(zmq.MAXMSGSIZE, _LARGEST_REPLY)
-        self._socket.setsockopt(zmq.IPV6, "[" in endpoint)
         # Keepalive finds a host whose machine is gone. Heartbeats would also drop one that is only paused.
         self._socket.setsockopt(zmq.TCP_KEEPALIVE, 1)
         self._socket.setsockopt(zmq.TCP_KEEPALIVE_IDLE, 10)
@@ -37,13 +47,10 @@ class Connection:
         self._poller.register(self._socket, zmq.POLLIN)
         self._poller.register(self._monitor, zmq.POLLIN)
         try:
-            self._socket.connect(endpoint)
-        except zmq.ZMQError as error:
+            dial(self._socket, endpoint)
+        except ValueError:
             self.close()
-            cause = zmq.strerror(error.errno or 0)
-            raise ValueError(
-                f"{endpoint!r} is not an endpoint such as tcp://127.0.0.1:5570 ({cause})"
-            ) from None
+            raise
 
     @property
     def lost(self) -> bool:

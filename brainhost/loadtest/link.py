@@ -6,6 +6,7 @@ from typing import Any
 
 import zmq
 
+from brainhost.client.connection import dial
 from brainhost.errors import RequestError
 from brainhost.wire.codec import PROTOCOL, pack, unpack
 
@@ -37,18 +38,13 @@ class Link:
         self.sent_at = 0.0
         self.is_waiting = False
         self._most_bytes = math.inf
-        self.socket.setsockopt(zmq.LINGER, 0)
-        self.socket.setsockopt(zmq.IPV6, "[" in endpoint)
         # So it is writable only while connected, and a lost connection stays lost until the next check.
         self.socket.setsockopt(zmq.IMMEDIATE, 1)
         self.socket.setsockopt(zmq.RECONNECT_IVL, round(2500 * CHECK_SECONDS))
         try:
-            self.socket.connect(endpoint)
-        except zmq.ZMQError as error:
-            cause = zmq.strerror(error.errno or 0)
-            raise HostTrouble(
-                f"{endpoint!r} is not an endpoint such as tcp://127.0.0.1:5570 ({cause})"
-            ) from None
+            dial(self.socket, endpoint)
+        except ValueError as error:
+            raise HostTrouble(str(error)) from None
 
     def hello(self, seed: int, token: str | None) -> Message:
         if not self.socket.poll(math.ceil(self.timeout * 1000), zmq.POLLOUT):

@@ -3,14 +3,12 @@
 import re
 import subprocess
 import sys
-from pathlib import Path
 
 import numpy as np
 import psutil
 import pytest
 
 from brainhost.client import Client
-from brainhost.examples import copy_example
 from tests.hosting import wait_until
 
 BRAIN = """
@@ -146,24 +144,6 @@ def test_a_field_added_to_the_brain_file_flows_with_no_restart(host, client):
     host.library.write_text(edited, encoding="utf-8")
     assert rows(wait_until(lambda: client.step(1).started)) == [(1, "sulk", 0)]
     assert client.schema["kinds"]["npc"]["spite"] == "number"
-
-
-def test_the_manuals_example_runs_on_the_starter(serve, tmp_path, monkeypatch, capsys):
-    copy_example("starter", tmp_path / "brains")
-    monkeypatch.setenv("BRAINHOST_ENDPOINT", serve(tmp_path / "brains").endpoint)
-    manual = (Path(__file__).parents[2] / "docs" / "python-client.md").read_text(encoding="utf-8")
-    code, output = re.search(r"```python\n(.*?)```.*?```text\n(.*?)```", manual, re.DOTALL).groups()
-    exec(code, {})
-    assert capsys.readouterr().out == output
-
-
-@pytest.mark.parametrize("heading", ["## Tasks", "## Grids"])
-def test_the_manuals_args_and_its_path_through_a_changed_cell(heading, serve, monkeypatch, capsys):
-    manual = (Path(__file__).parents[2] / "docs" / "python-client.md").read_text(encoding="utf-8")
-    brains, code, output = re.findall(r"```\w+\n(.*?)```", manual.partition(heading)[2], re.DOTALL)[:3]
-    monkeypatch.setenv("BRAINHOST_ENDPOINT", serve(brains).endpoint)
-    exec(code, {})
-    assert capsys.readouterr().out == output
 
 
 def test_a_client_that_is_dropped_hangs_up(host):

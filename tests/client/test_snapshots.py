@@ -159,9 +159,14 @@ def test_a_nan_keeps_the_last_good_value_with_one_notice(host, client):
     ]
 
 
-def test_events_do_not_pile_up_for_ever_without_a_host(host, client):
+@pytest.mark.parametrize("is_lockstep", [False, True])
+def test_events_do_not_pile_up_for_ever_without_a_host(host, client, caplog, is_lockstep):
     for number in range(10_005):
         client.send_event("noise", value=number)
+    if is_lockstep:
+        with pytest.raises(TimeoutError):
+            client.step(0, timeout=0)
+        assert [record.message.split(":")[0] for record in caplog.records] == ["backlog"]
     host.tick()
     events = host.welcome()["events"]
     assert [event["value"] for event in events] == list(range(5, 10_005))
