@@ -63,3 +63,9 @@ def test_a_search_has_a_dot_for_each_trial():
     dots = Parsed(page(figures_of(search.best, "", search), search.best, "")).all("circle")
     in_order = sorted(search.trials, key=lambda trial: trial.load.agents)
     assert [dot["class"] for dot in dots] == ["good" if trial.passes else "bad" for trial in in_order]
+
+
+def test_a_search_that_is_interrupted_in_its_first_trial_has_a_page():
+    search = find_limit(LOAD, lambda load: Trial(load, 1, as_columns(steady(0.001)), is_interrupted=True))
+    (trial,) = search.trials
+    assert "The search was interrupted" in Parsed(page(figures_of(trial, "", search), trial, "")).text

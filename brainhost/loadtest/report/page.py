@@ -54,10 +54,11 @@ def _tiles(parent: Element, figures: Figures) -> None:
 def _cards(parent: Element, figures: Figures, trial: Trial) -> None:
     budget, samples = 1000 * trial.load.budget, trial.samples
     due, latencies = ticks_of(samples, trial.load.period)
-    if search := figures["search"]:
+    trials = figures["search"]["trials"] if figures["search"] else []
+    if measured := [each for each in trials if each["p99_ms"]]:
         card = _card(parent, "The search, by agents in a game", "wide", line="p99", second="p50")
-        card.append(charts.by_agents([each for each in search["trials"] if each["p99_ms"]], budget))
-        _rows(card, [(counted(each["agents"], "agent"), wording.outcome(each)) for each in search["trials"]])
+        card.append(charts.by_agents(measured, budget))
+        _rows(card, [(counted(each["agents"], "agent"), wording.outcome(each)) for each in trials])
     card = _card(parent, "Latency of each tick, from when it was due", "wide", line="median", band="worst")
     card.append(charts.over_time(due, 1000 * latencies, budget))
     card = _card(parent, "Percentiles", line="latency", second="round trip")
