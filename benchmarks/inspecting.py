@@ -14,13 +14,11 @@ from typing import Any
 import aiohttp
 import numpy as np
 import psutil
-import zmq
-from workloads import HERE, make_world, snapshot_of, stir
+from workloads import HERE, joined, make_world, snapshot_of, stir
 
+from brainhost.cli.host_process import HostProcess
 from brainhost.cli.inspecting import url_in
 from brainhost.inspector.games import WATCHED_BYTES
-from brainhost.mock.host_process import HostProcess
-from brainhost.wire.codec import pack
 
 TICKS_IN_A_TURN = 150
 # What the page asks again and again, and the seconds that it leaves between two asks.
@@ -82,18 +80,12 @@ def browser_page(url: str, is_its_turn: Any, frames: Any) -> None:
 
 class Contender:
     def __init__(self, stack: ExitStack, flags: list[str], page: Any = None) -> None:
-        before = set(psutil.Process().children())
         host = stack.enter_context(HostProcess(HERE / "skirmish.yaml", *flags))
-        (self.process,) = set(psutil.Process().children()) - before
-        self.socket = stack.enter_context(zmq.Context.instance().socket(zmq.DEALER))
-        self.socket.linger, self.socket.rcvtimeo = 0, 60_000
-        self.socket.connect(host.endpoint)
-        self.socket.send(pack({"type": "hello", "protocol": 1, "packed": True}))
-        self.socket.recv()
+        self.process, self.socket = psutil.Process(host.pid), stack.enter_context(joined(host.endpoint))
         self.is_its_turn, self.frames = multiprocessing.Event(), multiprocessing.Value("i")
         self.most_memory, self.cpu_seconds = 0, 0.0
         if page:
-            stack.enter_context(_running(page, url_in(host.log), self.is_its_turn, self.frames))
+            stack.enter_context(_running(page, url_in(host.log_of_start), self.is_its_turn, self.frames))
 
     def play(self, requests: list[bytes], gap: float) -> tuple[list[float], list[bytes]]:
         seconds, replies = [], []

@@ -11,8 +11,9 @@ from typing import Any
 
 import numpy as np
 import zmq
-from workloads import HERE, make_world, serving, snapshot_of, stir
+from workloads import HERE, make_world, snapshot_of, stir
 
+from brainhost.cli.host_process import HostProcess
 from brainhost.wire.codec import pack, unpack
 
 SMALL = 100
@@ -77,9 +78,11 @@ def beside_a_large_game(agents: int, seconds: float) -> None:
     context = multiprocessing.get_context("spawn")
     is_ready, may_play, large_times = context.Event(), context.Event(), context.SimpleQueue()
     ticks, alone, beside, large = int(seconds * RATE / ROUNDS), [], [], []
-    with serving(LIBRARY) as (endpoint, _), serving(LIBRARY) as (empty_host, _):
-        small, lone = Player(endpoint, SMALL), Player(empty_host, SMALL)
-        other = context.Process(target=play_large, args=(endpoint, agents, is_ready, may_play, large_times))
+    with HostProcess(LIBRARY) as host, HostProcess(LIBRARY) as empty_host:
+        small, lone = Player(host.endpoint, SMALL), Player(empty_host.endpoint, SMALL)
+        other = context.Process(
+            target=play_large, args=(host.endpoint, agents, is_ready, may_play, large_times)
+        )
         other.start()
         try:
             for _ in range(ROUNDS):
@@ -106,8 +109,11 @@ def beside_a_large_game(agents: int, seconds: float) -> None:
 def in_a_crowd(seconds: float) -> None:
     print("\n| Agents in a game | Games, flat out | Ticks a second | Against one game |\n|--:|--:|--:|--:|")
     for agents, crowd in ((SMALL, 64), (2_000, 16), (10_000, 4)):
-        with serving(LIBRARY) as (endpoint, _), serving(LIBRARY) as (empty_host, _):
-            sides = [Player(empty_host, agents)], [Player(endpoint, agents) for _ in range(crowd)]
+        with HostProcess(LIBRARY) as host, HostProcess(LIBRARY) as empty_host:
+            sides = (
+                [Player(empty_host.endpoint, agents)],
+                [Player(host.endpoint, agents) for _ in range(crowd)],
+            )
             rates = [[ticks_a_second(side, seconds / 4 / ROUNDS) for side in sides] for _ in range(ROUNDS)]
         one, many = np.median(rates, axis=0)
         print(f"| {agents:,} | {crowd} | {many:,.0f} | {many / one:.2f}x |")

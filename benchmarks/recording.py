@@ -12,8 +12,9 @@ from typing import NamedTuple
 import numpy as np
 import psutil
 import zmq
-from workloads import HERE, KINDS, ask, joined, make_world, serving, snapshot_of, stir
+from workloads import HERE, KINDS, ask, joined, make_world, snapshot_of, stir
 
+from brainhost.cli.host_process import HostProcess
 from brainhost.recording.checking import check_replies
 from brainhost.recording.playback import Playback
 from brainhost.recording.reader import Recording
@@ -32,8 +33,10 @@ class Host(NamedTuple):
 
 @contextmanager
 def hosted(library: Path, *flags: str) -> Iterator[Host]:
-    with serving(library, *flags) as (endpoint, pid), joined(endpoint) as socket:
-        yield Host(socket, psutil.Process(pid))
+    with HostProcess(library, *flags) as host, joined(host.endpoint) as socket:
+        yield Host(socket, process := psutil.Process(host.pid))
+        process.terminate()  # a kill would lose the end of the recording
+        process.wait()
 
 
 def timed(socket: zmq.Socket[bytes], request: bytes) -> float:

@@ -32,8 +32,6 @@ WARM_UP = 5
 RATE = 60
 ONE_THREAD = ("--threads", "1")
 
-World = dict[str, Records]
-
 
 class Race(NamedTuple):
     """Median milliseconds."""

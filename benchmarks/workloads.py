@@ -6,7 +6,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +14,7 @@ import numpy as np
 import zmq
 from numpy.typing import NDArray
 
+from brainhost.cli.host_process import HostProcess
 from brainhost.wire.codec import pack, unpack
 
 os.environ.pop("BRAINHOST_TOKEN", None)  # the benchmarks' hellos send none
@@ -86,22 +87,6 @@ def snapshot_of(world: dict[str, Records], tick: int) -> bytes:
 
 
 @contextmanager
-def _listening(*arguments: str) -> Iterator[tuple[str, int]]:
-    """A Python program's endpoint, and its process id."""
-    command = [sys.executable, *arguments]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as process:
-        try:
-            assert process.stdout
-            yield process.stdout.readline().split()[-1], process.pid
-        finally:
-            process.terminate()  # which lets a host finish its recordings
-
-
-def serving(library: Path, *flags: str) -> AbstractContextManager[tuple[str, int]]:
-    return _listening("-m", "brainhost", "serve", str(library), "--bind", "tcp://127.0.0.1:*", *flags)
-
-
-@contextmanager
 def _socket_to(endpoint: str) -> Iterator[zmq.Socket[bytes]]:
     with zmq.Context() as context, context.socket(zmq.DEALER) as socket:
         socket.linger, socket.rcvtimeo = 0, 60_000
@@ -118,14 +103,18 @@ def joined(endpoint: str) -> Iterator[zmq.Socket[bytes]]:
 
 @contextmanager
 def connected(library: Path, *flags: str) -> Iterator[zmq.Socket[bytes]]:
-    with serving(library, *flags) as (endpoint, _), joined(endpoint) as socket:
+    with HostProcess(library, *flags) as host, joined(host.endpoint) as socket:
         yield socket
 
 
 @contextmanager
 def echoing() -> Iterator[zmq.Socket[bytes]]:
-    with _listening("-c", ECHO) as (endpoint, _), _socket_to(endpoint) as socket:
-        yield socket
+    with subprocess.Popen([sys.executable, "-c", ECHO], stdout=subprocess.PIPE, text=True) as echo:
+        try:
+            with _socket_to(echo.stdout.readline().strip()) as socket:
+                yield socket
+        finally:
+            echo.kill()
 
 
 @contextmanager

@@ -9,15 +9,14 @@ import argparse
 import json
 import subprocess
 import sys
-import tempfile
 import time
 from pathlib import Path
 
 import numpy as np
 import psutil
 
+from brainhost.cli.host_process import HostProcess
 from tests.csharp import toolchain
-from tests.hosting import Host
 
 LEAST_AGREEMENT = 0.995
 
@@ -43,7 +42,7 @@ def read_options():
 def others_cpu_seconds(host):
     """The processor time that has gone to anything but the host and this program's finished children."""
     machine, ours = psutil.cpu_times(), psutil.Process().cpu_times()
-    theirs = psutil.Process(host.process.pid).cpu_times()
+    theirs = psutil.Process(host.pid).cpu_times()
     used = ours.children_user + ours.children_system + theirs.user + theirs.system
     return machine.user + machine.system - used
 
@@ -56,16 +55,12 @@ def measure(launcher, options):
         command = [*launcher, mode, host.endpoint, *sizes]
         return json.loads(subprocess.check_output(command, env=toolchain.ENVIRONMENT))
 
-    with tempfile.TemporaryDirectory() as folder:
-        host = Host(options.brain, log_path=Path(folder) / "host.log")
-        try:
-            before, began = others_cpu_seconds(host), time.monotonic()
-            samples = play("compare")
-            samples["busy_cores"] = [max(others_cpu_seconds(host) - before, 0) / (time.monotonic() - began)]
-            psutil.Process(host.process.pid).suspend()
-            samples["frozen"] = play("unanswered")["frame"]
-        finally:
-            host.kill()
+    with HostProcess(options.brain) as host:
+        before, began = others_cpu_seconds(host), time.monotonic()
+        samples = play("compare")
+        samples["busy_cores"] = [max(others_cpu_seconds(host) - before, 0) / (time.monotonic() - began)]
+        psutil.Process(host.pid).suspend()
+        samples["frozen"] = play("unanswered")["frame"]
     samples["absent"] = play("unanswered")["frame"]
     return samples
 

@@ -20,8 +20,8 @@ import psutil
 ROOT = Path(__file__).resolve().parents[2]
 sys.path.insert(0, str(ROOT))
 
+from brainhost.cli.host_process import HostProcess  # noqa: E402
 from tests.godot.engine import NoGodotError, environment, find_godot, make_project  # noqa: E402
-from tests.hosting import Host  # noqa: E402
 
 LEAST_RATIOS = {"nodes": 20, "crowd": 100}
 # The host scores in 32 bits and GDScript in 64, so a near tie may fall either way.
@@ -29,7 +29,7 @@ LEAST_AGREEMENT = 0.995
 
 
 def cpu_seconds_of_others(host):
-    machine, own, hosts = psutil.cpu_times(), os.times(), psutil.Process(host.process.pid).cpu_times()
+    machine, own, hosts = psutil.cpu_times(), os.times(), psutil.Process(host.pid).cpu_times()
     return machine.user + machine.system - sum(own[:4]) - hosts.user - hosts.system
 
 
@@ -81,11 +81,8 @@ def main():
         project = Path(folder)
         print(make_project(godot, Path(__file__).parent / "project", project).splitlines()[0].split(" - ")[0])
         print(f"{options.shoppers} shoppers, 200 stalls, medians of {options.ticks} ticks")
-        host = Host(options.brain, log_path=project / "host.log")
-        try:
+        with HostProcess(options.brain) as host:
             held = [report(mode, measure(godot, project, host, mode, options)) for mode in LEAST_RATIOS]
-        finally:
-            host.kill()
     return 0 if all(held) else 1
 
 

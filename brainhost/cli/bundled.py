@@ -14,7 +14,7 @@ from brainhost.cli.check import check
 from brainhost.cli.serve import serve
 
 _OwnLibrary = Annotated[
-    Path | None, typer.Argument(metavar="[PATH]", help="Brain files to use in place of the bundle's own.")
+    Path | None, typer.Argument(metavar="PATH", help="Brain files to use in place of the bundle's own.")
 ]
 # A player's machine serves no web pages, and a bundle is smaller without the means.
 _LEFT_OUT = ("path", "plugins", "inspect", "metrics_port")

@@ -14,11 +14,12 @@ from rich.live import Live
 
 from brainhost.cli import inspecting
 from brainhost.cli.failure import Failure
+from brainhost.cli.host_process import HostEnded, HostProcess
+from brainhost.cli.options import one_of
 from brainhost.client import Changes, Client
 from brainhost.errors import RequestError
 from brainhost.examples import copy_example
 from brainhost.mock.engine import TICK_SECONDS, Engine
-from brainhost.mock.host_process import HostEnded, HostProcess
 from brainhost.mock.scenarios import SCENARIOS
 from brainhost.mock.tally import Tally
 from brainhost.mock.view.screen import Screen
@@ -28,7 +29,8 @@ _TICKS_WITHOUT_TERMINAL = 1200  # a day in the village, or a few fights
 
 def demo(
     name: Annotated[
-        str, typer.Argument(metavar="[NAME]", help=f"One of: {', '.join(SCENARIOS)}.")
+        str,
+        typer.Argument(metavar="NAME", callback=one_of(SCENARIOS), help=f"One of: {', '.join(SCENARIOS)}."),
     ] = "village",
     ticks: Annotated[
         int | None,
@@ -41,8 +43,6 @@ def demo(
     inspect: inspecting.Port = None,
 ) -> None:
     """Watch an example play, in the terminal or the inspector, and edit its brains while it does."""
-    if name not in SCENARIOS:
-        raise Failure(f"there is no demo named {name!r}; choose from {', '.join(SCENARIOS)}")
     try:
         # The copy outlives the demo, since it may hold an hour of somebody's edits.
         folder = Path(tempfile.mkdtemp(prefix="brainhost-"))
@@ -58,7 +58,7 @@ def demo(
             tally = Tally(engine)
             with suppress(KeyboardInterrupt):
                 if inspect is not None:
-                    _steer(_play(engine, tally, ticks), engine, inspecting.url_in(host.log))
+                    _steer(_play(engine, tally, ticks), engine, inspecting.url_in(host.log_of_start))
                 elif console.file.isatty() and console.is_terminal and not console.is_dumb_terminal:
                     _watch(_play(engine, tally, ticks), Screen(engine, name, brain_file), console)
                 else:

@@ -1,5 +1,7 @@
 """`brainhost init`: writes a library to start from."""
 
+import shlex
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -7,23 +9,23 @@ import typer
 
 from brainhost.cases.files import is_test_file
 from brainhost.cli.failure import Failure
+from brainhost.cli.options import one_of
 from brainhost.examples import example_files, example_names, write_new_files
 from brainhost.schema.file import schema_text
 
 # Hidden, or the library would read it as a brain file.
 SCHEMA_FILE = ".brainhost.schema.json"
 _SCHEMA_LINE = f"# yaml-language-server: $schema=./{SCHEMA_FILE}\n".encode()
+_EXAMPLES = example_names()
 
 
 def init(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where to write. It is made if need be.")],
     example: Annotated[
-        str, typer.Option(metavar="NAME", help=f"One of: {', '.join(example_names())}.")
+        str, typer.Option(metavar="NAME", callback=one_of(_EXAMPLES), help=f"One of: {', '.join(_EXAMPLES)}.")
     ] = "starter",
 ) -> None:
     """Write a commented starter library, and a schema for editors. It never overwrites a file."""
-    if example not in example_names():
-        raise Failure(f"there is no example named {example!r}; choose from {', '.join(example_names())}")
     try:
         if folder.exists() and not folder.is_dir():
             raise Failure(f"{folder} is a file, but a library needs a folder")
@@ -44,7 +46,9 @@ def init(
 
 
 def _quoted(path: Path) -> str:
-    return f'"{path}"' if " " in str(path) else str(path)
+    quoted = shlex.quote(str(path))
+    # Windows's shells take only double quotes, and no path there holds one.
+    return f'"{path}"' if sys.platform == "win32" and quoted != str(path) else quoted
 
 
 def _files_for(example: str, folder: Path) -> dict[str, bytes]:

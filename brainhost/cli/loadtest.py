@@ -1,6 +1,5 @@
 """`brainhost loadtest`. The work is in `loadtesting`, which the other commands need not import."""
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -9,28 +8,20 @@ import typer
 from brainhost.cli import library_limits, token
 from brainhost.cli.check import PluginFiles
 from brainhost.cli.failure import Failure
+from brainhost.cli.options import amount
 from brainhost.limits import Limits
 
 
-def _between(low: float, high: float) -> Callable[[float | None], float | None]:
-    def check(value: float | None) -> float | None:
-        if value is not None and not low <= value <= high:  # unlike click's own range, this refuses nan
-            raise typer.BadParameter(f"it must be from {low:,} to {high:,}")
-        return value
-
-    return check
-
-
-def _amount(metavar: str, low: float, high: float, text: str, panel: str = "Load") -> Any:
-    return typer.Option(metavar=metavar, callback=_between(low, high), help=text, rich_help_panel=panel)
+def _of_load(metavar: str, low: float, high: float, text: str) -> Any:
+    return amount(metavar, low, high, text, "Load")
 
 
 def loadtest(
     path: Annotated[
         Path | None,
         typer.Argument(
-            metavar="[PATH]",
-            help="A brain file, or a folder of them. Default: the current folder, or with --connect a guess.",
+            metavar="PATH",
+            help="A brain file, or a folder of them. Default: this folder; with --connect, a guess.",
         ),
     ] = None,
     connect: Annotated[
@@ -39,17 +30,17 @@ def loadtest(
     token_file: token.File = None,
     plugins: PluginFiles = None,
     timeout: Annotated[
-        float, _amount("SECONDS", 0.1, 3600, "Give up on a host that is silent this long.", "Options")
+        float, amount("SECONDS", 0.1, 3600, "Give up on a host that is silent this long.", "Options")
     ] = 10,
-    agents: Annotated[int, _amount("N", 1, 10_000_000, "Agents in each game.")] = 1000,
-    games: Annotated[int, _amount("N", 1, 4096, "Games at once, each on its own connection.")] = 1,
-    rate: Annotated[float, _amount("HZ", 0.1, 10_000, "Ticks a second in each game.")] = 30,
+    agents: Annotated[int, _of_load("N", 1, 10_000_000, "Agents in each game.")] = 1000,
+    games: Annotated[int, _of_load("N", 1, 4096, "Games at once, each on its own connection.")] = 1,
+    rate: Annotated[float, _of_load("HZ", 0.1, 10_000, "Ticks a second in each game.")] = 30,
     seconds: Annotated[
         float | None,
-        _amount("SECONDS", 0.1, 604_800, "How long to play. Default: 10, or 4 for each size in a search."),
+        _of_load("SECONDS", 0.1, 604_800, "How long to play. Default: 10, or 4 for each size in a search."),
     ] = None,
     churn: Annotated[
-        float, _amount("SHARE", 0, 100, "The share of the agents that is replaced each second.")
+        float, _of_load("SHARE", 0, 100, "The share of the agents that is replaced each second.")
     ] = 0.01,
     counts: Annotated[
         list[str] | None,
@@ -60,7 +51,9 @@ def loadtest(
             rich_help_panel="Load",
         ),
     ] = None,
-    seed: Annotated[int, _amount("N", 0, 2**32 - 1, "For another world of the same size.")] = 0,
+    seed: Annotated[
+        int, _of_load("N", 0, 2**32 - 1, "Another number gives another world of the same size.")
+    ] = 0,
     find_limit: Annotated[
         bool,
         typer.Option(
@@ -69,7 +62,7 @@ def loadtest(
     ] = False,
     max_p99: Annotated[
         float | None,
-        _amount("MS", 0.001, 3_600_000, "Exit with 1 if p99 is above this many milliseconds.", "Report"),
+        amount("MS", 0.001, 3_600_000, "Exit with 1 if p99 is above this many milliseconds.", "Report"),
     ] = None,
     as_json: Annotated[
         bool, typer.Option("--json", help="Print JSON in place of the table.", rich_help_panel="Report")
@@ -89,28 +82,32 @@ def loadtest(
     max_lattice_points: library_limits.LatticePoints = Limits.lattice_points,
 ) -> None:
     """Play a library in a made-up world of any size, and measure how the host keeps up."""
-    from brainhost.cli.loadtesting import Order, carry_out
+    from brainhost.cli import loadtesting
+    from brainhost.loadtest.load import MOST_TICKS, Load
 
+    seconds = seconds or (4 if find_limit else 10)
+    if games * rate * seconds > MOST_TICKS:
+        raise Failure(f"a test may have {MOST_TICKS:,} ticks in all; lower --seconds, --rate or --games")
     if token_file and connect is None:
         raise Failure("--token-file is for a running host, so it needs --connect")
-    carry_out(
-        Order(
-            path=path,
-            connect=connect,
-            token=token.read_token(token_file),
-            plugins=plugins or [],
-            limits=library_limits.limits_of(max_library_size, max_nesting, max_lattice_points),
-            timeout=timeout,
+    if plugins and connect is not None and path is None:
+        raise Failure("--plugin helps to read the library, so with --connect it needs the library's PATH")
+    report = loadtesting.Report(str(path or connect or Path.cwd().name), as_json, html)
+    limits = library_limits.limits_of(max_library_size, max_nesting, max_lattice_points)
+    secret = token.read_token(token_file)
+    with loadtesting.host_under_test(path, plugins or [], limits, connect, secret, timeout) as target:
+        load = Load(
+            endpoint=target.endpoint,
+            token=secret,
+            blueprint=target.blueprint,
             agents=agents,
+            given_counts=loadtesting.read_counts(counts or [], target.blueprint),
             games=games,
             rate=rate,
-            seconds=seconds or (4 if find_limit else 10),
+            seconds=seconds,
             churn=churn,
-            counts=counts or [],
             seed=seed,
-            find_limit=find_limit,
-            max_p99_ms=max_p99,
-            as_json=as_json,
-            html=html,
+            timeout=timeout,
+            max_p99=max_p99 and max_p99 / 1000,
         )
-    )
+        loadtesting.measure(load, target, report, is_search=find_limit)

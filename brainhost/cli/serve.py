@@ -6,7 +6,7 @@ import signal
 import sys
 from collections.abc import Callable
 from contextlib import ExitStack, closing
-from typing import Annotated, Any
+from typing import Annotated
 
 import psutil
 import typer
@@ -14,6 +14,7 @@ import typer
 from brainhost.cli import inspecting, library_limits, metrics, recording, token
 from brainhost.cli.check import LibraryPath, PluginFiles, counted, require_existing
 from brainhost.cli.failure import Failure
+from brainhost.cli.options import limit
 from brainhost.host.memory import share_one_heap
 from brainhost.host.router import CannotListen, Router, is_local
 from brainhost.host.server import Server
@@ -29,10 +30,6 @@ from brainhost.wire.codec import DEFAULT_ENDPOINT
 _SHORTEST_SAFE_TOKEN = 16
 
 log = logging.getLogger(__name__)
-
-
-def _limit(text: str, most: int = 2**30) -> Any:
-    return typer.Option(help=text, min=1, max=most, metavar="N", rich_help_panel="Limits")
 
 
 def _while_alive(pid: int | None) -> Callable[[], bool]:
@@ -91,21 +88,21 @@ def serve(
     inspect: inspecting.Port = None,
     record: recording.Folder = None,
     metrics_port: metrics.Port = None,
-    max_message_bytes: Annotated[int, _limit("Bytes in one message.")] = Limits.message_bytes,
-    max_message_values: Annotated[int, _limit("Plain values in one message.")] = Limits.message_values,
-    max_games: Annotated[int, _limit("Games at once.")] = Limits.games,
-    max_world_megabytes: Annotated[int, _limit("A game's fields and grids.")] = Limits.world_megabytes,
-    max_entities: Annotated[int, _limit("Entities in a game.")] = Limits.entities,
-    max_tables: Annotated[int, _limit("Tables in a snapshot.")] = Limits.tables,
-    max_kinds: Annotated[int, _limit("Kinds in a game.")] = Limits.kinds,
-    max_fields: Annotated[int, _limit("Names of fields and relations in a game.")] = Limits.fields,
-    max_tags: Annotated[int, _limit("Different tags in a game.")] = Limits.tags,
-    max_relation_pairs: Annotated[int, _limit("Pairs in a game's relations.")] = Limits.relation_pairs,
-    max_known_pairs: Annotated[int, _limit("Entities that agents know of.", MOST_KNOWN)] = Limits.known_pairs,
-    max_grid_cells: Annotated[int, _limit("Cells in a game's grids.", 2**28)] = Limits.grid_cells,
-    max_path_cells: Annotated[int, _limit("Cells that path searches visit in a tick.")] = Limits.path_cells,
-    max_events: Annotated[int, _limit("Events and orders in a snapshot.")] = Limits.events,
-    max_pairs: Annotated[int, _limit("Pairs looked at in a tick.", 2**62)] = Limits.pairs,
+    max_message_bytes: Annotated[int, limit("Bytes in one message.")] = Limits.message_bytes,
+    max_message_values: Annotated[int, limit("Plain values in one message.")] = Limits.message_values,
+    max_games: Annotated[int, limit("Games at once.")] = Limits.games,
+    max_world_megabytes: Annotated[int, limit("A game's fields and grids.")] = Limits.world_megabytes,
+    max_entities: Annotated[int, limit("Entities in a game.")] = Limits.entities,
+    max_tables: Annotated[int, limit("Tables in a snapshot.")] = Limits.tables,
+    max_kinds: Annotated[int, limit("Kinds in a game.")] = Limits.kinds,
+    max_fields: Annotated[int, limit("Names of fields and relations in a game.")] = Limits.fields,
+    max_tags: Annotated[int, limit("Different tags in a game.")] = Limits.tags,
+    max_relation_pairs: Annotated[int, limit("Pairs in a game's relations.")] = Limits.relation_pairs,
+    max_known_pairs: Annotated[int, limit("Entities that agents know of.", MOST_KNOWN)] = Limits.known_pairs,
+    max_grid_cells: Annotated[int, limit("Cells in a game's grids.", 2**28)] = Limits.grid_cells,
+    max_path_cells: Annotated[int, limit("Cells that path searches visit in a tick.")] = Limits.path_cells,
+    max_events: Annotated[int, limit("Events and orders in a snapshot.")] = Limits.events,
+    max_pairs: Annotated[int, limit("Pairs looked at in a tick.", 2**62)] = Limits.pairs,
     max_library_size: library_limits.Size = Limits.library_size,
     max_nesting: library_limits.Nesting = Limits.nesting,
     max_lattice_points: library_limits.LatticePoints = Limits.lattice_points,

@@ -12,6 +12,7 @@ from brainhost.loadtest.world.guessing import guess_blueprint
 
 
 class Target(NamedTuple):
+    endpoint: str
     name: str
     most_entities: int
     blueprint: Blueprint
@@ -32,7 +33,7 @@ def meet_host(endpoint: str, token: str | None, timeout: float, blueprint: Bluep
         raise refusal(error) from None
     finally:
         context.destroy(linger=0)
-    return Target(welcome["host"], welcome["limits"]["entities"], blueprint)
+    return Target(endpoint, welcome["host"], welcome["limits"]["entities"], blueprint)
 
 
 def _schema_of(blueprint: Blueprint) -> Message:

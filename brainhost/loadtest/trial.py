@@ -95,12 +95,24 @@ def _on_ctrl_c(handler: Callable[..., object] | signal.Handlers, *others: signal
 
 
 @contextmanager
+def _safe_path() -> Iterator[None]:
+    """Or a new Python would run a `signal.py` of the current folder in place of its own."""
+    earlier = os.environ.get("PYTHONSAFEPATH", "")  # empty counts as not set
+    os.environ["PYTHONSAFEPATH"] = "1"
+    try:
+        yield
+    finally:
+        os.environ["PYTHONSAFEPATH"] = earlier
+
+
+@contextmanager
 def _generator(load: Load, games: range) -> Iterator[Connection]:
     context = multiprocessing.get_context("spawn")
     ours: Any  # Windows has another class, with the same methods
     ours, theirs = context.Pipe()
     process = context.Process(target=generate, args=(load, games, theirs), daemon=True)
-    with theirs, _on_ctrl_c(signal.SIG_IGN):  # it inherits this, and so cannot be interrupted as it imports
+    # It inherits the handler, and so cannot be interrupted as it imports.
+    with theirs, _on_ctrl_c(signal.SIG_IGN), _safe_path():
         process.start()
     try:
         yield ours

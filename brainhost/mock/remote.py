@@ -14,7 +14,7 @@ from brainhost.mock.engine import TICK_SECONDS, Engine
 
 
 class Remote:
-    """Call `await_turn` before each of the engine's ticks."""
+    """Call `await_turn` between the engine's ticks."""
 
     def __init__(self, engine: Engine, inspector_url: str) -> None:
         self._engine, self._url = engine, f"{inspector_url}engine"

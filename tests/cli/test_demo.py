@@ -8,7 +8,8 @@ from pathlib import Path
 import psutil
 import pytest
 
-from tests.hosting import BRAINHOST, wait_until
+from tests.commands import brainhost
+from tests.hosting import BRAINHOST, has_ended, wait_until
 
 
 @pytest.fixture
@@ -33,13 +34,6 @@ def host_of(process):
     """The demo's host, once the mock engine is connected to it."""
     wait_until(psutil.Process(process.pid).net_connections)
     return psutil.Process(process.pid).children(recursive=True)[-1]
-
-
-def has_ended(process):
-    try:
-        return process.status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
 
 
 @pytest.mark.parametrize(
@@ -97,8 +91,7 @@ def test_a_host_that_dies_ends_the_demo_in_one_line(demo):
     assert "Traceback" not in errors
 
 
-def test_an_unknown_name_lists_the_demos(demo):
-    process = demo("[castle]")
-    _, errors = process.communicate(timeout=60)
-    assert process.returncode == 1
-    assert "'[castle]'; choose from village, skirmish, party, guard, boss" in errors
+def test_an_unknown_name_lists_the_demos(capsys):
+    assert brainhost("demo", "[castle]").status == 2
+    words = re.findall(r"[\w\[\]]+", capsys.readouterr().err)
+    assert {"[castle]", "village", "skirmish", "party", "guard", "boss"} <= set(words)

@@ -27,9 +27,15 @@ def test_the_starter_is_the_default_and_passes_its_tests(tmp_path):
 
 
 def test_the_command_that_init_suggests_names_the_plugin(tmp_path):
-    output = brainhost("init", tmp_path / "my brains", "--example", "learned").output
+    output = brainhost("init", tmp_path / "Zoë's $brains", "--example", "learned").output
     command = re.search("test it with: brainhost (.*)", output)[1]
     assert brainhost(*shlex.split(command)).output == "3 of 3 cases passed\n"
+
+
+def test_an_unknown_example_lists_the_examples(tmp_path, capsys):
+    assert brainhost("init", tmp_path / "new", "--example", "../village").status == 2
+    assert set(example_names()) <= set(re.findall(r"\w+", capsys.readouterr().err))
+    assert not (tmp_path / "new").exists()
 
 
 def test_a_schema_that_is_there_stays(tmp_path):
@@ -45,7 +51,6 @@ def test_a_schema_that_is_there_stays(tmp_path):
         (["."], "starter.yaml exists already"),
         (["starter.yaml"], "is a file"),
         (["starter.yaml/below"], "cannot write"),
-        (["new", "--example", "../village"], "skirmish, starter, village"),
     ],
 )
 def test_a_refusal_is_one_line_and_touches_nothing(tmp_path, arguments, message):

@@ -22,7 +22,7 @@ from tests.loadtest.conftest import SMALL, ScriptedHost
 BRIEFLY = ("--agents", 50, "--seconds", 0.2)
 PLUGIN = """
 import os, pathlib, brainhost
-print("loading")
+print("loading", end="")
 calls = []
 
 @brainhost.input(range=(0, 1))
@@ -46,7 +46,10 @@ def figures_in(result):
     return json.JSONDecoder().raw_decode(result.output)[0]
 
 
-def test_it_starts_a_host_with_the_plugin_prints_only_json_and_ends_the_host(small):
+def test_it_starts_a_host_with_the_plugin_prints_only_json_and_ends_the_host(small, monkeypatch):
+    (folder := small.with_name("game")).mkdir()
+    (folder / "signal.py").write_text("raise SystemExit('a file of the current folder was run')")
+    monkeypatch.chdir(folder)
     result = brainhost(*with_plugin(small, 10**6), *BRIEFLY, "--json", "--max-p99", 60_000)
     figures = json.loads(result.output)
     assert (result.status, figures["ended"], figures["notices"]) == (0, "finished", [])

@@ -32,7 +32,7 @@ class Guard(Scenario):
             unwatched=stage.random.uniform(0, 30, 7),
         )
         self.armories = stage.add("armory", ["armory"], position=[(34, 21)])
-        self.vaults = stage.add("vault", ["west vault", "east vault"], position=[(14, 20), (70, 22)])
+        stage.add("vault", ["west vault", "east vault"], position=[(14, 20), (70, 22)])
         self.gates = stage.add("gate", ["west gate", "east gate"], position=[(2, 3), (78, 42)])
         self.guards = stage.add(
             "guard", _GUARDS, mobile=True, position=stage["position"][self.posts[[0, 2, 3, 5]]]

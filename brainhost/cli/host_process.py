@@ -1,0 +1,71 @@
+"""A `brainhost serve` on a free loopback port, for a command that needs a host of its own."""
+
+import os
+import re
+import subprocess
+import sys
+import threading
+from collections import deque
+from pathlib import Path
+from typing import IO, Self
+
+_GREETING = re.compile(r"listening on (tcp://127\.0\.0\.1:\d+)$")  # a plugin may have begun the line
+
+
+class HostEnded(Exception):
+    """The host's process is gone. The message ends with the last line of its log."""
+
+
+class HostProcess:
+    def __init__(self, library: Path, *flags: str) -> None:
+        # Without -P, a `random.py` in the current folder would be run in place of Python's.
+        self._command = [sys.executable, "-P", "-m", "brainhost", "serve", str(library), *flags]
+        self._command += ["--bind", "tcp://127.0.0.1:*", "--exit-with", str(os.getpid())]
+        self.log_of_start = ""  # until it listened
+        self._last_line = deque(["its log is empty"], maxlen=1)
+
+    def __enter__(self) -> Self:
+        self._process = subprocess.Popen(
+            self._command,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            encoding="utf-8",
+            errors="replace",
+            start_new_session=True,  # Ctrl-C is for its owner, who may have a last question
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),  # the same, on Windows
+            env=os.environ | {"PYTHONIOENCODING": "utf-8"},
+        )
+        self.pid, output = self._process.pid, self._process.stdout
+        assert output is not None
+        try:
+            self.endpoint = self._await_greeting(output)
+        except BaseException:
+            output.close()
+            self.__exit__()
+            raise
+        self._reader = threading.Thread(target=self._drain, args=[output], daemon=True)
+        self._reader.start()
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._process.kill()  # It holds nothing that needs saving, and this also ends one that hangs.
+        self._process.wait()
+
+    def check(self) -> None:
+        if (status := self._process.poll()) is not None:
+            self._reader.join(1)  # no longer, since a process that a plugin started may hold the pipe
+            raise HostEnded(f"the host ended with status {status}: {self._last_line[0].strip()}")
+
+    def _await_greeting(self, output: IO[str]) -> str:
+        for line in filter(str.strip, output):
+            if greeting := _GREETING.search(line):
+                return greeting[1]
+            self.log_of_start += line
+            self._last_line.append(line)
+        raise HostEnded(f"the host did not start: {self._last_line[0].strip()}")
+
+    def _drain(self, output: IO[str]) -> None:
+        """A full pipe would block the host."""
+        with output:
+            self._last_line.extend(filter(str.strip, output))
