@@ -146,23 +146,36 @@ def test_a_crowd_is_counted(tmp_path):
     assert "agents   52 (2x), 53 (2x), 54 (2x), 55 (2x), 56 (2x) and 595 more" in output
 
 
-def test_the_edit_stands_in_for_the_last_library(tmp_path):
+def test_an_edit_that_was_saved_during_the_game_is_tried_on_the_ticks_before_it(tmp_path):
     later = BRAIN.replace("0.6", "0.2")
     with recorded_game(tmp_path / "r") as game:
         a_day(game)
         game.save(later)
         game.step(), game.step()
     output = report(game.file, library=later)
-    assert output.startswith("No choice changes in 2 ticks (21 to 22).")
-    assert "the 20 ticks before it stay as recorded" in output
-    assert "The first is at tick 21, agent 2: idle -> sleep." in report(game.file)
+    assert output.startswith("The edit changes 1 choice of 1 agent in 22 ticks (1 to 22).")
+    assert "The first is at tick 7, agent 2: sleep -> idle.\nThe game had 1 reload, and each tick" in output
+    assert "Since the last reload, at tick 21, the edit changes 0 choices." in output
+    assert causes_of("npc: sleep -> idle", output) == ["the weight of 'sleep', 0.6 -> 0.2"]
+    output = report(game.file)
+    assert "The first is at tick 21, agent 2: idle -> sleep." in output
+    assert "at tick 21, the edit changes 1 choice." in output
+
+
+def test_a_reload_wakes_the_agents_of_the_edit_too(tmp_path):
+    slow = BRAIN.replace("    decisions:", "    interval: 1000\n    decisions:")
+    with recorded_game(tmp_path / "r", slow) as game:
+        game.step({"npc": {1: {"tiredness": 0}}})
+        game.save(f"{slow}# a remark\n")
+        assert game.step({"npc": {1: {"tiredness": 90}}})["names"] == ["sleep"]
+    assert report(game.file, library=slow).startswith("No choice changes in 2 ticks (1 to 2).")
 
 
 def test_a_field_that_the_recording_lacks_is_warned_of(day):
     output = report(
         day, ("tiredness: [0, 100]", "tiredness: [0, 100], fear: number"), ("> 50", "> 50 + fear")
     )
-    assert re.match(r"warning: the library reads npc.fear, .* the recording lacks it", output)
+    assert re.match(r"warning: at tick 1, the library reads npc.fear, .* the recording lacks it", output)
 
 
 def test_a_kind_that_the_recording_lacks_is_warned_of(day):

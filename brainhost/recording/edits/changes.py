@@ -49,12 +49,13 @@ class Changes:
     def __init__(self, rehearsal: Rehearsal) -> None:
         self._rehearsal = rehearsal
         self.tallies: dict[Change, Tally] = {}  # in the order of their first times
-        self.ticks = self.skipped_ticks = self.unmatched_reports = 0
+        self.ticks = self.unmatched_reports = 0
         self.first_tick = self.last_tick = 0
+        self.reloads = self.reloaded_at = self.count_since_reload = 0  # the last two are of the last one
         self.agent_ticks = self.changed_agent_ticks = 0
         self.differs_in_details = False
         self.unfaithful_from: int | None = None  # the tick at which the recorded library plays otherwise
-        self.warnings: dict[str, str] = {}  # the codes, by message, of those that only the edit brings
+        self.warnings: dict[str, tuple[str, int]] = {}  # that only the edit brings: its code and first tick
         self._agents: Ids = NO_IDS  # whose runs differ now, sorted
         self._keys: Keys = np.zeros(0, np.uint64)  # how they do, sorted
         for tick in rehearsal.ticks():
@@ -67,16 +68,15 @@ class Changes:
         before, after = tick.replies
         if self.unfaithful_from is None and not have_same_runs(before, tick.recorded):
             self.unfaithful_from = before["tick"]
-        if not tick.is_edited and not self.ticks:
-            self.skipped_ticks += 1
-            return
+        if tick.reloads > self.reloads:
+            self.reloads, self.reloaded_at, self.count_since_reload = tick.reloads, before["tick"], 0
         self.first_tick, self.last_tick = self.first_tick if self.ticks else before["tick"], before["tick"]
         self.ticks += 1
         self.unmatched_reports += tick.unmatched_reports
         self.differs_in_details = self.differs_in_details or not have_same_runs(before, after)
         for notice in after.get("notices", ()):
             if notice["level"] == "warning" and notice not in before.get("notices", ()):
-                self.warnings[notice["message"]] = notice["code"]
+                self.warnings.setdefault(notice["message"], (notice["code"], before["tick"]))
         if tick.has_news and self.differs_in_details:
             self._find_changes(tick)
         games = self._rehearsal.before.game, self._rehearsal.after.game
@@ -88,6 +88,7 @@ class Changes:
         agents, before, after = _outermost_differences(rehearsal.before.runs.rows, rehearsal.after.runs.rows)
         keys = mixed(agents, before["key"], before["point"], after["key"], after["point"])
         new = np.flatnonzero(~places_in(self._keys, keys)[1])
+        self.count_since_reload += len(new)
         is_fresh = ~places_in(self._agents, agents)[1]
         self._agents, self._keys = agents, np.sort(keys)
         kinds, kind_names = probes.kinds_of(rehearsal.before.game, agents[new])

@@ -24,46 +24,33 @@ class Side(NamedTuple):
 
 class Tick(NamedTuple):
     number: int  # counted from 0, as a game's own ticks may repeat
+    reloads: int  # of the recorded game, until then
     recorded: Message
     replies: tuple[Message, Message]  # without the edit, and with it
-    is_edited: bool  # the edited library is in the place of the recorded one
     has_news: bool  # a run began or ended on either side
     unmatched_reports: int
 
 
-def last_library(playback: Playback) -> Files:
-    last = playback.recording.first_library
-    for entry, _ in playback.recording.entries():
-        last = entry if isinstance(entry, Files) else last
-    return last
-
-
 class Rehearsal:
-    """`edited` stands in wherever the text of `original` was live."""
-
-    def __init__(self, playback: Playback, original: Files, edited: Library) -> None:
-        self._playback, self._original, self._edited = playback, original, edited
+    def __init__(self, playback: Playback, edited: Library) -> None:
+        self._playback, self._edited = playback, edited
         self.labels, self.end = Labels(), End()
         self._recorded = LiveRuns(self.labels)
         self.before, self.after = (
-            Side(playback.new_session(library).game, LiveRuns(self.labels))
-            for library in self._libraries(playback.recording.first_library)
+            Side(playback.new_session(library).game, LiveRuns(self.labels)) for library in (None, edited)
         )
 
-    def _libraries(self, files: Files) -> tuple[Library, Library]:
-        recorded = self._playback.library(files)
-        return recorded, self._edited if files.texts == self._original.texts else recorded
-
     def ticks(self, before_choosing: Callable[[int, Side], None] | None = None) -> Iterator[Tick]:
-        number = 0
+        number = reloads = 0
         for entry, _ in self._playback.recording.entries():
             match entry:
                 case Files():
-                    for side, library in zip((self.before, self.after), self._libraries(entry), strict=True):
-                        side.game.reload(library)
+                    self.before.game.reload(self._playback.library(entry))
+                    self.after.game.reload(self._edited)  # a reload makes every agent think, on both sides
+                    reloads += 1
                 case Exchanged(request, reply) if (recorded := read_reply(reply))["type"] == "decisions":
                     try:
-                        yield self._play(number, request, recorded, before_choosing)
+                        yield self._play(number, reloads, request, recorded, before_choosing)
                     except RequestError as error:
                         why = printable(str(error))
                         raise RecordingError(f"tick {recorded['tick']} cannot be played: {why}") from None
@@ -72,7 +59,12 @@ class Rehearsal:
                     self.end = entry
 
     def _play(
-        self, number: int, request: bytes, recorded: Message, look: Callable[[int, Side], None] | None
+        self,
+        number: int,
+        reloads: int,
+        request: bytes,
+        recorded: Message,
+        look: Callable[[int, Side], None] | None,
     ) -> Tick:
         snapshot = read_request(request, self._playback.recording.start.limits)
         reported = {
@@ -87,5 +79,4 @@ class Rehearsal:
             replies.append(side.game.play({**snapshot, **reports}, look and partial(look, number, side)))
             has_news |= side.runs.follow(replies[-1])
         unmatched = sum(len(reported[key]) - len(reports[key]) for key in reported)
-        is_edited = self.after.game.library is self._edited
-        return Tick(number, recorded, (replies[0], replies[1]), is_edited, has_news, unmatched)
+        return Tick(number, reloads, recorded, (replies[0], replies[1]), has_news, unmatched)

@@ -8,7 +8,7 @@ from brainhost.library.checked import Library
 from brainhost.library.diagnostics import printable
 from brainhost.recording.edits.causes import find_causes
 from brainhost.recording.edits.changes import Change, Changes, Sample, Tally
-from brainhost.recording.edits.rehearsal import Rehearsal, last_library
+from brainhost.recording.edits.rehearsal import Rehearsal
 from brainhost.recording.edits.scores import Cause
 from brainhost.recording.format import End
 from brainhost.recording.playback import Playback
@@ -23,11 +23,10 @@ NO_REACTION = (
 
 
 def report_of_edit(playback: Playback, edited: Library) -> tuple[str, End]:
-    original = last_library(playback)
-    changes = Changes(rehearsal := Rehearsal(playback, original, edited))
+    changes = Changes(rehearsal := Rehearsal(playback, edited))
     ranked = sorted(changes.tallies.items(), key=lambda each: -each[1].agents.total())
     shown = dict(ranked[:CHANGES_SHOWN])
-    causes = find_causes(Rehearsal(playback, original, edited), shown) if shown else {}
+    causes = find_causes(Rehearsal(playback, edited), shown) if shown else {}
     lines = [*_warnings(changes, playback), *_summary(changes)]
     for change, tally in shown.items():
         lines += ["", *_section(change, tally, causes[change])]
@@ -48,11 +47,9 @@ def _counted(count: int, noun: str) -> str:
 
 
 def _warnings(changes: Changes, playback: Playback) -> Iterator[str]:
-    for message, code in changes.warnings.items():
-        is_lacking = code in ("missing_field", "missing_grid")
-        yield (
-            f"warning: {message}" + "; the recording lacks it, so the edit was judged without it" * is_lacking
-        )
+    for message, (code, tick) in changes.warnings.items():
+        lack = "; for as long as the recording lacks it, the edit is judged without it"
+        yield f"warning: at tick {tick}, {message}" + lack * (code in ("missing_field", "missing_grid"))
     for kind in changes.lacking_kinds:
         yield f"warning: the edit declares the kind '{kind}', of which the recording has no entity"
     if changes.unfaithful_from is not None:
@@ -65,7 +62,7 @@ def _warnings(changes: Changes, playback: Playback) -> Iterator[str]:
 
 def _summary(changes: Changes) -> Iterator[str]:
     if not changes.ticks:
-        yield "There is nothing to compare: the recording has no tick under its last library."
+        yield "There is nothing to compare: the recording has no tick."
         return
     span = f"{_counted(changes.ticks, 'tick')} ({changes.first_tick} to {changes.last_tick})"
     if not changes.tallies:
@@ -80,9 +77,14 @@ def _summary(changes: Changes) -> Iterator[str]:
         percentage = f"{share:.1%}" if share >= 0.001 else "under 0.1%"
         yield f"Agents would do something else {percentage} of the time."
         yield f"The first is at {_moment(change, tally.first)}."
-    if changes.skipped_ticks:
-        ticks = _counted(changes.skipped_ticks, "tick")
-        yield f"The edit stands in for the last recorded library, so the {ticks} before it stay as recorded."
+    if changes.reloads:
+        yield (
+            f"The game had {_counted(changes.reloads, 'reload')}, and each tick is compared with the library "
+            "that it ran on."
+        )
+    if changes.reloads and changes.tallies:
+        choices = _counted(changes.count_since_reload, "choice")
+        yield f"Since the last reload, at tick {changes.reloaded_at}, the edit changes {choices}."
 
 
 def _moment(change: Change, sample: Sample) -> str:
