@@ -65,6 +65,17 @@ def test_a_library_that_was_edited_since_is_copied_and_a_note_leads_to_the_files
     assert "change its 'library' to brains/npc.yaml.\n" in Path("tick-5-agent-1.test.yaml").read_text()
 
 
+def test_a_library_with_a_linked_file_is_named_by_its_own_folder(tmp_path):
+    kinds, rest = BRAIN.split("brains:")
+    Path("game/brains").mkdir(parents=True)
+    Path("game/brains/npc.yaml").write_text(f"brains:{rest}")
+    Path("kinds.yaml").write_text(kinds)
+    Path("game/brains/kinds.yaml").symlink_to(tmp_path / "kinds.yaml")
+    with recorded_game(tmp_path / "r", load("game/brains")) as game:
+        a_day(game)
+    assert case_of(game.file, "5:1")["library"] == "game/brains"
+
+
 def test_a_cooldown_from_before_the_history_is_given(day, short_history):
     steps = case_of(day, "14:1")["steps"]
     assert steps[0]["given"] == {1: {"cooldowns": {"eat": 4 - steps[0]["time"]}}}

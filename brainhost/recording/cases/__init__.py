@@ -34,7 +34,7 @@ class MadeCase(NamedTuple):
 
 
 def make_case(start: Checkpoint, since: Sequence[bytes | Library], agent: int, folder: Path) -> MadeCase:
-    """`since` has the requests and reloads after the checkpoint, and ends with the moment's snapshot.
+    """`since` has the accepted snapshots and the reloads after the checkpoint, and ends with the moment's.
 
     The case passes if it is saved in `folder`. Raises RecordingError if none is true to the game.
     """
@@ -103,7 +103,8 @@ def _notes(footage: Footage, search: Search, path: str | None, *, has_copy: bool
 def _files_of(library: Library, folder: Path) -> tuple[str | None, bool]:
     """Their path from the folder, if they are still there, and whether they still hold that text."""
     try:
-        paths = [Path(source.path).resolve() for source in library.sources]
+        # Links are not followed: their targets' common folder may hold anything.
+        paths = [Path(os.path.normpath(Path(source.path).absolute())) for source in library.sources]
         if not all(map(Path.is_file, paths)):
             return None, False
         root = os.path.commonpath(paths)
