@@ -55,8 +55,9 @@ def visit(browser):
     """`visit(url)` is a page. An error, a breach of its policy or a foreign request fails the test."""
     context, faults = browser.new_context(viewport={"width": 1200, "height": 900}), []
 
-    def open_page(url):
+    def open_page(url, first_script="0"):
         page = context.new_page()
+        page.add_init_script(first_script)
         page.on("pageerror", lambda error: faults.append(error.stack))
         page.on("console", lambda line: "WebSocket connection" in line.text or faults.append(line.text))
         page.on("request", lambda sent: sent.url.startswith(url.partition("#")[0]) or faults.append(sent.url))

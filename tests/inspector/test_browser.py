@@ -205,7 +205,7 @@ def test_html_stays_text_and_long_ids_stay_whole(inspected, visit):
 
 def test_the_page_follows_games_that_come_and_go_and_a_host_that_restarts(inspected, visit):
     host = inspected(port=urlsplit(free_endpoint()).port)
-    page = visit(host.url)
+    page = visit(host.url, "localStorage.setItem('settings', 'of another program that had this port')")
     expect(page.get_by_text("Waiting for a game")).to_be_visible()
 
     def join(count):

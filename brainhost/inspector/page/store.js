@@ -2,6 +2,7 @@
 
 const address = new URLSearchParams(location.hash.slice(1));
 const SETTINGS = { theme: null, plane: "", colouring: "decision", showsLines: true, showsNames: true };
+const STORAGE_KEY = "brainhost inspector"; // other programs may have had this port, and so this storage
 const ID = /^-?\d{1,19}$/;
 
 export const app = {
@@ -45,7 +46,7 @@ export const app = {
   isMakingCase: false,
 
   ...SETTINGS,
-  ...JSON.parse(localStorage.getItem("settings")),
+  ...JSON.parse(localStorage.getItem(STORAGE_KEY)),
 };
 
 const listeners = [];
@@ -57,7 +58,7 @@ export function onChange(listener) {
 export function change(parts = {}) {
   Object.assign(app, parts);
   if (Object.keys(parts).some((key) => key in SETTINGS)) {
-    localStorage.setItem("settings", JSON.stringify(app, Object.keys(SETTINGS)));
+    localStorage.setItem(STORAGE_KEY, JSON.stringify(app, Object.keys(SETTINGS)));
   }
   if ("game" in parts || "agent" in parts) {
     const kept = Object.entries({ game: app.game, agent: app.agent }).filter(([, value]) => value);
