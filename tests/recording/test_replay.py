@@ -52,9 +52,17 @@ def test_format_1_is_read_and_replayed_for_ever():
     start, library, *entries = records_of(FORMAT_1)
     assert (start.host, start.hello, start.limits.entities) == ("brainhost 0.1.0", ("café", 7, True), 1000)
     assert library.texts[0][1].startswith("kinds:\n  npc:")
-    assert {type(entry) for entry in entries} == {Exchanged, FailedReload, Files, End}
+    others = [type(each) for each in entries if not isinstance(each, Exchanged)]
+    assert others == [FailedReload, FailedReload, Files, End]
+    assert entries[-1] == End()
     result = brainhost("replay", FORMAT_1)
     assert result.status == 0 and "25 replies, up to tick 23, across 1 reload" in result.output
+
+
+def test_format_1_can_be_edited_and_made_a_case_for_ever():
+    Path("edited.yaml").write_text(BRAIN.replace("> 50", "> 70"))
+    assert "tick 7, agent 2: sleep -> idle" in brainhost("replay", FORMAT_1, "--with", "edited.yaml").output
+    assert "which passes" in brainhost("replay", FORMAT_1, "--case", "5:1").output
 
 
 def replay_with_library(day, old, new, **start):
