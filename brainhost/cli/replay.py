@@ -10,10 +10,11 @@ from brainhost.cases.files import is_test_file
 from brainhost.cli import inspecting, library_limits
 from brainhost.cli.check import PluginFiles, counted, require_existing
 from brainhost.cli.failure import Failure
+from brainhost.errors import RequestError
 from brainhost.examples import write_new_files
 from brainhost.expressions.python_inputs import PythonInput
 from brainhost.kernel import simd
-from brainhost.library.diagnostics import LibraryError
+from brainhost.library.diagnostics import LibraryError, printable
 from brainhost.library.files import read_sources
 from brainhost.library.loader import load_sources
 from brainhost.library.plugins import inputs_of
@@ -70,6 +71,8 @@ def replay(
     except LibraryError as error:
         print(error)
         raise Failure(f"{counted(len(error.errors), 'error')}, so nothing was played") from None
+    except RequestError as error:
+        raise Failure(f"{file} cannot be played: {printable(str(error))}") from None
     except (RecordingError, simd.UnknownSimd) as error:
         raise Failure(str(error)) from None
 

@@ -2,13 +2,11 @@
 
 from collections.abc import Callable
 
-import numpy as np
-
 from brainhost.checkpoint import Checkpoint
 from brainhost.game import HostedGame
-from brainhost.host.session import Message
 from brainhost.inspector.history import Past, Tick
 from brainhost.library.checked import Library
+from brainhost.recording.replies import have_same_runs, read_reply
 from brainhost.wire.codec import unpack
 
 _STRIDE = 16  # it leaves a copy this near, so that going back tick by tick is quick
@@ -57,15 +55,7 @@ class Cursor:
         for library in tick.reloads:
             game.reload(library)
         result = game.play(unpack(tick.request), (lambda: before_choosing(game)) if before_choosing else None)
-        if self.differs_at is None and not _same_runs(result, unpack(tick.reply)):
+        if self.differs_at is None and not have_same_runs(result, read_reply(tick.reply)):
             self.differs_at = tick.stamp.tick
         self._game, self._step = game, tick.stamp.step
         return game
-
-
-def _same_runs(replayed: Message, real: Message) -> bool:
-    columns = [("stopped", "run"), *(("started", key) for key in ("run", "agent", "name", "target", "score"))]
-    return list(replayed["names"]) == real["names"] and all(
-        np.array_equal(replayed[part][key], real[part][key], equal_nan=key == "score")
-        for part, key in columns
-    )

@@ -5,16 +5,14 @@ from contextlib import AbstractContextManager
 from typing import Any, NamedTuple
 
 from brainhost.checkpoint import Checkpoint
-from brainhost.errors import RequestError
-from brainhost.host.session import Message
 from brainhost.inspector.cursor import Cursor
 from brainhost.inspector.games import UNWATCHED_BYTES, UNWATCHED_GAMES, WATCHED_BYTES
 from brainhost.inspector.history import History, Past, Stamp
 from brainhost.inspector.story import Moment, Story
 from brainhost.recording.format import End, Exchanged, Files
-from brainhost.recording.playback import Playback, answer
-from brainhost.recording.reader import Position, RecordingError
-from brainhost.wire.codec import unpack
+from brainhost.recording.playback import Playback, play_tick
+from brainhost.recording.reader import Position
+from brainhost.recording.replies import read_reply
 
 _BYTES_OF_MARKS = UNWATCHED_BYTES * UNWATCHED_GAMES  # no other game needs them here
 
@@ -27,26 +25,18 @@ class _Mark(NamedTuple):
     position: Position | None
 
 
-def _decisions(entry: Exchanged) -> Message | None:
-    try:
-        reply = unpack(entry.reply)
-    except RequestError:
-        raise RecordingError("the recording is damaged: a reply in it is not msgpack") from None
-    return reply if reply.get("type") == "decisions" else None
-
-
 class RecordedStory(Story):
     """The pages' wishes do not count here: it is always watched, and holds what it has played."""
 
-    def __init__(self, playback: Playback, limit: int = WATCHED_BYTES) -> None:
+    def __init__(self, playback: Playback) -> None:
         super().__init__(1, playback.new_session())
         self._playback, self._length, self._notes = playback, 0, [playback.version_note]
         self._position: Position | None = None
         self._marks = [_Mark(self.stamp, Checkpoint(self.session.game), None)]
-        self.is_watched, self.limit = True, limit
+        self.is_watched, self.limit = True, WATCHED_BYTES
         for entry, _ in playback.recording.entries():
             if isinstance(entry, Exchanged):
-                self._length += _decisions(entry) is not None
+                self._length += read_reply(entry.reply)["type"] == "decisions"
             elif isinstance(entry, End) and entry.trouble:
                 self._notes.append(f"the game may have gone on for longer: {entry.trouble}")
 
@@ -101,9 +91,8 @@ class RecordedStory(Story):
             if isinstance(entry, Files):
                 self.session.reload(library := self._playback.library(entry))
                 self.reloaded(library)
-            elif isinstance(entry, Exchanged) and (real := _decisions(entry)):
-                if (result := answer(self.session, entry.request)[0])["type"] != "decisions":
-                    raise RecordingError(f"tick {real['tick']} cannot be played again: {result['message']}")
+            elif isinstance(entry, Exchanged) and (real := read_reply(entry.reply))["type"] == "decisions":
+                play_tick(self.session, entry.request, real["tick"])
                 self._note(entry.request, entry.reply, real)
                 if not history.newest.ticks:
                     self._leave_mark(_Mark(self.stamp, history.newest.checkpoint, self._position))

@@ -135,7 +135,6 @@ class Story(Tap):
             "number": self.number,
             "name": self.session.name,
             "state": "left" if self.has_ended else "live" if self.is_ticking else "idle",
-            "entities": adapter.size_of(self.session.game),
             "bytes": history.size if history else 0,
             "limit": self.limit,
             "isFull": bool(history and self.is_held and self.stamp.step > history.last + 1),

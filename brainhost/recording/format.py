@@ -110,7 +110,7 @@ def decode(kind: bytes, first: bytes, second: bytes) -> Record:
 
 
 def _get(content: object, key: str, wanted: type[T]) -> T:
-    if not isinstance(content, dict) or not isinstance(value := content.get(key), wanted):
+    if not isinstance(content, dict) or type(value := content.get(key)) is not wanted:
         raise ValueError(f"a record lacks its '{key}'")
     return value
 

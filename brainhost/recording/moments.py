@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from brainhost.checkpoint import Checkpoint
 from brainhost.library.checked import Library
 from brainhost.recording.format import End, Exchanged, Files
-from brainhost.recording.playback import Playback, answer
+from brainhost.recording.playback import Playback, play_tick
 from brainhost.recording.reader import RecordingError
 from brainhost.recording.replies import have_same_runs, read_reply
 
@@ -34,8 +34,7 @@ def history_of(playback: Playback, tick: int) -> tuple[Checkpoint, list[bytes | 
                 session.reload(library := playback.library(entry))
                 stretch.since.append(library)
             case Exchanged(request, reply) if (recorded := read_reply(reply))["type"] == "decisions":
-                replayed = answer(session, request)[0]
-                if replayed["type"] != "decisions" or not have_same_runs(replayed, recorded):
+                if not have_same_runs(play_tick(session, request, recorded["tick"]), recorded):
                     why = playback.version_note or "`brainhost replay` without --case shows how"
                     raise RecordingError(
                         f"from tick {recorded['tick']} it no longer plays as recorded ({why})"

@@ -1,6 +1,6 @@
 """Gives a recording's libraries and requests to a session, as the host did."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 
 from brainhost.errors import RequestError, bad_message
@@ -49,18 +49,28 @@ class Playback:
             raise RecordingError(f"the recorded library does not load{note}:\n{error}") from None
 
 
-def answer(
-    session: Session, request: bytes, before_choosing: Callable[[], None] | None = None
-) -> tuple[Message, bytes]:
+def answer(session: Session, request: bytes) -> tuple[Message, bytes]:
     """The reply, before and after it was encoded. A refusal is a reply too."""
     try:
         message = read_request(request, session.limits)
         if message["type"] not in ("snapshot", "explain"):
             raise bad_message(f"a recording holds no '{message['type']}'")
-        result = session.answer(message, before_choosing)
+        result = session.answer(message)
     except RequestError as error:
         return (result := error_message(error)), pack(result)
     return result, session.encode(result)
+
+
+def play_tick(session: Session, request: bytes, tick: int) -> Message:
+    """For a request that the game had answered as that tick. The reply is not encoded."""
+    try:
+        return session.game.play(read_request(request, session.limits))
+    except RequestError as error:
+        raise unplayable(tick, error) from None
+
+
+def unplayable(tick: int, error: RequestError) -> RecordingError:
+    return RecordingError(f"tick {tick} cannot be played: {printable(str(error))}")
 
 
 def explanation(game: HostedGame, agent: int) -> Message:

@@ -16,7 +16,7 @@ from brainhost.library.checked import Library
 from brainhost.recording.format import End, Exchanged, FailedReload, Files, Record, Start
 from brainhost.recording.writer import Writer
 
-MOST_WAITING_BYTES = 128 * 2**20
+_MOST_WAITING_BYTES = 128 * 2**20
 _OVERHEAD = 256  # bytes that any waiting record is counted as, besides its messages
 _FLUSH_EVERY = 0.5
 _PATIENCE_AT_EXIT = 10
@@ -39,8 +39,8 @@ def _size(record: Record) -> int:
 
 
 class Recorder:
-    def __init__(self, folder: Path, most_waiting_bytes: int = MOST_WAITING_BYTES) -> None:
-        self._folder, self._most_waiting_bytes = folder, most_waiting_bytes
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
         self._numbers = count(1)
         self._queue: SimpleQueue[tuple[_Take, Record] | None] = SimpleQueue()
         self._waiting_bytes, self._lock = 0, threading.Lock()
@@ -58,7 +58,7 @@ class Recorder:
         """Never waits. A recording cannot skip anything, so one that has no room ends here."""
         if not take.is_taking:
             return
-        is_behind = self._waiting_bytes > self._most_waiting_bytes and not isinstance(record, End)
+        is_behind = self._waiting_bytes > _MOST_WAITING_BYTES and not isinstance(record, End)
         if is_behind:
             log.warning("%s goes on, but is no longer recorded: the disk cannot keep up", take.game)
             if isinstance(record, Start):

@@ -1,5 +1,6 @@
 """Reads recorded replies, and says in a user's terms how two of them differ."""
 
+import json
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
@@ -31,17 +32,36 @@ def read_reply(reply: bytes) -> Message:
 
 
 def _check_decisions(message: dict[str, Any]) -> None:
+    """Raises one of several errors, which all mean the same."""
     for part, keys in _COLUMNS.items():
-        rows, count = message[part], len(message[part]["run"])
+        rows = message[part]
         for key in keys:
-            rows[key] = np.asarray(rows[key], np.float32 if key == "score" else np.int64).reshape(count)
-    started, labels = message["started"], zip(message["names"], message["roles"], strict=True)
-    message["leaves"] = np.asarray(message["leaves"], bool).reshape(len(message["names"]))
-    message["leaves"].take(started["name"])
-    args = started.get("args") or [None] * count
-    is_sound = len(args) == count and set(map(type, args)) <= {dict, type(None)}
-    if not (is_sound and isinstance(message["tick"], int) and all(map("".join, labels))):
+            rows[key] = _column(rows[key], len(rows["run"]), np.float32 if key == "score" else np.int64)
+    started, names, roles = message["started"], message["names"], message["roles"]
+    message["leaves"] = _column(message["leaves"], len(names), np.bool_)
+    args = started.get("args", [None] * len(started["run"]))
+    if not (
+        type(message["tick"]) is int
+        and _is_list(names, len(names), str)
+        and _is_list(roles, len(names), str)
+        and _is_list(args, len(started["run"]), dict, type(None))
+        and ((started["name"] >= 0) & (started["name"] < len(names))).all()
+    ):
         raise ValueError
+    json.dumps(started.get("args"))  # they hold plain values only
+
+
+def _column(values: Any, count: int, element: type[np.generic]) -> NDArray[Any]:
+    column = np.asarray(values)
+    kinds = {np.float32: "f", np.int64: "i", np.bool_: "bu"}[element]
+    if column.shape != (count,) or (count and column.dtype.kind not in kinds):
+        raise ValueError
+    with np.errstate(over="ignore"):
+        return column.astype(element, copy=False)
+
+
+def _is_list(values: object, count: int, *types: type) -> bool:
+    return isinstance(values, list) and len(values) == count and set(map(type, values)) <= set(types)
 
 
 def have_same_runs(first: Message, second: Message) -> bool:
@@ -118,8 +138,7 @@ def _deeds(reply: Message, with_numbers: bool) -> defaultdict[int, list[str]]:
     for run, agent, name, target, score, args in zip(*columns, all_args, strict=True):
         words = [f"starts {label_of(reply['names'][name], target)}"]
         words += [f"as run {run}"] * with_numbers
-        words += [f"at score {score!s}"] * (reply["roles"][name] == "decision") + [f"with {args}"] * bool(
-            args
-        )
+        words += [f"at score {score!s}"] * (reply["roles"][name] == "decision")
+        words += [f"with {args}"] * bool(args)
         found[int(agent)].append(" ".join(words))
     return found

@@ -78,6 +78,13 @@ def test_a_python_input_that_answers_otherwise_is_told_of(bench, tmp_path):
     assert made.ask("frame", step=3)["differsAt"] == "1"
 
 
+def test_args_of_every_sort_play_again_as_they_were(bench):
+    args = '{a: [1, x], b: {c: null}, d: =position, e: =target, f: "=hunger > 1", g: =0 / 0, h: =hunger / 3}'
+    made = bench(NEEDS.replace("inn # any will do", f"inn\n        do: {{task: walk, args: {args}}}"))
+    assert made.step(tables=npcs(91))["names"] == ["eat", "walk"]
+    assert made.ask("frame", step=1)["differsAt"] is None
+
+
 @pytest.mark.parametrize("body", ["walk", "{timeout: 9, do: walk}"])
 def test_a_run_on_a_point_has_it_in_an_explanation_and_on_the_map(bench, body):
     decision = f"roam: {{targets: {{points: {{radius: 2, spacing: 2}}}}, weight: 9 + target.x, do: {body}}}"
@@ -215,7 +222,7 @@ def test_a_history_that_begins_in_the_middle_knows_what_runs(inspected, tmp_path
             engine.tick()
 
 
-def test_a_recording_longer_than_the_bound_can_be_gone_through_in_any_order(serve, tmp_path):
+def test_a_recording_longer_than_the_bound_can_be_gone_through_in_any_order(serve, tmp_path, monkeypatch):
     host, ids = serve(NEEDS, "--record", str(tmp_path / "tapes")), np.arange(1, 1501)
     with Client(host.endpoint) as client:
         client.set_entity("inn", -7, position=(0, 0))
@@ -223,7 +230,8 @@ def test_a_recording_longer_than_the_bound_can_be_gone_through_in_any_order(serv
             client.set_entities("npc", ids, hunger=100.0 * ((ids + tick) % 30 == 0))
             client.step(tick / 10)
     file = finished_recording(tmp_path / "tapes")
-    recorded = RecordedStory(Playback(Recording(file)), limit := 3 * MEGABYTE)
+    monkeypatch.setattr("brainhost.inspector.recorded.WATCHED_BYTES", limit := 3 * MEGABYTE)
+    recorded = RecordedStory(Playback(Recording(file)))
     for step in (1, 300, 2, 170, 171, 90, 299):
         frame = frame_of(recorded, step, "decision")
         assert (frame["step"], frame["span"], frame["differsAt"]) == (step, (1, 300), None)

@@ -18,6 +18,7 @@ from brainhost.wire.codec import pack, unpack
 from tests.playing import library_of, tables_of
 
 MANUAL = (Path(__file__).parents[2] / "docs" / "recordings.md").read_text(encoding="utf-8")
+HEAD = b"\x89BHREC\r\n\x01\0\0\0"
 
 BRAIN = """\
 kinds:
@@ -69,10 +70,10 @@ class Game:
 
 
 @contextmanager
-def recorded_game(folder, library=BRAIN, limits=None, recorder=None, **hello):
+def recorded_game(folder, library=BRAIN, limits=None, **hello):
     """Afterwards the game has `file`."""
     folder.mkdir(exist_ok=True)
-    earlier, recorder = set(folder.iterdir()), recorder or Recorder(folder)
+    earlier, recorder = set(folder.iterdir()), Recorder(folder)
     library = library_of(library) if isinstance(library, str) else library
     sessions = Sessions(library, limits or Limits(), [recorder.tap])
 
@@ -137,6 +138,11 @@ def plain_bytes(file):
         plain += zstandard.ZstdDecompressor().decompressobj().decompress(data[place + 12 :][:length])
         place += 12 + length
     return plain
+
+
+def file_of(data):
+    (path := Path("made.bhrec")).write_bytes(data)
+    return path
 
 
 def block_of(plain):

@@ -1,10 +1,7 @@
 """Files that are cut, damaged, false or no recordings at all."""
 
-import os
-import random
 import struct
 import tracemalloc
-from pathlib import Path
 
 import pytest
 import zstandard
@@ -13,21 +10,13 @@ from brainhost.recording import format as layout
 from brainhost.recording.format import End, Exchanged
 from brainhost.recording.reader import Recording, RecordingError
 from tests.commands import brainhost
-from tests.recording.games import BRAIN, block_around, block_of, plain_bytes, records_of, write_records
-
-EXAMPLES = int(os.environ.get("BRAINHOST_EXAMPLES", "150"))
-HEAD = b"\x89BHREC\r\n\x01\0\0\0"
+from tests.recording.games import BRAIN, HEAD, block_around, block_of, file_of, records_of, write_records
 
 
 @pytest.fixture
 def blocks(day):
     """The day in blocks of three records."""
     return write_records(day.parent, records_of(day), a_block=3)
-
-
-def file_of(data):
-    (path := Path("made.bhrec")).write_bytes(data)
-    return path
 
 
 @pytest.mark.parametrize(
@@ -79,34 +68,13 @@ def test_every_cut_keeps_the_blocks_before_it(blocks):
     assert counts == set(range(3, len(whole), 3))
 
 
-def test_a_flipped_bit_is_noticed_and_all_before_it_is_used(blocks):
-    data, whole, chance = blocks.read_bytes(), records_of(blocks), random.Random(1)
-    second_block = 24 + struct.unpack_from("<I", data, 12)[0]
-    for _ in range(EXAMPLES):
-        damaged = bytearray(data)
-        damaged[chance.randrange(second_block, len(data))] ^= 1 << chance.randrange(8)
-        *kept, end = records_of(file_of(damaged))
-        assert end.is_damaged and len(kept) >= 3 and kept == whole[: len(kept)]
+def test_a_damaged_block_is_named_and_all_before_it_is_played(blocks):
+    data = blocks.read_bytes()
     result = brainhost("replay", file_of(data[:-1] + bytes([data[-1] ^ 1])))
     assert result.status == 1
     assert (
         "plays as recorded: 19 replies" in result.output and "damaged in the block at byte" in result.output
     )
-
-
-@pytest.mark.parametrize("flags", [[], ["--with", "brain.yaml"], ["--case", "99:1"]], ids=str)
-def test_any_content_under_sound_checksums_ends_in_words(day, flags):
-    Path("brain.yaml").write_text(BRAIN.replace("0.3", "0.5"))
-    plain, chance, statuses = plain_bytes(day), random.Random(2), set()
-    for _ in range(EXAMPLES // 3):
-        damaged = bytearray(plain)
-        for _ in range(chance.choice([1, 1, 2, 5])):
-            place = chance.randrange(len(plain))
-            damaged[place] = chance.choice([0, 0x7F, 0xC0, 0xFF, plain[place] ^ 1, chance.randrange(256)])
-        result = brainhost("replay", file_of(HEAD + block_of(damaged)), *flags)  # an exception is not caught
-        assert result.output
-        statuses.add(result.status)
-    assert 1 in statuses
 
 
 def bomb(head):

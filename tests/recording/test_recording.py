@@ -16,10 +16,9 @@ from brainhost.examples import copy_example
 from brainhost.kernel import simd
 from brainhost.mock.engine import Engine
 from brainhost.mock.scenarios import SCENARIOS
-from brainhost.recording import writer
+from brainhost.recording import recorder, writer
 from brainhost.recording.format import End, Exchanged
 from brainhost.recording.reader import RecordingError
-from brainhost.recording.recorder import Recorder
 from tests.commands import brainhost
 from tests.hosting import BRAINHOST, wait_until
 from tests.recording.games import BRAIN, a_day, connected_game, plain_bytes, recorded_game, records_of
@@ -105,8 +104,8 @@ def test_a_folder_that_has_gone_does_not_stop_a_game(serve, tmp_path):
 def test_a_stalled_disk_ends_the_recording_with_what_was_waiting(tmp_path, monkeypatch, caplog):
     disk, add, random = threading.Event(), writer.Writer.add, np.random.default_rng(0)
     monkeypatch.setattr(writer.Writer, "add", lambda self, record: disk.wait(60) and add(self, record))
-    folder = tmp_path / "recordings"
-    with recorded_game(folder, recorder=Recorder(folder, most_waiting_bytes=100_000)) as game:
+    monkeypatch.setattr(recorder, "_MOST_WAITING_BYTES", 100_000)
+    with recorded_game(tmp_path / "recordings") as game:
         for _ in range(50):
             noise(game, random)
         disk.set()

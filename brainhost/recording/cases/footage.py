@@ -10,13 +10,12 @@ import numpy as np
 from brainhost.cases.definitions import label_of
 from brainhost.cases.given import Given
 from brainhost.checkpoint import Checkpoint
-from brainhost.errors import RequestError
 from brainhost.game import HostedGame
 from brainhost.host.session import Message
 from brainhost.kernel.storage import Ids, distinct
 from brainhost.library.checked import Library
 from brainhost.recording import probes
-from brainhost.recording.cases.moment import Moment, runs_in, witness
+from brainhost.recording.cases.moment import runs_in, witness
 from brainhost.recording.playback import explanation
 from brainhost.recording.reader import RecordingError
 from brainhost.wire.codec import unpack
@@ -80,36 +79,32 @@ class Footage:
         for place, entry in enumerate(self._since, 1):
             if isinstance(entry, Library):
                 game.reload(entry)
-            elif (message := unpack(entry)).get("type") == "snapshot":
-                yield message, place == len(self._since)
+            else:
+                yield unpack(entry), place == len(self._since)
 
     def _scout(self) -> None:
         """The first playing finds the moment, and who had a part in it."""
-        game, agent, count = self._start.resume(), self.agent, 0
+        game, agent = self._start.resume(), self.agent
         casts: deque[Ids] = deque(maxlen=_TURNS_LOOKED_AT)
-        moment: Moment | None = None
-        for message, is_last in self._snapshots(game):
+        for frame, (message, is_last) in enumerate(self._snapshots(game)):
             news = probes.emitted(game)
-            try:
-                moment, reply = witness(game, message, agent) if is_last else (None, game.play(message))
-            except RequestError:
-                continue
+            if is_last:
+                self.moment, reply = witness(game, message, agent)
+            else:
+                reply = game.play(message)
             snapshot = read_snapshot(message, probes.limits_of(game))
             names = {event.name for event in news + snapshot.events}
             heard = {name for name in names if probes.has_just_heard(game, agent, name)}
             if is_last or heard or any(agent in reply[part]["agent"] for part in ("started", "stopped")):
-                self.turns.append(count)
+                self.turns.append(frame)
                 sources = [event.source for event in news + snapshot.events if event.name in heard]
                 casts.append(self._cast_of(game, sources[:NEAREST]))
-            count += 1
-        if moment is None:
-            raise RecordingError("that request is no snapshot that the host accepted")
-        self.moment, self.tick, self.is_just_reloaded = moment, reply["tick"], "schema" in reply
+        self.tick, self.is_just_reloaded = reply["tick"], "schema" in reply
         if not explanation(game, agent):
             raise RecordingError(f"there is no agent {agent} at tick {self.tick}")
         self.library, self.seed = game.library, probes.seed_of(game)
         cast = distinct(
-            np.concatenate([*casts, np.array([pair["target"] for pair in moment.pairs], np.int64)])
+            np.concatenate([*casts, np.array([pair["target"] for pair in self.moment.pairs], np.int64)])
         )
         self.cast: Ids = cast[cast != 0]
 
@@ -136,12 +131,9 @@ class Footage:
         leaf_at_start = runs_in(explanation(game, self.agent))[-1:]  # its run id is not known
         for message, _ in self._snapshots(game):
             news = probes.emitted(game)
-            try:
-                snapshot = read_snapshot(message, probes.limits_of(game))
-                variables = probes.variables(game, self.agent, library)
-                reply = game.play(message)
-            except RequestError:
-                continue
+            snapshot = read_snapshot(message, probes.limits_of(game))
+            variables = probes.variables(game, self.agent, library)
+            reply = game.play(message)
             stopped = reply["stopped"]["run"][reply["stopped"]["agent"] == self.agent].tolist()
             if leaf_at_start and stopped and stopped[0] not in leaves.by_run:  # inner runs stop first
                 leaves.by_run[stopped[0]] = self.agent, leaf_at_start.pop()

@@ -8,11 +8,9 @@ from brainhost.errors import RequestError
 from brainhost.game import HostedGame
 from brainhost.host.session import Message, read_request
 from brainhost.library.checked import Library
-from brainhost.library.diagnostics import printable
 from brainhost.recording.edits.runs import Labels, LiveRuns
 from brainhost.recording.format import End, Exchanged, Files
-from brainhost.recording.playback import Playback
-from brainhost.recording.reader import RecordingError
+from brainhost.recording.playback import Playback, unplayable
 from brainhost.recording.replies import read_reply
 from brainhost.world import parts
 
@@ -52,8 +50,7 @@ class Rehearsal:
                     try:
                         yield self._play(number, reloads, request, recorded, before_choosing)
                     except RequestError as error:
-                        why = printable(str(error))
-                        raise RecordingError(f"tick {recorded['tick']} cannot be played: {why}") from None
+                        raise unplayable(recorded["tick"], error) from None
                     number += 1
                 case End():
                     self.end = entry
