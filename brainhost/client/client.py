@@ -14,9 +14,10 @@ from brainhost.client import values
 from brainhost.client.changes import Changes
 from brainhost.client.grids import Grid
 from brainhost.client.session import Session
+from brainhost.limits import Limits
 from brainhost.wire.codec import DEFAULT_ENDPOINT, TOKEN_VARIABLE
 
-_MOST_KEPT_OFFLINE = 10_000  # orders, and events
+_MOST_WAITING = Limits.events // 2  # of orders, and of events: together, what a host takes by default
 
 
 class Client:
@@ -71,7 +72,7 @@ class Client:
     def remove(self, ids: ArrayLike | Set[int]) -> None:
         """Remove one entity or many. Unknown ids are ignored, and an id that is set again is a new entity."""
         gone = self._mirror.remove(values.as_ids(ids, "the ids to remove"))
-        self._session.runs.withhold_runs_of(gone)
+        self._session.runs.note_removal(gone)
         self._session.to_explain -= gone
 
     def set_world(self, /, **fields: Any) -> None:
@@ -201,8 +202,8 @@ class Client:
     def _trim_backlog(self) -> None:
         # Fields merge, but these pile up, and a game may run for hours with no host.
         for name, backlog in (("orders", self._mirror.orders), ("events", self._mirror.events)):
-            if not self.connected and len(backlog) > _MOST_KEPT_OFFLINE:
-                backlog.keep_newest(_MOST_KEPT_OFFLINE)
+            if len(backlog) > _MOST_WAITING:
+                backlog.keep_newest(_MOST_WAITING)
                 self._mirror.warn_once(
-                    "backlog", f"with no host, only the newest {_MOST_KEPT_OFFLINE:,} {name} are kept"
+                    "backlog", f"over {_MOST_WAITING:,} {name} wait for the host, so the oldest are dropped"
                 )

@@ -12,7 +12,7 @@ from contextlib import suppress
 
 import zmq
 
-from brainhost.errors import bad_message
+from brainhost.errors import RequestError
 from brainhost.wire.codec import DEFAULT_ENDPOINT
 
 _LARGEST_REPLY = 2**28
@@ -67,7 +67,7 @@ class Connection:
         while self._socket.poll(0):
             data = self._socket.recv()
             if self._socket.get(zmq.RCVMORE):
-                raise bad_message("the host sent a message of several frames")
+                raise RequestError("bad_peer", "the host sent a message of several frames")
             yield self.awaited.popleft() if self.awaited else "nothing", data
 
     def wait(self, seconds: float) -> None:

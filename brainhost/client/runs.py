@@ -20,24 +20,27 @@ class Run:
     args: dict[str, Any]
     _id: int = field(repr=False)
     _ledger: "RunLedger" = field(repr=False)
+    _is_reported: bool = field(default=False, repr=False)
+    _has_lost_target: bool = field(default=False, repr=False)
 
     @property
     def active(self) -> bool:
-        """Whether the run has yet to stop."""
-        return self._ledger.is_live(self)
+        """True until the run stops. For a leaf, also only until it is reported or its target is removed."""
+        return self._ledger.is_live(self) and not (self._is_reported or self._has_lost_target)
 
     def done(self) -> None:
-        """Report success. Only the first report of an active leaf counts."""
+        """Report success. Only a leaf's first report counts, and only before its stop."""
         self._ledger.report(self, "done")
 
     def fail(self) -> None:
-        """Report failure. Only the first report of an active leaf counts."""
+        """Report failure. Only a leaf's first report counts, and only before its stop."""
         self._ledger.report(self, "failed")
 
 
 class RunLedger:
     def __init__(self) -> None:
         self._live: dict[int, Run] = {}
+        self._leaves_on: dict[int, set[Run]] = {}  # the live ones, by target
         self._reports: dict[int, str] = {}
         self._removed_since_snapshot: set[int] = set()
         # Not yet handed to the game. A dict serves as an ordered set.
@@ -49,12 +52,16 @@ class RunLedger:
         return self._live.get(run._id) is run
 
     def report(self, run: Run, outcome: str) -> None:
-        if run.leaf and self.is_live(run):
-            self._reports.setdefault(run._id, outcome)
+        if run.leaf and self.is_live(run) and not run._is_reported:
+            run._is_reported = True
+            self._reports[run._id] = outcome
 
-    def withhold_runs_of(self, removed: Set[int]) -> None:
-        """Keep from the game every run that it has not yet seen and that involves these entities."""
+    def note_removal(self, removed: Set[int]) -> None:
+        """Runs that involve these entities are kept from the game, if it has not yet seen them."""
         self._removed_since_snapshot |= removed
+        for entity in removed:
+            for run in self._leaves_on.get(entity, ()):
+                run._has_lost_target = True
         for run in [run for run in self._started if run.agent in removed or run.target in removed]:
             self._stop(run._id)
             self._started.pop(run, None)
@@ -89,6 +96,8 @@ class RunLedger:
             self._started[run] = None
             if run_id:  # An emit has run 0, and no stop.
                 self._live[run_id] = run
+                if target and run.leaf:
+                    self._leaves_on.setdefault(target, set()).add(run)
 
     def stop_all(self) -> None:
         # In the host's order: by agent, and inner runs, which began later, first.
@@ -104,9 +113,14 @@ class RunLedger:
         return stopped, started
 
     def _stop(self, run_id: int) -> None:
-        run = self._live.pop(run_id, None)
+        if (run := self._live.pop(run_id, None)) is None:
+            return
         self._reports.pop(run_id, None)
+        if run.target and run.leaf:
+            (leaves := self._leaves_on[run.target]).remove(run)
+            if not leaves:
+                del self._leaves_on[run.target]
         if run in self._started:
             del self._started[run]
-        elif run is not None:
+        else:
             self._stopped.append(run)

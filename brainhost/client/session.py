@@ -11,7 +11,7 @@ from brainhost.client.connection import Connection
 from brainhost.client.mirror import Mirror
 from brainhost.client.replies import read_reply
 from brainhost.client.runs import RunLedger
-from brainhost.errors import RequestError, bad_message
+from brainhost.errors import RequestError
 from brainhost.wire.codec import PROTOCOL, pack
 
 _log = logging.getLogger("brainhost.client")
@@ -37,6 +37,7 @@ class Session:
         self._message_limit = 0
         self._backoff = _FIRST_BACKOFF
         self._retry_at = 0.0
+        self._last_trouble: Notice | None = None  # since the last decisions
         self._context = zmq.Context()
         self._connection: Connection | None = None
         try:
@@ -104,7 +105,9 @@ class Session:
         self.mirror.resend_all()
 
     def _start_over(self, why: Notice) -> None:
-        self.notify(why)
+        if why != self._last_trouble:
+            self._last_trouble = why
+            self.notify(why)
         self._drop_world()
         self._retry_at = time.monotonic() + self._backoff
         self._backoff = min(2 * self._backoff, _LONGEST_BACKOFF)
@@ -138,8 +141,8 @@ class Session:
         try:
             reply = read_reply(data, request_type)
         except RequestError as error:
-            raise bad_message(
-                f"{self._endpoint} answered {request_type} with a faulty reply: {error}"
+            raise RequestError(
+                "bad_peer", f"{self._endpoint} answered {request_type} with a faulty reply: {error}"
             ) from None
         reply_type = reply["type"]
         if reply_type == "error":
@@ -157,6 +160,7 @@ class Session:
             self._message_limit = reply["limits"]["message_bytes"]
         elif reply_type == "decisions":
             self._backoff = _FIRST_BACKOFF
+            self._last_trouble = None
             self.runs.apply(reply)
         elif not self.runs.was_removed(reply["agent"]):
             self._changes.explanations[reply["agent"]] = reply

@@ -26,13 +26,26 @@ def test_a_run_starts_is_reported_once_and_stops(host):
     eat.done()
     eat.fail()
     walk.fail()
+    assert not eat.active
     snapshot = host.answer()
     assert (snapshot["done"], snapshot["failed"]) == ([10], [11])
-    host.answer([], [10])
+    walk.done()
+    assert "done" not in host.answer([], [10])
     assert host.take("stopped") == [eat]
-    assert not eat.active
     eat.done()
     assert "done" not in host.answer()
+
+
+def test_a_leaf_whose_target_is_removed_is_inactive_and_can_still_be_reported(host, client):
+    host.answer([(10, 1, "eat", 7), (11, 1, "walk", 7), (12, 2, "wave", 1)], leaves=[False, True, True])
+    eat, walk, wave = host.take("started")
+    client.remove(7)
+    client.set_entity("food", 7)
+    assert (eat.active, walk.active, wave.active) == (True, False, True)
+    walk.fail()
+    assert host.answer()["failed"] == [11]
+    host.answer([(13, 1, "walk", 7)], [11])
+    assert host.take("started")[0].active
 
 
 def test_only_leaves_are_reported_and_an_emit_never_stops(host, client):
@@ -87,7 +100,7 @@ def test_reset_stops_runs_inner_first_and_discards_the_reply_in_flight(host, cli
     [
         ({"type": "error", "code": "too_large", "message": "too many"}, "too_large"),
         ({"type": "error", "code": "no_hello", "message": "who?"}, "no_hello"),
-        ({"type": "pong"}, "bad_message"),
+        ({"type": "pong"}, "bad_peer"),
     ],
 )
 def test_an_error_is_reported_and_the_world_sent_again(host, reply, code, caplog):
@@ -99,7 +112,7 @@ def test_an_error_is_reported_and_the_world_sent_again(host, reply, code, caplog
     assert code in caplog.text
 
 
-def test_errors_in_a_row_back_off_further_each_time(host, client, monkeypatch):
+def test_errors_in_a_row_back_off_further_each_time_and_make_one_notice(host, client, monkeypatch):
     class Clock:
         now = 0.0
 
@@ -110,12 +123,16 @@ def test_errors_in_a_row_back_off_further_each_time(host, client, monkeypatch):
     monkeypatch.setattr("brainhost.client.session.time", clock)
     for pause in (0.1, 0.2, 0.4):
         host.reply({"type": "error", "code": "internal", "message": "ouch"})
-        wait_until(lambda: host.tick().notices)
+        wait_until(lambda: host.tick() and not client.connected)
         clock.now += pause * 0.9
         host.tick()
         assert not host.socket.poll(50)
         clock.now += pause * 0.2
         assert host.welcome()["type"] == "snapshot"
+    assert len(host.take("notices")) == 1
+    host.answer()
+    host.reply({"type": "error", "code": "internal", "message": "ouch"})
+    assert wait_until(lambda: host.tick().notices)[0].message == "ouch"
 
 
 def test_step_raises_a_refusal_and_keeps_the_stops_for_the_next_call(host, client):

@@ -160,16 +160,18 @@ def test_a_nan_keeps_the_last_good_value_with_one_notice(host, client):
 
 
 @pytest.mark.parametrize("is_lockstep", [False, True])
-def test_events_do_not_pile_up_for_ever_without_a_host(host, client, caplog, is_lockstep):
-    for number in range(10_005):
+def test_events_do_not_pile_up_for_ever_behind_a_frozen_host(host, client, monkeypatch, caplog, is_lockstep):
+    monkeypatch.setattr("brainhost.client.client._MOST_WAITING", 100)
+    host.welcome()
+    for number in range(105):
         client.send_event("noise", value=number)
     if is_lockstep:
         with pytest.raises(TimeoutError):
             client.step(0, timeout=0)
-        assert [record.message.split(":")[0] for record in caplog.records] == ["backlog"]
-    host.tick()
-    events = host.welcome()["events"]
-    assert [event["value"] for event in events] == list(range(5, 10_005))
+    else:
+        host.tick()
+    assert "backlog" in caplog.text
+    assert [event["value"] for event in host.answer()["events"]] == list(range(5, 105))
     assert [notice.code for notice in host.take("notices")] == ["backlog"]
 
 
