@@ -131,6 +131,12 @@ def test_the_manuals_first_steps_work_in_a_new_project(godot, launch, brainhost_
     subprocess.run([*BRAINHOST, "install", "godot", folder], check=True)
     (folder / "brains.yaml").write_text(re.search(r"```yaml\n(.*?)```", manual, re.DOTALL)[1])
     (folder / "villager.gd").write_text(re.search(r"```gdscript\n(.*?)```", manual, re.DOTALL)[1])
+    # A game's classes outrank a script's own types, so it has one for each name that the addon might use.
+    source = "".join(path.read_text(encoding="utf-8") for path in ADDON.rglob("*.gd"))
+    names = set(re.findall(r"^(?:const|class|enum) _?([A-Z][a-z]\w*)", source, re.MULTILINE))
+    assert {"World", "State", "Settings"} <= names
+    for name in names:
+        (folder / f"{name}.gd").write_text(f"class_name {name}\nextends Node\n")
     import_project(godot, folder)
     add_puppet(folder, '[brainhost]\nhost/brains="res://brains.yaml"\n')
     game = launch(project=folder, BRAINHOST_COMMAND=brainhost_command)

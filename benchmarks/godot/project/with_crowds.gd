@@ -32,7 +32,7 @@ func _on_ticking() -> void:
 	_stalls.update(_stall_ids, _market.stalls)
 
 
-func _on_started(runs: BrainCrowd.Runs) -> void:
+func _on_started(runs: BrainRuns) -> void:
 	var agents := runs.agent
 	var targets := runs.target
 	started += agents.size()

@@ -59,7 +59,7 @@ func frames(count: int) -> void:
 		await tree.process_frame
 
 
-func _on_crowd_started(runs: BrainCrowd.Runs) -> void:
+func _on_crowd_started(runs: BrainRuns) -> void:
 	kept["runs"] = runs
 	for row in runs.run.size():
 		kept[runs.run[row]] = runs.name[row]

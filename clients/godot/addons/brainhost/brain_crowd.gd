@@ -4,33 +4,19 @@ extends RefCounted
 ## makes one, and its members leave the world when the last reference to it goes.
 
 ## These runs began. Comes at most once a tick, after [signal stopped].
-signal started(runs: Runs)
+signal started(runs: BrainRuns)
 ## These runs, of these agents, ended. Every run that started is here once, emits apart. Those
 ## of a crowd that has been dropped come by the next frame.
 signal stopped(runs: PackedInt64Array, agents: PackedInt64Array)
 
-const CrowdTable := preload("internal/crowd_table.gd")
+const _CrowdTable := preload("internal/crowd_table.gd")
 
-var _table: CrowdTable
+var _table: _CrowdTable
 ## A RefCounted that is being freed has no `self` through which to reach its signals.
 var _stopped: Signal = stopped
 
 
-## Columns with a row for each run, sorted by agent. See [BrainRun] for what they mean.
-class Runs:
-	## What [method BrainCrowd.done] and [method BrainCrowd.fail] take; 0 for an emit.
-	var run: PackedInt64Array
-	var agent: PackedInt64Array
-	var name: PackedStringArray
-	var role: PackedStringArray
-	var leaf: PackedByteArray
-	var target: PackedInt64Array
-	var score: PackedFloat32Array
-	## A dictionary or null for each row.
-	var args: Array
-
-
-func _init(table: CrowdTable) -> void:
+func _init(table: _CrowdTable) -> void:
 	_table = table
 	_table.crowd = weakref(self)
 

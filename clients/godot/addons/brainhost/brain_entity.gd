@@ -12,9 +12,9 @@ signal started(run: BrainRun)
 ## A run ended. This comes exactly once for every run that started, emits apart.
 signal stopped(run: BrainRun)
 
-const DecisionLabel := preload("internal/decision_label.gd")
-const Member := preload("internal/member.gd")
-const World := preload("internal/world.gd")
+const _DecisionLabel := preload("internal/decision_label.gd")
+const _Member := preload("internal/member.gd")
+const _World := preload("internal/world.gd")
 
 ## One of the brain files' [code]kinds[/code]. Changing it makes a new entity.
 @export var kind := "":
@@ -55,9 +55,9 @@ const World := preload("internal/world.gd")
 ## How far above the parent the label floats. 0 means 32 pixels in 2D and 2 metres in 3D.
 @export var label_height := 0.0
 
-var _member := Member.new()
-var _world: World
-var _label: DecisionLabel
+var _member := _Member.new()
+var _world: _World
+var _label: _DecisionLabel
 
 
 # Not _enter_tree and _exit_tree, which a subclass would replace.
@@ -106,7 +106,7 @@ func _leave() -> void:
 
 func _update_label() -> void:
 	if show_label and _label == null and is_inside_tree():
-		_label = DecisionLabel.new(_member)
+		_label = _DecisionLabel.new(_member)
 		add_child(_label, false, Node.INTERNAL_MODE_BACK)
 	elif not show_label and _label != null:
 		_label.queue_free()

@@ -5,7 +5,7 @@ extends RefCounted
 ## The run ended: the brain chose something else, took the game's report, or lost its host.
 signal stopped
 
-const Roster := preload("internal/roster.gd")
+const _Roster := preload("internal/roster.gd")
 
 ## Its name in the brain file.
 var name: String
@@ -35,7 +35,7 @@ var active: bool:
 var _id: int
 var _reports: Dictionary
 var _running := false
-var _target_stay: Roster.Stay
+var _target_stay: _Roster._Stay
 
 
 ## Tells the brain that this leaf succeeded. Does nothing once it has been stopped or reported.

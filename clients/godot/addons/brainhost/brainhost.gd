@@ -14,14 +14,14 @@ signal ticked
 ## or "error".
 signal noticed(level: String, code: String, message: String)
 
-const Delivery := preload("internal/delivery.gd")
-const HostProcess := preload("internal/host_process.gd")
-const MapGrid := preload("internal/map_grid.gd")
-const Notices := preload("internal/notices.gd")
-const Session := preload("internal/session.gd")
-const Settings := preload("internal/settings.gd")
-const Values := preload("internal/values.gd")
-const World := preload("internal/world.gd")
+const _Delivery := preload("internal/delivery.gd")
+const _HostProcess := preload("internal/host_process.gd")
+const _MapGrid := preload("internal/map_grid.gd")
+const _Notices := preload("internal/notices.gd")
+const _Session := preload("internal/session.gd")
+const _Settings := preload("internal/settings.gd")
+const _Values := preload("internal/values.gd")
+const _World := preload("internal/world.gd")
 
 ## Where the host listens, as tcp://HOST:PORT. Setting it connects there, and ends any host that
 ## the addon started.
@@ -33,7 +33,7 @@ var endpoint: String:
 		_session.connect_to(value)
 
 ## Snapshots a game second, at most one a frame. At 0 only [method step] ticks and moves the clock.
-var tick_rate: float = Settings.read("tick_rate"):
+var tick_rate: float = _Settings.read("tick_rate"):
 	set(value):
 		tick_rate = value
 		if value > 0.0:
@@ -53,11 +53,11 @@ var time: float:
 	set(_value):
 		push_error("brainhost: Brainhost.time is read-only; reset(seconds) restarts the clock")
 
-var _notices := Notices.new()
-var _world := World.new(_notices)
-var _delivery := Delivery.new(_world)
-var _session := Session.new(_notices)
-var _own_host: HostProcess
+var _notices := _Notices.new()
+var _world := _World.new(_notices)
+var _delivery := _Delivery.new(_world)
+var _session := _Session.new(_notices)
+var _own_host: _HostProcess
 var _time := 0.0
 var _next_tick_time := 0.0
 var _ticks := 0
@@ -79,12 +79,12 @@ func _init() -> void:
 func _enter_tree() -> void:
 	if not endpoint.is_empty():
 		return
-	var brains: String = Settings.read("host/brains")
-	var bundle := Settings.bundle()
+	var brains: String = _Settings.read("host/brains")
+	var bundle := _Settings.bundle()
 	if (brains + bundle).is_empty() or not OS.get_environment("BRAINHOST_ENDPOINT").is_empty():
-		_session.connect_to(Settings.read("endpoint"))
+		_session.connect_to(_Settings.read("endpoint"))
 	else:
-		_own_host = HostProcess.new(Settings.read("host/command"), brains, bundle, _notices)
+		_own_host = _HostProcess.new(_Settings.read("host/command"), brains, bundle, _notices)
 		_session.expects_own_host = true
 		_session.connect_to(_own_host.endpoint)
 
@@ -188,7 +188,7 @@ func set_grid(
 ## Sends a [TileMapLayer], or a [GridMap] seen from above, as a grid. Every used cell is blocked,
 ## or those for whose map coordinates [param is_blocked] returns true.
 func set_grid_from_map(grid: String, map: Node, is_blocked := Callable()) -> void:
-	var layout := MapGrid.new(map, is_blocked)
+	var layout := _MapGrid.new(map, is_blocked)
 	if layout.problem.is_empty():
 		set_grid(grid, layout.origin, layout.cell_size, layout.width, layout.cells)
 	else:
@@ -237,8 +237,8 @@ func vector2_of(arg: Variant) -> Vector2:
 
 ## A vector from a run's args, which is an array of two or three numbers. A missing z is 0.
 func vector3_of(arg: Variant) -> Vector3:
-	if not Values.is_vector_arg(arg):
-		_notices.misuse("a vector arg is two or three numbers, not %s" % Values.describe(arg))
+	if not _Values.is_vector_arg(arg):
+		_notices.misuse("a vector arg is two or three numbers, not %s" % _Values.describe(arg))
 		return Vector3.ZERO
 	return Vector3(arg[0], arg[1], arg[2] if arg.size() == 3 else 0.0)
 
@@ -253,8 +253,8 @@ func path2_of(arg: Variant) -> PackedVector2Array:
 
 ## The waypoints of a path from a run's args, which is an array of vectors.
 func path3_of(arg: Variant) -> PackedVector3Array:
-	if not (arg is Array and arg.all(Values.is_vector_arg)):
-		_notices.misuse("a path arg is an array of vectors, not %s" % Values.describe(arg))
+	if not (arg is Array and arg.all(_Values.is_vector_arg)):
+		_notices.misuse("a path arg is an array of vectors, not %s" % _Values.describe(arg))
 		return PackedVector3Array()
 	return PackedVector3Array(arg.map(vector3_of))
 

@@ -2,11 +2,11 @@
 extends EditorPlugin
 ## Adds the Brainhost autoload, and lists the addon's settings in Project Settings.
 
-const Settings := preload("internal/settings.gd")
+const _Settings := preload("internal/settings.gd")
 
 
 func _enter_tree() -> void:
-	Settings.register()
+	_Settings.register()
 
 
 func _enable_plugin() -> void:

@@ -4,10 +4,10 @@ extends RefCounted
 ## Takes over from the BrainCrowd's `stopped` once that has been freed.
 signal stopped(runs: PackedInt64Array, agents: PackedInt64Array)
 
-const Notices := preload("notices.gd")
-const Roster := preload("roster.gd")
-const Values := preload("values.gd")
-const Writer := preload("msgpack_writer.gd")
+const _Notices := preload("notices.gd")
+const _Roster := preload("roster.gd")
+const _Values := preload("values.gd")
+const _Writer := preload("msgpack_writer.gd")
 
 const BELOW_EVERY_ID := -0x7FFFFFFFFFFFFFFF - 1
 
@@ -17,19 +17,19 @@ var disbanded := false
 ## run, as the game knows it -> agent, in the order in which they started.
 var runs := {}
 ## An empty crowd's lowest is above every id, and its highest below.
-var lowest_id := Roster.FIRST_NODE_ID
+var lowest_id := _Roster.FIRST_NODE_ID
 var highest_id := BELOW_EVERY_ID
 
 var _kind: String
-var _roster: Roster
-var _notices: Notices
+var _roster: _Roster
+var _notices: _Notices
 var _ids := PackedInt64Array()
 var _ids_sent := true
 var _columns := {}
 var _changed := {}
 
 
-func _init(kind: String, roster: Roster, notices: Notices) -> void:
+func _init(kind: String, roster: _Roster, notices: _Notices) -> void:
 	_kind = kind
 	_roster = roster
 	_notices = notices
@@ -46,7 +46,7 @@ func update(ids: PackedInt64Array, fields: Dictionary) -> void:
 	var departed := {} if same_ids else _replace_ids(ids)
 	for field: String in fields:
 		var column: Variant = fields[field]
-		if not Values.same(column, _columns.get(field)):
+		if not _Values.same(column, _columns.get(field)):
 			# Arrays are shared, and the game goes on writing to its own.
 			if column is Array:
 				column = column.map(func(tags: Variant) -> Array: return Array(tags).duplicate())
@@ -114,7 +114,7 @@ func _replace_ids(ids: PackedInt64Array) -> Dictionary:
 	for id: int in departed:
 		_roster.remove(id)
 	_ids = ids.duplicate()
-	lowest_id = Roster.FIRST_NODE_ID if ids.is_empty() else Array(ids).min()
+	lowest_id = _Roster.FIRST_NODE_ID if ids.is_empty() else Array(ids).min()
 	highest_id = BELOW_EVERY_ID if ids.is_empty() else Array(ids).max()
 	_columns.clear()
 	resend()
@@ -135,7 +135,7 @@ func _stop(ended: Array) -> void:
 func _problem_with_new_ids(ids: PackedInt64Array, fields: Dictionary) -> String:
 	var seen := {}
 	for id in ids:
-		if id == 0 or id >= Roster.FIRST_NODE_ID:
+		if id == 0 or id >= _Roster.FIRST_NODE_ID:
 			return "an id must be below 2**48 and not 0, but one is %d" % id
 		if seen.has(id):
 			return "the id %d is listed twice" % id
@@ -152,11 +152,11 @@ static func _problem_with_columns(fields: Dictionary, rows: int) -> String:
 	for field: Variant in fields:
 		var column: Variant = fields[field]
 		if not (field is String or field is StringName):
-			return "a field's name must be a string, not %s" % Values.describe(field)
+			return "a field's name must be a string, not %s" % _Values.describe(field)
 		if field == "tags":
 			if not (column is Array and column.all(_is_list_of_strings)):
 				return "'tags' must be an Array with an array of strings for each id"
-		elif not Writer.COLUMN_CODES.has(typeof(column)):
+		elif not _Writer.COLUMN_CODES.has(typeof(column)):
 			var given := type_string(typeof(column))
 			return "'%s' must be a packed array of numbers or vectors, not %s" % [field, given]
 		if column.size() != rows:

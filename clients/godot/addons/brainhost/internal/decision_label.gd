@@ -1,14 +1,14 @@
 extends Node
 ## Shows an agent's runs over its head, upright however the agent turns.
 
-const Member := preload("member.gd")
+const _Member := preload("member.gd")
 
-var _member: Member
+var _member: _Member
 var _flat: Label
 var _floating: Label3D
 
 
-func _init(member: Member) -> void:
+func _init(member: _Member) -> void:
 	_member = member
 	# After the game has moved its nodes.
 	process_priority = 1000

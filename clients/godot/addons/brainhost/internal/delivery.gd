@@ -8,13 +8,13 @@ extends RefCounted
 ## Rows are sorted by agent, so those of nodes come last, and a crowd's lie between its lowest and
 ## highest id. As a rule a crowd is handed that slice whole.
 
-const CrowdTable := preload("crowd_table.gd")
-const Member := preload("member.gd")
-const Roster := preload("roster.gd")
-const World := preload("world.gd")
+const _CrowdTable := preload("crowd_table.gd")
+const _Member := preload("member.gd")
+const _Roster := preload("roster.gd")
+const _World := preload("world.gd")
 
-var _world: World
-var _roster: Roster
+var _world: _World
+var _roster: _Roster
 ## The roster's run_offset when the reply came. It differs once a handler has ended the world.
 var _offset: int
 
@@ -29,7 +29,7 @@ var _roles: PackedStringArray
 var _leaves: PackedByteArray
 
 
-func _init(world: World) -> void:
+func _init(world: _World) -> void:
 	_world = world
 	_roster = world.roster
 
@@ -59,12 +59,12 @@ func apply(reply: Dictionary) -> void:
 
 
 func _stop(runs: PackedInt64Array, agents: PackedInt64Array) -> void:
-	for row in range(agents.bsearch(Roster.FIRST_NODE_ID), agents.size()):
-		var member: Member = _roster.owners.get(agents[row])
+	for row in range(agents.bsearch(_Roster.FIRST_NODE_ID), agents.size()):
+		var member: _Member = _roster.owners.get(agents[row])
 		if member:
 			member.stop(runs[row])
 	var offset := _offset
-	for table: CrowdTable in _world.crowds.duplicate():
+	for table: _CrowdTable in _world.crowds.duplicate():
 		var live := table.runs
 		var ended := PackedInt64Array()
 		var ended_agents := PackedInt64Array()
@@ -78,18 +78,18 @@ func _stop(runs: PackedInt64Array, agents: PackedInt64Array) -> void:
 
 
 func _start() -> void:
-	for row in range(_agent.bsearch(Roster.FIRST_NODE_ID), _agent.size()):
-		var member: Member = _roster.owners.get(_agent[row])
+	for row in range(_agent.bsearch(_Roster.FIRST_NODE_ID), _agent.size()):
+		var member: _Member = _roster.owners.get(_agent[row])
 		if member:
 			_start_node(member, row)
-	for table: CrowdTable in _world.crowds.duplicate():
+	for table: _CrowdTable in _world.crowds.duplicate():
 		var first := _agent.bsearch(table.lowest_id)
 		var end := _agent.bsearch(table.highest_id, false)
 		if first < end and _offset == _roster.run_offset:
 			_start_crowd(table, first, end)
 
 
-func _start_node(member: Member, row: int) -> void:
+func _start_node(member: _Member, row: int) -> void:
 	if _offset != _roster.run_offset or _is_stale(row):
 		return
 	var target := _world.node_of(_target[row])
@@ -117,8 +117,8 @@ func _start_node(member: Member, row: int) -> void:
 		_world.notices.warn_once("unhandled_leaf", [member.kind, run.name], message % words)
 
 
-func _start_crowd(table: CrowdTable, first: int, end: int) -> void:
-	var runs := BrainCrowd.Runs.new()
+func _start_crowd(table: _CrowdTable, first: int, end: int) -> void:
+	var runs := BrainRuns.new()
 	var rows := range(first, end)
 	if _roster.removed.is_empty() and not _shares_its_range(table):
 		runs.agent = _agent.slice(first, end)
@@ -156,7 +156,7 @@ func _start_crowd(table: CrowdTable, first: int, end: int) -> void:
 	crowd.started.emit(runs)
 
 
-func _shares_its_range(table: CrowdTable) -> bool:
+func _shares_its_range(table: _CrowdTable) -> bool:
 	for other in _world.crowds:
 		if other != table and other.lowest_id <= table.highest_id:
 			if table.lowest_id <= other.highest_id:
@@ -164,7 +164,7 @@ func _shares_its_range(table: CrowdTable) -> bool:
 	return false
 
 
-func _is_for(row: int, table: CrowdTable) -> bool:
+func _is_for(row: int, table: _CrowdTable) -> bool:
 	return _roster.owners.get(_agent[row]) == table and not _is_stale(row)
 
 

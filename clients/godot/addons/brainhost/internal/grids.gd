@@ -1,9 +1,9 @@
 extends RefCounted
 ## The grids that the game has given, and which of their cells the host has not seen.
 
-const Notices := preload("notices.gd")
+const _Notices := preload("notices.gd")
 
-var _notices: Notices
+var _notices: _Notices
 ## name -> the grid as the protocol has it.
 var _grids := {}
 ## The names of the grids to send whole, as keys.
@@ -12,7 +12,7 @@ var _unsent := {}
 var _changed_cells := {}
 
 
-func _init(notices: Notices) -> void:
+func _init(notices: _Notices) -> void:
 	_notices = notices
 
 

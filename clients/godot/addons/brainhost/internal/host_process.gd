@@ -4,7 +4,7 @@ extends RefCounted
 ## Godot 4.3 can only read a child's output by blocking, so the port is chosen here instead of read
 ## from the host, and `brainhost check` on a worker thread finds out why a host would not start.
 
-const Notices := preload("notices.gd")
+const _Notices := preload("notices.gd")
 
 const LOOK_MSEC := 250
 const LONGEST_WAIT_MSEC := 4000
@@ -16,7 +16,7 @@ var endpoint: String
 var _command: String
 var _brains: String
 var _advice := "set brainhost/host/command or BRAINHOST_COMMAND to its full path"
-var _notices: Notices
+var _notices: _Notices
 var _pid := -1
 var _started_at := 0
 var _look_at := 0
@@ -28,7 +28,7 @@ var _unexplained := 0
 
 
 ## A `bundle` that is not empty has its own command and brains.
-func _init(command: String, brains: String, bundle: String, notices: Notices) -> void:
+func _init(command: String, brains: String, bundle: String, notices: _Notices) -> void:
 	if bundle.is_empty():
 		_command = _on_disk(command) if command.contains("://") else command
 		_brains = _on_disk(brains)

@@ -5,10 +5,10 @@ extends RefCounted
 ## messages out of the frame, and also the host: a write to a loopback socket tends to wake the
 ## reader on the writer's core. The thread touches no node, and shares only what `_mutex` guards.
 
-const Reader := preload("msgpack_reader.gd")
-const ReplyCheck := preload("reply_check.gd")
-const Writer := preload("msgpack_writer.gd")
-const Zmtp := preload("zmtp.gd")
+const _Reader := preload("msgpack_reader.gd")
+const _ReplyCheck := preload("reply_check.gd")
+const _Writer := preload("msgpack_writer.gd")
+const _Zmtp := preload("zmtp.gd")
 
 const REPLY_TYPES := {"hello": "welcome", "snapshot": "decisions", "explain": "explanation"}
 const PING_MSEC := 1000
@@ -33,21 +33,21 @@ var _inbox: Array[Dictionary] = []
 var _finished := false
 
 # The thread's own, while it runs.
-var _zmtp: Zmtp
-var _reader := Reader.new()
-var _writer := Writer.new()
+var _zmtp: _Zmtp
+var _reader := _Reader.new()
+var _writer := _Writer.new()
 var _message_limit := 0
 
 
 func _init(host: String, port: int) -> void:
-	_zmtp = Zmtp.new(host, port)
+	_zmtp = _Zmtp.new(host, port)
 
 
 func poll() -> void:
 	if not open:
 		_zmtp.poll()
-		closed = _zmtp.state == Zmtp.State.CLOSED
-		open = _zmtp.state == Zmtp.State.OPEN
+		closed = _zmtp.state == _Zmtp._State.CLOSED
+		open = _zmtp.state == _Zmtp._State.OPEN
 		if open:
 			_thread.start(_serve)
 		return
@@ -98,7 +98,7 @@ func _is_finished() -> bool:
 
 
 func _is_running() -> bool:
-	return not _is_finished() and _zmtp.state == Zmtp.State.OPEN
+	return not _is_finished() and _zmtp.state == _Zmtp._State.OPEN
 
 
 func _serve() -> void:
@@ -131,7 +131,7 @@ func _exchange(request: Dictionary) -> Dictionary:
 	var reply: Variant = _reader.decode(_zmtp.inbox.pop_front())
 	var problem := _reader.problem
 	if problem.is_empty():
-		problem = ReplyCheck.problem_with(reply, REPLY_TYPES[request["type"]])
+		problem = _ReplyCheck.problem_with(reply, REPLY_TYPES[request["type"]])
 	if not problem.is_empty():
 		if _is_finished():  # close() has cut the decoding short
 			return {}

@@ -1,14 +1,14 @@
 extends RefCounted
 ## The orders and events that wait for the next snapshot, in the order in which they were given.
 
-const Notices := preload("notices.gd")
+const _Notices := preload("notices.gd")
 
 ## A frozen host must not cost the game all its memory.
 const CAPACITY := 100_000
 ## Long enough for a host to start; not so long that its agents hear old news.
 const WAIT_FOR_HOST_MSEC := 10_000
 
-var _notices: Notices
+var _notices: _Notices
 ## "orders" or "events" -> items. An item that has been discarded is left empty.
 var _lists := {}
 ## id -> the items that name it.
@@ -17,7 +17,7 @@ var _count := 0
 var _oldest_at := 0
 
 
-func _init(notices: Notices) -> void:
+func _init(notices: _Notices) -> void:
 	_notices = notices
 
 

@@ -1,7 +1,7 @@
 extends RefCounted
 ## A TileMapLayer, or a GridMap seen from above, as a grid in world coordinates.
 
-const Values := preload("values.gd")
+const _Values := preload("values.gd")
 
 const MAX_CELLS := 1 << 28
 
@@ -15,7 +15,7 @@ var problem := ""
 
 func _init(map: Node, is_blocked: Callable) -> void:
 	if not (map is TileMapLayer or map is GridMap) or not map.is_inside_tree():
-		problem = "it takes a TileMapLayer or GridMap in the tree, not %s" % Values.describe(map)
+		problem = "it takes a TileMapLayer or GridMap in the tree, not %s" % _Values.describe(map)
 		return
 	var to_world := _tiles_to_world(map) if map is TileMapLayer else _blocks_to_world(map)
 	cell_size = to_world.x.x

@@ -6,12 +6,12 @@ extends RefCounted
 ## A getter may remove members in the middle of such a loop. That is safe, but spoils the column, so
 ## the caller looks at the size afterwards. Nothing may be added until the read is over.
 
-enum Source { MISSING, PROPERTY, METHOD, POSITION_2D, POSITION_3D, FACING_2D, FACING_3D }
+enum _Source { MISSING, PROPERTY, METHOD, POSITION_2D, POSITION_3D, FACING_2D, FACING_3D }
 
-const Member := preload("member.gd")
-const Values := preload("values.gd")
+const _Member := preload("member.gd")
+const _Values := preload("values.gd")
 
-var members: Array[Member] = []
+var members: Array[_Member] = []
 var ids := PackedInt64Array()
 ## Whether the host has these ids, in this order.
 var ids_sent := false
@@ -25,7 +25,7 @@ var _sent_tags := []
 var _sources := {}
 
 
-func add(member: Member) -> void:
+func add(member: _Member) -> void:
 	member.row = members.size()
 	members.append(member)
 	ids.append(member.id)
@@ -35,7 +35,7 @@ func add(member: Member) -> void:
 	resend()
 
 
-func remove(member: Member) -> void:
+func remove(member: _Member) -> void:
 	var last := members.size() - 1
 	members[last].row = member.row
 	for list: Variant in [members, ids, _parents, _tags, _sent_tags]:
@@ -52,22 +52,22 @@ func resend() -> void:
 func can_read(field: String) -> bool:
 	if not _sources.has(field):
 		_sources[field] = _find_source(_parents[0], field)
-	return _sources[field][0] != Source.MISSING
+	return _sources[field][0] != _Source.MISSING
 
 
 ## The field of every node: a packed column if that was quick to make, else an array of values.
 func read(field: String, type: String) -> Variant:
-	var source: Source = _sources[field][0]
+	var source: _Source = _sources[field][0]
 	var member_name: StringName = _sources[field][1]
-	if source == Source.METHOD:
+	if source == _Source.METHOD:
 		return _call_getters(member_name)
-	if source == Source.PROPERTY:
+	if source == _Source.PROPERTY:
 		return _read_numbers(member_name) if type == "number" else _read_values(member_name)
 	var column: Variant
-	if source == Source.POSITION_2D or source == Source.FACING_2D:
-		column = _read_2d(source == Source.POSITION_2D)
+	if source == _Source.POSITION_2D or source == _Source.FACING_2D:
+		column = _read_2d(source == _Source.POSITION_2D)
 	else:
-		column = _read_3d(source == Source.POSITION_3D)
+		column = _read_3d(source == _Source.POSITION_3D)
 	return column if type == "vector" else Array(column)
 
 
@@ -137,18 +137,18 @@ func _read_3d(position: bool) -> PackedVector3Array:
 static func _find_source(node: Node, field: String) -> Array:
 	var spatial := node is CanvasItem or node is Node3D
 	if spatial and field == "position":
-		return [Source.POSITION_3D if node is Node3D else Source.POSITION_2D, field]
+		return [_Source.POSITION_3D if node is Node3D else _Source.POSITION_2D, field]
 	# A sprite that never rotates keeps its own `facing`.
-	if spatial and field == "facing" and Values.type_of(node.get(field)) != "vector":
-		return [Source.FACING_3D if node is Node3D else Source.FACING_2D, field]
+	if spatial and field == "facing" and _Values.type_of(node.get(field)) != "vector":
+		return [_Source.FACING_3D if node is Node3D else _Source.FACING_2D, field]
 	# get() also finds methods and signals, which are not values.
 	if field in node and typeof(node.get(field)) not in [TYPE_CALLABLE, TYPE_SIGNAL]:
-		return [Source.PROPERTY, field]
+		return [_Source.PROPERTY, field]
 	for method: String in [field, "get_" + field]:
-		var is_getter := Member.has_own_method(node, method) or _is_engine_getter(node, method)
+		var is_getter := _Member.has_own_method(node, method) or _is_engine_getter(node, method)
 		if is_getter and _needs_no_arguments(node, method):
-			return [Source.METHOD, method]
-	return [Source.MISSING, field]
+			return [_Source.METHOD, method]
+	return [_Source.MISSING, field]
 
 
 static func _needs_no_arguments(node: Node, method: String) -> bool:

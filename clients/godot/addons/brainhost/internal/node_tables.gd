@@ -1,14 +1,14 @@
 extends RefCounted
 ## The entities that are nodes, and the snapshot tables that say how they have changed.
 
-const Member := preload("member.gd")
-const NodeBatch := preload("node_batch.gd")
-const Notices := preload("notices.gd")
-const Roster := preload("roster.gd")
-const Values := preload("values.gd")
+const _Member := preload("member.gd")
+const _NodeBatch := preload("node_batch.gd")
+const _Notices := preload("notices.gd")
+const _Roster := preload("roster.gd")
+const _Values := preload("values.gd")
 
-var _notices: Notices
-var _next_id := Roster.FIRST_NODE_ID
+var _notices: _Notices
+var _next_id := _Roster.FIRST_NODE_ID
 ## parent -> Member.
 var _members := {}
 ## [kind, class, script, pushed fields] -> NodeBatch.
@@ -21,7 +21,7 @@ var _reading := false
 var _unplaced := {}
 
 
-func _init(notices: Notices) -> void:
+func _init(notices: _Notices) -> void:
 	_notices = notices
 
 
@@ -36,12 +36,12 @@ func id_of(node: Node) -> int:
 	if node != null:
 		for candidate: Node in [node] + node.get_children():
 			var member: Variant = candidate.get(&"_member")
-			if member is Member:
+			if member is _Member:
 				return _identify(member)
 	return 0
 
 
-func add(member: Member) -> bool:
+func add(member: _Member) -> bool:
 	if _members.has(member.parent):
 		return _notices.misuse("%s has more than one BrainEntity" % member.parent.get_path())
 	if member.kind.is_empty():
@@ -56,7 +56,7 @@ func add(member: Member) -> bool:
 	return true
 
 
-func remove(member: Member) -> void:
+func remove(member: _Member) -> void:
 	member.present = false
 	_members.erase(member.parent)
 	_unplaced.erase(member)
@@ -65,7 +65,7 @@ func remove(member: Member) -> void:
 		pending.erase(member)
 
 
-func push(member: Member, field: String, value: Variant) -> void:
+func push(member: _Member, field: String, value: Variant) -> void:
 	var first := not member.pushed.has(field)
 	member.pushed[field] = value
 	if not member.batch_key.is_empty():
@@ -75,28 +75,28 @@ func push(member: Member, field: String, value: Variant) -> void:
 
 
 func resend() -> void:
-	for batch: NodeBatch in _batches.values():
+	for batch: _NodeBatch in _batches.values():
 		batch.resend()
-	for member: Member in _members.values():
+	for member: _Member in _members.values():
 		_queue_pushed(member)
 
 
 func forget_sent_tags() -> void:
-	for member: Member in _members.values():
+	for member: _Member in _members.values():
 		member.sent_tags.clear()
 
 
 ## Runs the game's getters. An entity that they add is left for the next snapshot.
 func take_changes(kinds: Dictionary, tables: Array[Dictionary]) -> void:
 	_reading = true
-	for batch: NodeBatch in _batches.values():
+	for batch: _NodeBatch in _batches.values():
 		# This ends, since a batch can only shrink meanwhile.
 		while not batch.members.is_empty():
 			if _read_batch(batch, kinds, tables):
 				break
 	_reading = false
 	_take_pushes(kinds, tables)
-	for member: Member in _unplaced:
+	for member: _Member in _unplaced:
 		_place(member)
 	_unplaced.clear()
 
@@ -113,7 +113,7 @@ func _take_pushes(kinds: Dictionary, tables: Array[Dictionary]) -> void:
 
 
 # Returns false, and adds no table, if a getter removed one of the batch's members.
-func _read_batch(batch: NodeBatch, kinds: Dictionary, tables: Array[Dictionary]) -> bool:
+func _read_batch(batch: _NodeBatch, kinds: Dictionary, tables: Array[Dictionary]) -> bool:
 	var size := batch.members.size()
 	var first := batch.members[0]
 	var pushed: Array = first.batch_key[3]
@@ -140,7 +140,7 @@ func _read_batch(batch: NodeBatch, kinds: Dictionary, tables: Array[Dictionary])
 				partial.append(table)
 				continue
 			column = table["fields"][field]
-		if not Values.same(column, batch.sent.get(field)):
+		if not _Values.same(column, batch.sent.get(field)):
 			batch.sent[field] = column
 			fields[field] = column
 	tables.append_array(partial)
@@ -159,21 +159,23 @@ func _checked_table(owners: Array, field: String, type: String, values: Array) -
 	var ids := PackedInt64Array()
 	var accepted := []
 	for row in values.size():
-		var member: Member = owners[row]
-		var value: Variant = Values.convert_to(type, values[row], id_of)
+		var member: _Member = owners[row]
+		var value: Variant = _Values.convert_to(type, values[row], id_of)
 		if value == null:
 			var message := "%s: the field '%s' is of type %s, and cannot take %s"
-			var words := [member.parent.get_path(), field, type, Values.describe(values[row])]
+			var words := [member.parent.get_path(), field, type, _Values.describe(values[row])]
 			_notices.warn_once("bad_value", [member.kind, field], message % words)
 			if type != "entity":
 				continue
 			value = 0
 		ids.append(member.id)
 		accepted.append(value)
-	return {"kind": owners[0].kind, "ids": ids, "fields": {field: Values.to_column(type, accepted)}}
+	return {
+		"kind": owners[0].kind, "ids": ids, "fields": {field: _Values.to_column(type, accepted)}
+	}
 
 
-func _warn_of_missing(member: Member, field: String) -> void:
+func _warn_of_missing(member: _Member, field: String) -> void:
 	var subject := member.batch_key.slice(0, 3) + [field]
 	if _notices.has_warned("missing_property", subject):
 		return
@@ -183,30 +185,30 @@ func _warn_of_missing(member: Member, field: String) -> void:
 	_notices.warn_once("missing_property", subject, message % words)
 
 
-func _warn_if_kindless(member: Member) -> void:
+func _warn_if_kindless(member: _Member) -> void:
 	if is_instance_valid(member.entity) and member.entity.is_inside_tree() and member.kind == "":
 		var message := "%s has no kind" % member.entity.get_path()
 		_notices.warn_once("unknown_kind", [member.parent.scene_file_path], message)
 
 
-func _identify(member: Member) -> int:
+func _identify(member: _Member) -> int:
 	if member.id == 0:
 		member.id = _next_id
 		_next_id += 1
 	return member.id
 
 
-func _queue_pushed(member: Member) -> void:
+func _queue_pushed(member: _Member) -> void:
 	for field: String in member.pushed:
 		_queue(member, field)
 
 
-func _queue(member: Member, field: String) -> void:
+func _queue(member: _Member, field: String) -> void:
 	_pushes.get_or_add(member.kind, {}).get_or_add(field, {})[member] = member.pushed[field]
 
 
 # Puts a member into the batch that now suits it.
-func _place(member: Member) -> void:
+func _place(member: _Member) -> void:
 	if _reading:
 		_unplaced[member] = true
 		return
@@ -216,7 +218,7 @@ func _place(member: Member) -> void:
 	_enter_batch(member)
 
 
-func _enter_batch(member: Member) -> void:
+func _enter_batch(member: _Member) -> void:
 	var pushed := member.pushed.keys()
 	pushed.erase("paused")
 	pushed.sort()
@@ -224,14 +226,14 @@ func _enter_batch(member: Member) -> void:
 	var script_id := script.get_instance_id() if script else 0
 	member.batch_key = [member.kind, member.parent.get_class(), script_id, pushed]
 	if not _batches.has(member.batch_key):
-		_batches[member.batch_key] = NodeBatch.new()
+		_batches[member.batch_key] = _NodeBatch.new()
 	_batches[member.batch_key].add(member)
 
 
-func _leave_batch(member: Member) -> void:
+func _leave_batch(member: _Member) -> void:
 	if member.batch_key.is_empty():
 		return
-	var batch: NodeBatch = _batches[member.batch_key]
+	var batch: _NodeBatch = _batches[member.batch_key]
 	batch.remove(member)
 	if batch.members.is_empty():
 		_batches.erase(member.batch_key)

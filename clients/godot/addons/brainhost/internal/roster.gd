@@ -26,7 +26,7 @@ var _stays := {}
 
 
 ## One entity's time in the world. A pooled node keeps its id, but each return is a new stay.
-class Stay:
+class _Stay:
 	var over := false
 
 
@@ -52,9 +52,9 @@ func is_sent(id: int) -> bool:
 	return _sent and owners.has(id) and not _added.has(id)
 
 
-func stay_of(id: int) -> Stay:
+func stay_of(id: int) -> _Stay:
 	if not _stays.has(id):
-		_stays[id] = Stay.new()
+		_stays[id] = _Stay.new()
 	return _stays[id]
 
 

@@ -7,9 +7,9 @@ signal opened(schema: Dictionary)
 ## That world is gone.
 signal closed
 
-const Link := preload("link.gd")
-const Notices := preload("notices.gd")
-const Settings := preload("settings.gd")
+const _Link := preload("link.gd")
+const _Notices := preload("notices.gd")
+const _Settings := preload("settings.gd")
 
 const PROTOCOL := 1
 const RETRY_MSEC := 200
@@ -22,11 +22,11 @@ var live := false
 ## A host that the addon starts explains its own absence.
 var expects_own_host := false
 
-var _notices: Notices
-var _link: Link
+var _notices: _Notices
+var _link: _Link
 var _host := ""
 var _port := 0
-var _requests: Array[Request] = []
+var _requests: Array[_Request] = []
 var _snapshot_in_flight := false
 var _decisions := {}
 var _retry_at := 0
@@ -35,7 +35,7 @@ var _complain_at := 0
 var _last_error := ""
 
 
-class Request:
+class _Request:
 	signal answered(reply: Dictionary)
 
 	var type: String
@@ -43,7 +43,7 @@ class Request:
 	var wanted := true
 
 
-func _init(notices: Notices) -> void:
+func _init(notices: _Notices) -> void:
 	_notices = notices
 
 
@@ -65,7 +65,7 @@ func poll() -> void:
 	if _link == null:
 		if _port == 0 or Time.get_ticks_msec() < _retry_at:
 			return
-		_link = Link.new(_host, _port)
+		_link = _Link.new(_host, _port)
 	_link.poll()
 	# Handlers run in here, and may replace the link.
 	while _link and not _link.replies.is_empty():
@@ -106,7 +106,7 @@ func take_decisions() -> Dictionary:
 	return decisions
 
 
-func explain(agent: int) -> Request:
+func explain(agent: int) -> _Request:
 	return _ask({"type": "explain", "agent": agent})
 
 
@@ -134,16 +134,16 @@ func _say_hello() -> void:
 		"type": "hello",
 		"protocol": PROTOCOL,
 		"client": "godot {major}.{minor}".format(Engine.get_version_info()),
-		"seed": Settings.read("seed"),
+		"seed": _Settings.read("seed"),
 		"packed": true,
 	}
-	if Settings.read("token"):
-		hello["token"] = Settings.read("token")
+	if _Settings.read("token"):
+		hello["token"] = _Settings.read("token")
 	_ask(hello)
 
 
-func _ask(message: Dictionary) -> Request:
-	var request := Request.new()
+func _ask(message: Dictionary) -> _Request:
+	var request := _Request.new()
 	request.type = message["type"]
 	_requests.append(request)
 	_link.send(message)
@@ -151,7 +151,7 @@ func _ask(message: Dictionary) -> Request:
 
 
 func _receive(reply: Dictionary) -> void:
-	var request: Request = _requests.pop_front()
+	var request: _Request = _requests.pop_front()
 	if not request.wanted:
 		return
 	match reply["type"]:
@@ -173,7 +173,7 @@ func _on_welcome(welcome: Dictionary) -> void:
 	opened.emit(welcome["schema"])
 
 
-func _on_error(request: Request, code: String, message: String) -> void:
+func _on_error(request: _Request, code: String, message: String) -> void:
 	_answer(request, {})
 	message = "the host refused the %s: %s" % [request.type, message]
 	if request.type == "explain" and code == "bad_message":
@@ -219,6 +219,6 @@ func _complain_of_absence() -> void:
 
 
 # Deferred, so that the code that awaits it does not resume in the middle of a poll.
-static func _answer(request: Request, reply: Dictionary) -> void:
+static func _answer(request: _Request, reply: Dictionary) -> void:
 	if request.type == "explain":
 		request.emit_signal.call_deferred(&"answered", reply)

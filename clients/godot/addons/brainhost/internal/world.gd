@@ -2,15 +2,15 @@ extends RefCounted
 ## Everything that the game has said, kept so that it can be sent again to a new host, and what of
 ## it has changed since the last snapshot.
 
-const CrowdTable := preload("crowd_table.gd")
-const Grids := preload("grids.gd")
-const Mailbox := preload("mailbox.gd")
-const Member := preload("member.gd")
-const NodeTables := preload("node_tables.gd")
-const Notices := preload("notices.gd")
-const Relations := preload("relations.gd")
-const Roster := preload("roster.gd")
-const Values := preload("values.gd")
+const _CrowdTable := preload("crowd_table.gd")
+const _Grids := preload("grids.gd")
+const _Mailbox := preload("mailbox.gd")
+const _Member := preload("member.gd")
+const _NodeTables := preload("node_tables.gd")
+const _Notices := preload("notices.gd")
+const _Relations := preload("relations.gd")
+const _Roster := preload("roster.gd")
+const _Values := preload("values.gd")
 
 const EVENT_DETAILS := {
 	"to": "entity",
@@ -20,24 +20,24 @@ const EVENT_DETAILS := {
 	"value": "number",
 }
 
-var notices: Notices
-var roster := Roster.new()
-var relations := Relations.new()
-var nodes: NodeTables
-var mailbox: Mailbox
-var grids: Grids
-var crowds: Array[CrowdTable] = []
+var notices: _Notices
+var roster := _Roster.new()
+var relations := _Relations.new()
+var nodes: _NodeTables
+var mailbox: _Mailbox
+var grids: _Grids
+var crowds: Array[_CrowdTable] = []
 
 var _kinds := {}
 var _fields := {}
 var _changed_fields := {}
 
 
-func _init(log_to: Notices) -> void:
+func _init(log_to: _Notices) -> void:
 	notices = log_to
-	nodes = NodeTables.new(notices)
-	mailbox = Mailbox.new(notices)
-	grids = Grids.new(notices)
+	nodes = _NodeTables.new(notices)
+	mailbox = _Mailbox.new(notices)
+	grids = _Grids.new(notices)
 	roster.left.connect(relations.forget)
 	roster.left.connect(mailbox.forget)
 
@@ -54,9 +54,9 @@ func begin(schema: Dictionary) -> void:
 ## The host's world is gone: every run stops.
 func end() -> void:
 	roster.end()
-	for member: Member in nodes.members():
+	for member: _Member in nodes.members():
 		member.stop_all()
-	for crowd: CrowdTable in crowds.duplicate():
+	for crowd: _CrowdTable in crowds.duplicate():
 		crowd.stop_all()
 
 
@@ -91,51 +91,53 @@ func take_snapshot(tick: int, time: float) -> Dictionary:
 	return snapshot
 
 
-func add_node(member: Member) -> void:
+func add_node(member: _Member) -> void:
 	if nodes.add(member):
 		roster.add(member.id, member)
 
 
-func remove_node(member: Member) -> void:
+func remove_node(member: _Member) -> void:
 	if member.present:
 		nodes.remove(member)
 		roster.remove(member.id)
 		member.stop_all()
 
 
-func add_crowd(kind: String) -> CrowdTable:
-	var crowd := CrowdTable.new(kind, roster, notices)
+func add_crowd(kind: String) -> _CrowdTable:
+	var crowd := _CrowdTable.new(kind, roster, notices)
 	crowds.append(crowd)
 	return crowd
 
 
 ## Stops the runs of the crowds that the game has dropped, and forgets those crowds.
 func sweep_crowds() -> void:
-	for crowd: CrowdTable in crowds.duplicate():
+	for crowd: _CrowdTable in crowds.duplicate():
 		if crowd.disbanded:
 			crowds.erase(crowd)
 			crowd.stop_all()
 
 
 func node_of(id: int) -> Node:
-	var member := roster.owners.get(id) as Member
+	var member := roster.owners.get(id) as _Member
 	return member.parent if member else null
 
 
 ## The id of an entity that is in the world; else reports the mistake and returns 0.
 func require(entity: Variant, what: String) -> int:
-	var id: Variant = Values.convert_to("entity", entity, nodes.id_of)
+	var id: Variant = _Values.convert_to("entity", entity, nodes.id_of)
 	if id != null and roster.owners.has(id):
 		return id
-	notices.misuse("%s is %s, which is no entity in the world" % [what, Values.describe(entity)])
+	notices.misuse("%s is %s, which is no entity in the world" % [what, _Values.describe(entity)])
 	return 0
 
 
 func set_field(field: String, value: Variant) -> void:
-	var sendable: Variant = Values.convert_to(Values.type_of(value), value, nodes.id_of)
+	var sendable: Variant = _Values.convert_to(_Values.type_of(value), value, nodes.id_of)
 	if sendable == null:
 		var wanted := "a number, bool, vector or entity"
-		notices.misuse("set_world('%s') takes %s, not %s" % [field, wanted, Values.describe(value)])
+		notices.misuse(
+			"set_world('%s') takes %s, not %s" % [field, wanted, _Values.describe(value)]
+		)
 	elif not is_same(_fields.get(field), sendable):
 		_fields[field] = sendable
 		_changed_fields[field] = sendable
@@ -164,9 +166,9 @@ func send_event(event: String, details: Dictionary) -> void:
 			value = require(value, place)
 			if value == 0:
 				return
-		elif not Values.is_finite_as(type, value) or (key == "radius" and value < 0):
+		elif not _Values.is_finite_as(type, value) or (key == "radius" and value < 0):
 			var wanted := "finite " + type + (" of 0 or more" if key == "radius" else "")
-			notices.misuse("%s must be a %s, not %s" % [place, wanted, Values.describe(value)])
+			notices.misuse("%s must be a %s, not %s" % [place, wanted, _Values.describe(value)])
 			return
 		item[str(key)] = float(value) if type == "number" else value
 	mailbox.post("events", item)

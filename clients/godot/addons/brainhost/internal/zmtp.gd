@@ -4,7 +4,7 @@ extends RefCounted
 ## Each side sends a 64-byte greeting and a READY command; after that come frames: a byte of flags,
 ## a size of 1 or 8 bytes, and a body. Once `state` is CLOSED, make another.
 
-enum State { RESOLVING, CONNECTING, GREETING, HANDSHAKE, OPEN, CLOSED }
+enum _State { RESOLVING, CONNECTING, GREETING, HANDSHAKE, OPEN, CLOSED }
 
 const FLAG_MORE := 1
 const FLAG_LONG := 2
@@ -16,7 +16,7 @@ const MAX_COMMAND_BYTES := 4096
 const MAX_COMMANDS := 100
 const CHUNK_BYTES := 1 << 18
 
-var state := State.RESOLVING
+var state := _State.RESOLVING
 ## Why it closed, if the peer did something other than go away.
 var problem := ""
 ## The whole message that has come, if any. One is asked for at a time.
@@ -45,14 +45,14 @@ func _init(host: String, port: int) -> void:
 
 
 func poll() -> void:
-	if state == State.RESOLVING:
+	if state == _State.RESOLVING:
 		_poll_lookup()
-	if state == State.RESOLVING or state == State.CLOSED:
+	if state == _State.RESOLVING or state == _State.CLOSED:
 		return
 	_socket.poll()
 	var status := _socket.get_status()
 	if status == StreamPeerTCP.STATUS_CONNECTED:
-		if state == State.CONNECTING:
+		if state == _State.CONNECTING:
 			_greet()
 		_read()
 		_write()
@@ -72,9 +72,9 @@ func ping() -> void:
 
 
 func close(why := "") -> void:
-	if state == State.CLOSED:
+	if state == _State.CLOSED:
 		return
-	state = State.CLOSED
+	state = _State.CLOSED
 	problem = why
 	_socket.disconnect_from_host()
 	_forget_lookup()
@@ -101,13 +101,13 @@ func _forget_lookup() -> void:
 
 
 func _connect(address: String) -> void:
-	state = State.CONNECTING
+	state = _State.CONNECTING
 	if _socket.connect_to_host(address, _port) != OK:
 		close()
 
 
 func _greet() -> void:
-	state = State.GREETING
+	state = _State.GREETING
 	_socket.set_no_delay(true)
 	_output = PackedByteArray([0xFF, 0, 0, 0, 0, 0, 0, 0, 0, 0x7F, 3, 1]) + "NULL".to_ascii_buffer()
 	while _output.size() < GREETING_BYTES:
@@ -129,7 +129,7 @@ func _send_frame(flags: int, body: PackedByteArray) -> void:
 
 
 func _write() -> void:
-	while not _output.is_empty() and state != State.CLOSED:
+	while not _output.is_empty() and state != _State.CLOSED:
 		# In chunks, so that a full socket does not cost a copy of the whole rest at every frame.
 		var chunk := _output
 		if _written > 0 or chunk.size() > CHUNK_BYTES:
@@ -147,7 +147,7 @@ func _write() -> void:
 
 
 func _read() -> void:
-	var was_open := state == State.OPEN
+	var was_open := state == _State.OPEN
 	var available := _socket.get_available_bytes()
 	while available > 0:
 		var result := _socket.get_partial_data(mini(available, CHUNK_BYTES))
@@ -155,12 +155,12 @@ func _read() -> void:
 			close()
 			return
 		_input.append_array(result[1])
-		if state == State.GREETING:
+		if state == _State.GREETING:
 			_read_greeting()
-		while (state == State.HANDSHAKE or state == State.OPEN) and _read_frame():
+		while (state == _State.HANDSHAKE or state == _State.OPEN) and _read_frame():
 			pass
 		# Until it is open, this is the game's thread, which must not read a whole message.
-		if _input.is_empty() or state != State.OPEN or not was_open:
+		if _input.is_empty() or state != _State.OPEN or not was_open:
 			return
 		available = _socket.get_available_bytes()
 
@@ -173,7 +173,7 @@ func _read_greeting() -> void:
 	elif _input.slice(12, 32).get_string_from_ascii() != "NULL":
 		close("it asks for a ZeroMQ security mechanism other than NULL")
 	else:
-		state = State.HANDSHAKE
+		state = _State.HANDSHAKE
 		_input = _input.slice(GREETING_BYTES)
 		_send_frame(FLAG_COMMAND, _short_string("READY") + _socket_type("DEALER"))
 
@@ -193,7 +193,7 @@ func _read_frame() -> bool:
 	var fault := _fault_of(flags, size)
 	if not fault.is_empty():
 		close(fault)
-	if state == State.CLOSED or _input.size() < start + size:
+	if state == _State.CLOSED or _input.size() < start + size:
 		return false
 	var body := _input.slice(start, start + size)
 	_input = _input.slice(start + size)
@@ -213,7 +213,7 @@ func _fault_of(flags: int, size: int) -> String:
 		return "it announced a frame of more than %d bytes" % most
 	if flags & FLAG_COMMAND:
 		return "" if _commands_allowed > 0 else "it sends commands without end"
-	if state != State.OPEN:
+	if state != _State.OPEN:
 		return "it sent a message before READY"
 	if flags & FLAG_MORE:
 		return "it sent a message of several frames"
@@ -226,7 +226,7 @@ func _obey(command: PackedByteArray) -> void:
 	match command.slice(0, name_end).slice(1).get_string_from_ascii():
 		"READY":
 			if data.hex_encode().contains(_socket_type("ROUTER").hex_encode()):
-				state = State.OPEN
+				state = _State.OPEN
 			else:
 				close("what listens there is not a ZeroMQ ROUTER")
 		"PING":
