@@ -1,13 +1,14 @@
 """Runs the checks that are written in C#, in clients/csharp/tests/Program."""
 
 import re
+import shlex
 import sys
 from pathlib import Path
 
 import pytest
 
 from tests.csharp.toolchain import CLIENT
-from tests.hosting import Host
+from tests.hosting import BRAINHOST, Host
 
 
 def checks_in(name):
@@ -33,6 +34,13 @@ def test_on_a_real_host(check, host, name):
 def test_the_unity_sample_plays(check):
     brain = CLIENT / "unity" / "com.brainhost.client" / "Samples~" / "Pasture" / "pasture.yaml"
     check("UnityChecks.TheSamplePlays", brain, sys.executable)
+
+
+def test_unitys_runner_starts_a_host_with_its_arguments(check, village, tmp_path):
+    program = tmp_path / "brainhost"
+    program.write_text(f'#!/bin/sh\n[ "$BRAINHOST_TOKEN" = sesame ] && exec {shlex.join(BRAINHOST)} "$@"\n')
+    program.chmod(0o755)
+    check("UnityChecks.ItsOwnHostFollowsTheSettingsAndVariables", village, program)
 
 
 def test_the_core_has_no_dependencies_and_no_static_state(check):

@@ -26,6 +26,19 @@ def test_unitys_task_with_args(serve, check):
     check("UnityChecks.TheManualsWalkerVisits", serve(first_block("csharp.md", "yaml")).endpoint)
 
 
+def test_every_public_member_and_notice_code_is_on_a_page():
+    manual = " ".join(
+        (ROOT / "docs" / page).read_text(encoding="utf-8") for page in ("csharp.md", "unity.md")
+    )
+    words = set(re.findall(r"\w+", " ".join(re.findall(r"`([^`\n]+)`", manual))))
+    listed = (ROOT / "tests/csharp/public_api.txt").read_text(encoding="utf-8")
+    members = set(re.findall(r"^\w+\.(\w+)", listed, re.MULTILINE)) - {"new", "Item", "Equals", "GetHashCode"}
+    source = "".join(path.read_text(encoding="utf-8") for path in (CLIENT / "unity").rglob("*.cs"))
+    codes = set(re.findall(r'(?:NoticeLevel\.\w+, |BrainhostException\(|Refuse\()"(\w+)"', source))
+    assert "backlog" in codes
+    assert (members | codes) - words == set()
+
+
 def test_the_session_in_writing_a_client(serve):
     host = serve(first_block("writing-a-client.md", "yaml"))
     address = ("127.0.0.1", int(host.endpoint.rsplit(":", 1)[1]))

@@ -89,5 +89,5 @@ def test_dispose_ends_a_send_that_is_stuck(game, serve, village):
 def test_another_program_on_the_port_is_named(game, data, words):
     with relay.saying(data) as endpoint:
         game.open(endpoint)
-        assert words in game.until_notice("disconnected").message
+        assert words in game.until_notice("bad_peer").message
         assert game.connections == []

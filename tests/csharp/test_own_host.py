@@ -8,19 +8,13 @@ import pytest
 
 from tests.csharp import toolchain
 from tests.csharp.puppet import GameError, Puppet
-from tests.hosting import BRAINHOST, free_endpoint, wait_until
+from tests.godot.peers import assert_shows_an_inspector
+from tests.hosting import BRAINHOST, free_endpoint, has_ended, wait_until
 
 
 def host_of(game):
     (child,) = psutil.Process(game.process.pid).children()
     return child
-
-
-def has_ended(process):
-    try:
-        return process.status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
 
 
 def test_it_is_restarted_and_ends_with_dispose(game, village):
@@ -37,12 +31,15 @@ def test_it_is_restarted_and_ends_with_dispose(game, village):
     wait_until(lambda: has_ended(host))
 
 
-def test_it_takes_a_given_port_and_ends_when_the_game_crashes(game, village):
+def test_it_takes_a_given_port_and_flags_and_ends_when_the_game_crashes(game, village, tmp_path):
     endpoint = free_endpoint()
-    game.open(endpoint, brain_path=str(village), host_command=BRAINHOST)
+    flags = ["--record", str(tmp_path / "my recordings"), "--inspect", "0"]
+    game.open(endpoint, brain_path=str(village), host_command=BRAINHOST, host_arguments=flags)
     game.step()
     host = host_of(game)
     assert endpoint in host.cmdline()
+    assert_shows_an_inspector(game.until_notice("inspector").message, host)
+    wait_until(lambda: list(tmp_path.glob("my recordings/*.bhrec")))
     game.process.kill()
     game.process.wait()
     wait_until(lambda: has_ended(host))
@@ -53,7 +50,7 @@ def test_a_broken_brain_file_is_shown_and_can_be_fixed(game, village):
     village.write_text(good.replace("input: hunger", "input: hungr"), encoding="utf-8")
     game.open(brain_path=str(village), host_command=BRAINHOST)
     game.add("villager", 1)
-    with pytest.raises(GameError, match=r"(?s)^host_failed: .*brain\.yaml:19:.*hungr"):
+    with pytest.raises(GameError, match=r"(?s)^reload_failed: .*brain\.yaml:19:.*hungr"):
         game.step()
     village.write_text(good, encoding="utf-8")
     assert game.until_news(1) == ["+1 idle"]

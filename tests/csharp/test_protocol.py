@@ -178,6 +178,15 @@ def test_nested_runs_emits_and_reports(game, script, joined):
     assert game.connections == [True, False]
 
 
+def test_a_leaf_whose_target_left_is_inactive_and_can_be_reported(game, script, joined):
+    script.decide(start(1, 1, "haul", 7, leaf=False), start(2, 1, "lift", 7, role="task"))
+    game.until_news(2, "poll")
+    game.do("remove", 7)
+    assert [game.do("active", handle) for handle in (0, 1)] == [True, False]
+    game.do("done", 1)
+    assert script.snapshot(game) == {"removed": [7], "done": [2]}
+
+
 def test_args(game, script, joined):
     args = {"speed": 2, "gait": "run", "loud": True, "point": [1.5, 2], "way": [[0, 1], [2, 3, 4]], "who": 7}
     script.decide(start(1, 1, "walk", role="task", args=args), start(2, 2, "walk", role="task"))
@@ -221,6 +230,7 @@ def test_an_error_stops_runs_and_the_world_is_sent_again(game, script, joined):
     script.send({"type": "error", "code": "internal", "message": "it broke"})
     assert game.until_notice("internal") == ("Error", "internal", "it broke")
     assert game.news() == ["+1 eat 7", "-1 eat 7"]
+    assert game.connections == [True, False]
 
     script.welcome(game)
     assert time.monotonic() - failed_at >= 0.1, "the client did not back off"
@@ -240,7 +250,9 @@ def test_a_snapshot_over_the_limit_is_reported_and_not_sent(game, script):
     game.do("grid", "walls", 100, 100, bytes(10_000))
     script.welcome(game, limits={"message_bytes": 5000})
     assert "the host takes 5000" in game.until_notice("too_large").message
-    assert script.receive(game)["type"] == "hello"
+    script.welcome(game, limits={"message_bytes": 5000})
+    assert script.receive(game, "tick")["type"] == "hello"
+    assert len(game.noticed("too_large")) == 1
 
 
 def test_an_unreadable_reply_is_reported_and_the_client_starts_over(game, script, joined):
@@ -251,8 +263,8 @@ def test_an_unreadable_reply_is_reported_and_the_client_starts_over(game, script
 
     for make_reply, words in [
         (lambda tick: b"\x2a", "expected a map near byte 1"),
-        (lambda tick: decisions(-5), "its tick is -5"),
-        (lambda tick: {"type": "welcome", "schema": SCHEMA}, "its type is 'welcome', not 'decisions'"),
+        (lambda tick: decisions(-5), "tick is -5"),
+        (lambda tick: {"type": "welcome", "schema": SCHEMA}, "type is 'welcome', not 'decisions'"),
         (
             lambda tick: decisions(tick, [start(1, 1, "eat")], names=[], roles=[], leaves=[]),
             "not an index of 'names'",
@@ -261,7 +273,7 @@ def test_an_unreadable_reply_is_reported_and_the_client_starts_over(game, script
     ]:
         script.send(make_reply(script.tick))
         script.welcome(game)
-        assert words in game.noticed("disconnected")[-1].message
+        assert words in game.noticed("bad_peer")[-1].message
         script.snapshot(game)
     assert game.news() == []
 

@@ -21,11 +21,7 @@ _CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "bra
 _OUTPUT = ROOT / "build" / "csharp-portable"
 
 ENVIRONMENT = {
-    **{
-        name: value
-        for name, value in os.environ.items()
-        if name not in ("BRAINHOST_ENDPOINT", "BRAINHOST_TOKEN")
-    },
+    **{name: value for name, value in os.environ.items() if not name.startswith("BRAINHOST_")},
     "DOTNET_CLI_TELEMETRY_OPTOUT": "1",
     "DOTNET_NOLOGO": "1",
     "DOTNET_GENERATE_ASPNET_CERTIFICATE": "false",

@@ -42,7 +42,7 @@ class Game:
         return self.run(f"return {expression}")
 
     def until(self, expression):
-        return wait_until(lambda: self.get(expression))
+        return wait_until(lambda: self.get(expression), seconds=60)  # it may wait for three hosts in a row
 
     def take_events(self):
         """What the actors were told since the last call, as "+ann eat inn" and "-ann eat"."""

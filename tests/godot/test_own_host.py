@@ -6,7 +6,11 @@ import psutil
 import pytest
 
 from tests.godot.brains import HUNGRY_ANN_AND_AN_INN, INN, wait_for_events
+from tests.godot.peers import assert_shows_an_inspector
 from tests.hosting import free_endpoint, has_ended, wait_until
+
+# In a shell script: the addon checks a host by starting it with no --exit-with.
+IF_CHECK = '[ -z "$5" ] &&'
 
 
 @pytest.fixture
@@ -41,10 +45,13 @@ def test_the_host_is_started_again_if_it_dies_and_ends_with_the_game(start):
     assert has_ended(second)
 
 
-def test_the_host_ends_after_a_crash_of_the_game(start):
-    game = start(INN)
+def test_the_host_takes_flags_and_ends_after_a_crash_of_the_game(start, tmp_path):
+    game = start(INN, 'host/arguments=PackedStringArray("--inspect", "--record=res://my recordings", "")\n')
     wait_for_events(game, 1)
     [host] = children(game)
+    [line] = [line for line in game.output.splitlines() if line.startswith("brainhost: the inspector")]
+    assert_shows_an_inspector(line.removeprefix("brainhost: "), host)
+    wait_until(lambda: list(tmp_path.glob("my game/my recordings/*.bhrec")))
     game.process.kill()
     game.process.wait()
     wait_until(lambda: has_ended(host))
@@ -60,10 +67,18 @@ def test_brains_that_are_broken_at_the_start_are_reported_and_can_be_mended(star
     assert wait_for_events(game, 1) == ["+ann eat inn"]
 
 
+def test_a_wrong_flag_is_named(start):
+    game = start(INN, 'host/arguments=PackedStringArray("--inspekt")\n')
+    game.until("notices")
+    [(code, message)] = game.take_notices()
+    assert code == "host_failed"
+    assert "No such option: --inspekt" in message
+
+
 def test_a_host_that_ends_for_no_reason_that_the_check_finds_is_reported_the_second_time(start, tmp_path):
     """The first time, it may have met a mistake that was mended before the check."""
     command, starts = tmp_path / "flaky", tmp_path / "starts"
-    command.write_text(f'#!/bin/sh\n[ "$1" = check ] && exit 0\necho >> "{starts}"\nexit 1\n')
+    command.write_text(f'#!/bin/sh\n{IF_CHECK} echo "$4" && exit 1\necho >> "{starts}"\nexit 1\n')
     command.chmod(0o755)
     game = start(INN, BRAINHOST_COMMAND=str(command))
     game.until("notices")
@@ -76,7 +91,7 @@ def test_a_host_that_ends_for_no_reason_that_the_check_finds_is_reported_the_sec
 def test_brains_mended_just_after_the_host_ended_are_no_error(start, brainhost_command, tmp_path):
     command, mended = tmp_path / "mender", tmp_path / "mended.yaml"
     mended.write_text(INN)
-    mend = f'[ "$1" = check ] && cp "{mended}" "$2/inn.yaml"'
+    mend = f'{IF_CHECK} cp "{mended}" "$2/inn.yaml"'
     command.write_text(f'#!/bin/sh\n{mend}\nexec "{brainhost_command}" "$@"\n')
     command.chmod(0o755)
     game = start(INN.replace("input: hunger", "input: hungr"), BRAINHOST_COMMAND=str(command))

@@ -102,6 +102,7 @@ def test_the_village_starts_and_ends_a_bundle_without_python(launch, village, on
     (village / "village/village.yaml").unlink()
     (programs := village / "programs").mkdir()
     (programs / "dirname").symlink_to(shutil.which("dirname"))  # for the script that starts Debian's Godot
+    add_puppet(village, '[brainhost]\nhost/arguments=PackedStringArray("--inspect")\n')  # a bundle has none
     game = launch(project=village, BRAINHOST_BUNDLE="res://host", PATH=str(programs), PYTHONPATH="")
     game.run("""
         for entity in tree.current_scene.find_children("BrainEntity", "", true, false):
@@ -146,6 +147,20 @@ def test_the_manuals_first_steps_work_in_a_new_project(godot, launch, brainhost_
     """)
     game.until("kept.ann.position.x == 300 and kept.ann.hunger < 20")
     assert game.take_notices() == []
+
+
+def test_every_public_member_setting_and_notice_code_is_in_the_manual():
+    manual = (ROOT / "docs/godot.md").read_text(encoding="utf-8")
+    words = set(re.findall(r"\w+", " ".join(re.findall(r"`([^`\n]+)`", manual))))
+    public = "".join(path.read_text(encoding="utf-8") for path in ADDON.glob("*.gd"))
+    internal = "".join(path.read_text(encoding="utf-8") for path in ADDON.glob("internal/*.gd"))
+    members = re.findall(
+        r"^(?:@export )?(?:class_name|class|const|func|signal|var) ([^_\W]\w*)", public, re.M
+    )
+    settings = re.findall(r'^\t"(?:host/)?(\w+)":', (ADDON / "internal/settings.gd").read_text(), re.M)
+    codes = re.findall(r'(?:report\("\w+", |warn_once\(|\t_fail\(|code :?= )"([a-z_]+)"', internal)
+    assert "set_field" in members and "arguments" in settings and "backlog" in codes
+    assert {*members, *settings, *codes} - words == set()
 
 
 def test_every_shipped_script_has_a_uid_file():

@@ -99,13 +99,22 @@ def test_a_run_whose_target_left_is_inactive_can_be_reported_and_stops_once(game
     router.next_snapshot([(1, game.ann, "leaf eat", target)])
     game.take_events()
     assert game.get("kept.ann.runs.eat.active")
-    game.run(f"{leave}; kept.ann.runs.eat.done()")
+    game.run(leave)
     assert game.get("[kept.ann.runs.eat.target, kept.ann.runs.eat.active]") == [None, False]
+    game.run("kept.ann.runs.eat.done()")
     snapshot = router.next_snapshot()
     assert (snapshot["done"], snapshot["removed"]) == ([1], [target])
     router.next_snapshot([], [(1, game.ann)])
     game.run("kept.ann.free()")
     assert game.take_events() == ["-ann eat"]
+
+
+def test_a_reported_run_is_inactive_and_a_second_report_never_goes(game, router):
+    router.next_snapshot([(1, game.ann, "leaf idle", 0)])
+    assert game.run("kept.ann.runs.idle.done(); return kept.ann.runs.idle.active") is False
+    assert router.next_snapshot()["done"] == [1]
+    game.run("kept.ann.runs.idle.fail()")
+    assert "failed" not in router.next_snapshot()
 
 
 def test_a_dropped_crowd_stops_its_runs_once(game, router):

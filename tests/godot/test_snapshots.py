@@ -154,6 +154,22 @@ def test_a_misspelt_or_absent_kind_is_a_warning(game, router):
     ]
 
 
+def test_of_too_many_waiting_events_the_newest_are_kept(game, router):
+    game.run('spawn("ann", "villager"); spawn("bob", "villager")')
+    first_snapshot(router)
+    game.run("""
+        Brainhost.order(kept.ann, "idle")
+        Brainhost.send_event("hit", {to = kept.bob, source = kept.bob})
+        for i in 50_002:
+            Brainhost.send_event("bell", {value = i})
+        kept.bob.free()
+    """)
+    snapshot = router.next_snapshot()
+    assert [event["value"] for event in snapshot["events"]] == list(range(2, 50_002))
+    assert len(snapshot["orders"]) == 1
+    assert [code for code, _ in game.take_notices()] == ["backlog"]
+
+
 def test_relations_orders_and_events_and_what_a_removal_discards(game, router):
     ann, bob, inn = game.get('[spawn("ann", "villager"), spawn("bob", "villager"), spawn("inn", "tavern")]')
     first_snapshot(router)
@@ -233,7 +249,7 @@ def test_a_snapshot_past_the_hosts_limit_is_reported_and_not_sent(game, router):
     router.receive("hello")
     [(code, message)] = game.take_notices()
     assert code == "too_large"
-    assert message.endswith("the host takes at most 1000")
+    assert message.endswith("the host takes at most 1000; raise its --max-message-bytes")
 
 
 def test_maps_become_grids_in_world_coordinates(game, router):

@@ -68,8 +68,8 @@ namespace Foragers
         void Act(Thing forager, float seconds)
         {
             BrainRun run = forager.Doing;
-            // Another forager may have picked the berry; the host then stops this run.
-            if (!run.IsActive || run.Target == null || run.Target.IsRemoved) return;
+            // It is inactive also once another forager has picked the berry.
+            if (!run.IsActive || run.Target == null) return;
 
             Vector3 way = ThingOf(run.Target).Position - forager.Position;
             if (run.Name == "flee" || way.Length() > 1)

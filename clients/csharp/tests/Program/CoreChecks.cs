@@ -62,7 +62,7 @@ namespace Brainhost.Tests
                     one.Order("idle");
                     client.World.Set("hour", tick % 24);
                     client.SendEvent("bell", source: one, position: Vector3.One, radius: 3);
-                    client.SetCell("walls", 1, 1, tick % 2 == 0);
+                    client.SetGridCell("walls", 1, 1, tick % 2 == 0);
                     while (!village.Tick()) client.Poll();
                     village.Step();
                 }
@@ -176,10 +176,10 @@ namespace Brainhost.Tests
             first.Bind("hunger", () => 0);
             second.SetTag("guard");
             second.Bind("paused", () => true);
-            second.Bind("facing", () => Vector3.Zero);
+            second.Bind("facing", () => Vector2.Zero);
             second.Bind("home", () => null);
             second.Set("paused", false);
-            second.Set("facing", Vector3.UnitX);
+            second.Set("facing", Vector2.UnitX);
             second.Set("home", village.Tavern);
             village.Step();
             Expect.Lines("-1 eat | -2 idle | +1 idle | +2 salute", village.Log);
@@ -236,9 +236,9 @@ namespace Brainhost.Tests
             Refused("tavern 2 belongs to another BrainClient", () => villager.Order("eat", other.Tavern));
             Refused("Grid 'walls' is 2 by 3, but has 5 cells", () => client.SetGrid("walls", default, 1, 2, 3, new byte[5]));
             Refused("cell size above 0", () => client.SetGrid("walls", default, 0, 1, 1, new byte[1]));
-            Refused("no grid 'walls' yet", () => client.SetCell("walls", 0, 0, true));
+            Refused("no grid 'walls' yet", () => client.SetGridCell("walls", 0, 0, true));
             client.SetGrid("walls", default, 1, 2, 3, new byte[6]);
-            Refused("Cell (-1, 0) is outside grid 'walls'", () => client.SetCell("walls", -1, 0, true));
+            Refused("Cell (-1, 0) is outside grid 'walls'", () => client.SetGridCell("walls", -1, 0, true));
             Refused("radius of event 'boom'", () => client.SendEvent("boom", radius: -1));
             Refused("value of event 'boom'", () => client.SendEvent("boom", value: float.NaN));
             Refused("must be finite", () => client.Tick(double.NaN));
@@ -260,7 +260,7 @@ namespace Brainhost.Tests
             using var village = new Village(endpoint, 0);
             village.Client.Noticed += notice => village.Log.Add(notice.Code);
             for (int i = 0; i < Outbox.MostWaiting + 5; i++) village.Client.SendEvent("bell", value: i);
-            Expect.Lines("overflow", village.Log);
+            Expect.Lines("backlog", village.Log);
 
             var writer = new MsgPackWriter();
             village.Client.Mirror.WriteSnapshot(writer, 1, 0);

@@ -59,7 +59,7 @@ namespace Brainhost.Tests
                 case "order": Entity(1)!.Order(Text(2), Entity(3)); break;
                 case "event": client.SendEvent(Text(1), Entity(2), Entity(3), AsVector(command[4]), Number(5), Number(6)); break;
                 case "grid": client.SetGrid(Text(1), new Vector2(-1, 2), 0.5f, Integer(2), Integer(3), (byte[])command[4]!); break;
-                case "cell": client.SetCell(Text(1), Integer(2), Integer(3), (bool)command[4]!); break;
+                case "cell": client.SetGridCell(Text(1), Integer(2), Integer(3), (bool)command[4]!); break;
                 case "done": runs[Integer(1)].Done(); break;
                 case "fail": runs[Integer(1)].Fail(); break;
                 case "explain": Entity(1)!.Explain(explanation => log.Add(Describe(explanation))); break;
@@ -92,6 +92,7 @@ namespace Brainhost.Tests
                 Seed = given.Find("seed") as long? ?? 0,
             };
             if (given.Find("host_command") is object?[] words) options.HostCommand = words.Cast<string>().ToArray();
+            if (given.Find("host_arguments") is object?[] flags) options.HostArguments = flags.Cast<string>().ToArray();
             client = new BrainClient(options);
             client.Started += run =>
             {

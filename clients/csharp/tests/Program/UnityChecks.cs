@@ -56,6 +56,11 @@ namespace Brainhost.Tests
             brain.Bind("home", () => far);
             ann.transform.eulerAngles = new Vector3(0, 90, 0);
             PlayUntil("-ann idle | +ann salute far");
+            Vector2 West() => new Vector2(-1, 0);
+            brain.Bind("facing", West);
+            PlayUntil("-ann salute | +ann idle");
+            brain.Bind("facing", () => new Vector2(1, 0));
+            PlayUntil("-ann idle | +ann salute far");
             Finish();
         }
 
@@ -310,6 +315,23 @@ namespace Brainhost.Tests
                 AddVillager("ann");
             });
             PlayUntil("+ann idle");
+            Finish();
+        }
+
+        public static void ItsOwnHostFollowsTheSettingsAndVariables(string brainPath, string program)
+        {
+            Environment.SetEnvironmentVariable("BRAINHOST_COMMAND", program);
+            Environment.SetEnvironmentVariable("BRAINHOST_TOKEN", "sesame");
+            Player.Play(() =>
+            {
+                BrainhostRunner runner = AddRunner("");
+                (runner.brainPath, runner.token) = (brainPath, "outranked");
+                (runner.hostCommand, runner.hostArguments) = (new[] { "outranked" }, new[] { "--inspect", "0", "" });
+                AddVillager("ann");
+            });
+            PlayUntil("+ann idle");
+            Expect.Eventually(() => Player.Log.Any(line => line.StartsWith("info brainhost: the inspector is at http://127.0.0.1:")),
+                Player.Frame, "the inspector's address in the Console");
             Finish();
         }
 

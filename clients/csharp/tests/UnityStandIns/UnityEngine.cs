@@ -115,6 +115,18 @@ namespace UnityEngine
         }
     }
 
+    public struct Vector2
+    {
+        public float x, y;
+
+        public Vector2(float x, float y) => (this.x, this.y) = (x, y);
+
+        // Both ways, so an overload for each must not be ambiguous.
+        public static implicit operator Vector2(Vector3 vector) => new Vector2(vector.x, vector.y);
+
+        public static implicit operator Vector3(Vector2 vector) => new Vector3(vector.x, vector.y, 0);
+    }
+
     public struct Vector3
     {
         public float x, y, z;

@@ -25,29 +25,38 @@ var score: float
 ## [code]Brainhost.vector2_of()[/code] or [code]vector3_of()[/code], and an entity is an id, for
 ## [code]Brainhost.node_of()[/code].
 var args: Dictionary
-## True from its start until it stops. A leaf is inactive as soon as its target leaves the world,
-## though a report still counts until the stop. Look at it after every [code]await[/code].
+## True from its start until it stops. A leaf is inactive as soon as it is reported or its target
+## leaves the world, though a first report still counts. Look at it after every [code]await[/code].
 var active: bool:
 	get:
-		# A committed decision with a `do` goes on without its target.
-		return _running and not (leaf and _has_lost_target())
+		return _can_go_on() and not _reported
 
 var _id: int
 var _reports: Dictionary
 var _running := false
+var _reported := false
 var _target_stay: _Roster._Stay
 
 
 ## Tells the brain that this leaf succeeded. Does nothing once it has been stopped or reported.
 func done() -> void:
-	if _running and leaf:
-		_reports.get_or_add(_id, true)
+	_report(true)
 
 
 ## Tells the brain that this leaf failed. Does nothing once it has been stopped or reported.
 func fail() -> void:
-	if _running and leaf:
-		_reports.get_or_add(_id, false)
+	_report(false)
+
+
+func _report(succeeded: bool) -> void:
+	if _running and leaf and not _reported:
+		_reported = true
+		_reports[_id] = succeeded
+
+
+func _can_go_on() -> bool:
+	# A committed decision with a `do` goes on without its target.
+	return _running and not (leaf and _has_lost_target())
 
 
 func _has_lost_target() -> bool:

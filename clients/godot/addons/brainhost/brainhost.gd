@@ -79,14 +79,12 @@ func _init() -> void:
 func _enter_tree() -> void:
 	if not endpoint.is_empty():
 		return
-	var brains: String = _Settings.read("host/brains")
-	var bundle := _Settings.bundle()
-	if (brains + bundle).is_empty() or not OS.get_environment("BRAINHOST_ENDPOINT").is_empty():
-		_session.connect_to(_Settings.read("endpoint"))
-	else:
-		_own_host = _HostProcess.new(_Settings.read("host/command"), brains, bundle, _notices)
+	if _Settings.wants_own_host():
+		_own_host = _HostProcess.new(_notices)
 		_session.expects_own_host = true
 		_session.connect_to(_own_host.endpoint)
+	else:
+		_session.connect_to(_Settings.read("endpoint"))
 
 
 func _notification(what: int) -> void:
@@ -115,7 +113,7 @@ func _process(delta: float) -> void:
 ## Moves the clock by [param delta], sends a snapshot and [b]blocks[/b] until its decisions have
 ## been handed to the game: for lockstep games and tests. Returns false if the host refused the
 ## snapshot or [param timeout] real seconds passed.
-func step(delta := 0.0, timeout := 5.0) -> bool:
+func step(delta := 0.0, timeout := 10.0) -> bool:
 	if _busy:
 		var advice := "`await get_tree().process_frame` first"
 		return _notices.misuse("step() cannot be called in the middle of a tick: " + advice)
@@ -268,10 +266,8 @@ func _can_tick_soon() -> bool:
 
 func _poll() -> void:
 	_world.sweep_crowds()
-	if not _session.live:
-		_world.mailbox.expire()
-		if _own_host:
-			_own_host.keep_running()
+	if _own_host and not _session.live:
+		_own_host.keep_running()
 	_session.poll()
 
 
@@ -318,6 +314,8 @@ func _on_noticed(level: String, code: String, message: String) -> void:
 
 func _on_opened(schema: Dictionary) -> void:
 	_world.begin(schema)
+	if _own_host:
+		_own_host.announce_inspector()
 	_between_ticks(connection_changed.emit.bind(true))
 
 

@@ -1,21 +1,23 @@
 extends RefCounted
 ## A `brainhost serve` of the game's own, on a free loopback port, started again if it ends.
 ##
-## Godot 4.3 can only read a child's output by blocking, so the port is chosen here instead of read
-## from the host, and `brainhost check` on a worker thread finds out why a host would not start.
+## Godot 4.3 can only read a child's output by blocking, so ports are chosen here instead of read
+## from the host. To learn why one would not start, a worker thread runs it again with an endpoint
+## that cannot work: that run is sure to end, after it has read its flags, plugins and brains.
 
+const _HostCommand := preload("host_command.gd")
 const _Notices := preload("notices.gd")
 
 const LOOK_MSEC := 250
 const LONGEST_WAIT_MSEC := 4000
 ## A host that lasted this long did start, whatever ended it.
 const HEALTHY_MSEC := 10_000
+const USUAL_INSPECTOR_PORT := 5571
+const NOWHERE := "no-endpoint-on-purpose"
 
 var endpoint: String
 
-var _command: String
-var _brains: String
-var _advice := "set brainhost/host/command or BRAINHOST_COMMAND to its full path"
+var _command := _HostCommand.new()
 var _notices: _Notices
 var _pid := -1
 var _started_at := 0
@@ -23,26 +25,23 @@ var _look_at := 0
 var _wait := LOOK_MSEC
 var _check: Thread
 var _last_complaint := ""
+var _inspector_news := ""
 ## How many hosts in a row ended early although the check then found nothing wrong.
 var _unexplained := 0
 
 
-## A `bundle` that is not empty has its own command and brains.
-func _init(command: String, brains: String, bundle: String, notices: _Notices) -> void:
-	if bundle.is_empty():
-		_command = _on_disk(command) if command.contains("://") else command
-		_brains = _on_disk(brains)
-	else:
-		var program := "brainhost.exe" if OS.has_feature("windows") else "brainhost"
-		_command = _on_disk(bundle).path_join(program)
-		_brains = _on_disk(bundle).path_join("brains")
-		_advice = "that folder must be made by `brainhost bundle`, on this platform"
+func _init(notices: _Notices) -> void:
 	_notices = notices
-	var probe := TCPServer.new()
-	probe.listen(0, "127.0.0.1")
-	endpoint = "tcp://127.0.0.1:%d" % probe.get_local_port()
-	probe.stop()
+	endpoint = "tcp://127.0.0.1:%d" % _free_port()
 	_start()
+
+
+## To be called when the host has answered.
+func announce_inspector() -> void:
+	var news := _inspector_news
+	_inspector_news = ""
+	if not news.is_empty():
+		_notices.report("info", "inspector", news)
 
 
 ## To be called while the game has no connection.
@@ -52,14 +51,14 @@ func keep_running() -> void:
 	_look_at = Time.get_ticks_msec() + LOOK_MSEC
 	if _check:
 		if not _check.is_alive():
-			var result: Array = _check.wait_to_finish()
+			var fault: Dictionary = _check.wait_to_finish()
 			_check = null
 			_look_at += _wait
 			_wait = mini(_wait * 2, LONGEST_WAIT_MSEC)
-			_unexplained = _unexplained + 1 if result[0] == 0 else 0
+			_unexplained = _unexplained + 1 if fault.is_empty() else 0
 			# The first may have met a mistake that was mended before the check.
 			if _unexplained != 1:
-				_complain(result[0], result[1])
+				_complain(fault)
 	elif _pid == 0:
 		_start()
 	elif _pid < 0 or not OS.is_process_running(_pid):
@@ -84,37 +83,52 @@ func end() -> void:
 
 
 func _start() -> void:
+	var arguments := _command.arguments.duplicate()
+	_settle_inspector_port(arguments)
 	# --exit-with ends the host even if the game crashes.
-	var game := str(OS.get_process_id())
-	_pid = OS.create_process(_command, ["serve", _brains, "--bind", endpoint, "--exit-with", game])
+	arguments.append_array(["--bind", endpoint, "--exit-with", str(OS.get_process_id())])
+	_pid = OS.create_process(_command.program, arguments)
 	_started_at = Time.get_ticks_msec()
 
 
-func _run_check() -> Array:
+func _settle_inspector_port(arguments: PackedStringArray) -> void:
+	var at := arguments.rfind("--inspect") + 1
+	if at == 0:
+		return
+	if at == arguments.size() or not arguments[at].is_valid_int():
+		arguments.insert(at, str(_free_port(USUAL_INSPECTOR_PORT)))
+	elif arguments[at].to_int() == 0:
+		arguments[at] = str(_free_port())
+	_inspector_news = "the inspector is at http://127.0.0.1:%s/" % arguments[at]
+
+
+# Returns what kept the host from getting as far as its port; empty if nothing did.
+func _run_check() -> Dictionary:
 	var output := []
-	var status := OS.execute(_command, ["check", _brains], output, true)
-	return [status, "".join(output).strip_edges()]
+	var arguments := _command.arguments + PackedStringArray(["--bind", NOWHERE])
+	var status := OS.execute(_command.program, arguments, output, true)
+	var text := "".join(output).strip_edges()
+	return {} if text.contains(NOWHERE) else {"status": status, "output": text}
 
 
-func _complain(status: int, output: String) -> void:
+func _complain(fault: Dictionary) -> void:
 	var code := "host_failed"
-	var message := "`%s serve %s` ended; starting it again" % [_command, _brains]
-	if status == 1 and output.contains(": error: "):
+	var output: String = fault.get("output", "")
+	var message := ("`%s` ended; starting it again\n%s" % [_command, output]).strip_edges()
+	if output.contains(": error: "):
 		code = "reload_failed"
 		message = output
-	elif status in [-1, 126, 127]:
-		message = "cannot run '%s': %s" % [_command, _advice]
-	elif status != 0:
-		message += "\n" + output
+	elif fault.get("status") in [-1, 126, 127]:
+		message = "cannot run '%s': %s" % [_command.program, _command.advice]
 	if message != _last_complaint:
 		_last_complaint = message
 		_notices.report("error", code, message)
 
 
-# An exported game has no res:// on disk, so its brain files lie beside its executable.
-static func _on_disk(path: String) -> String:
-	if path.is_relative_path():
-		path = "res://" + path
-	if path.begins_with("res://") and not OS.has_feature("editor"):
-		return OS.get_executable_path().get_base_dir().path_join(path.trim_prefix("res://"))
-	return ProjectSettings.globalize_path(path)
+static func _free_port(preferred := 0) -> int:
+	var probe := TCPServer.new()
+	if probe.listen(preferred, "127.0.0.1") != OK:
+		probe.listen(0, "127.0.0.1")
+	var port := probe.get_local_port()
+	probe.stop()
+	return port

@@ -124,6 +124,7 @@ func _exchange(request: Dictionary) -> Dictionary:
 	if _message_limit > 0 and bytes.size() > _message_limit:
 		# Far enough past its limit, the host would hang up without a word.
 		var why := "it has %d bytes, and the host takes at most %d" % [bytes.size(), _message_limit]
+		why += "; raise its --max-message-bytes"
 		return {"type": "error", "code": "too_large", "message": why}
 	_zmtp.send(bytes)
 	if not _wait_for_reply():

@@ -3,18 +3,17 @@ extends RefCounted
 
 const _Notices := preload("notices.gd")
 
-## A frozen host must not cost the game all its memory.
-const CAPACITY := 100_000
-## Long enough for a host to start; not so long that its agents hear old news.
-const WAIT_FOR_HOST_MSEC := 10_000
+## Of each, since a game may play on for hours with no host. Together they fit its --max-events.
+const MOST_WAITING := 50_000
+const ENTITY_KEYS: Array[String] = ["agent", "target", "to", "source"]
 
 var _notices: _Notices
-## "orders" or "events" -> items. An item that has been discarded is left empty.
-var _lists := {}
-## id -> the items that name it.
+## For each list, serial number -> item, oldest first.
+var _lists := {"orders": {}, "events": {}}
+## id -> the serial numbers of the items that name it, as keys.
 var _mentions := {}
-var _count := 0
-var _oldest_at := 0
+var _serial := 0
+var _overflowed := false
 
 
 func _init(notices: _Notices) -> void:
@@ -22,44 +21,51 @@ func _init(notices: _Notices) -> void:
 
 
 func post(list: String, item: Dictionary) -> void:
-	if _count == CAPACITY:
-		var message := "%d orders and events wait for the host; dropping further ones" % CAPACITY
-		_notices.warn_once("mailbox_full", [], message)
-		return
-	if _count == 0:
-		_oldest_at = Time.get_ticks_msec()
-	_count += 1
-	_lists.get_or_add(list, []).append(item)
-	for key: String in ["agent", "target", "to", "source"]:
+	var items: Dictionary = _lists[list]
+	_serial += 1
+	items[_serial] = item
+	for key in ENTITY_KEYS:
 		if item.has(key):
-			_mentions.get_or_add(item[key], []).append(item)
+			_mentions.get_or_add(item[key], {})[_serial] = true
+	if items.size() > MOST_WAITING:
+		_drop_oldest(list)
 
 
 func forget(id: int) -> void:
-	for item: Dictionary in _mentions.get(id, []):
-		item.clear()
-	_mentions.erase(id)
-
-
-## To be called while there is no host.
-func expire() -> void:
-	if _count > 0 and Time.get_ticks_msec() - _oldest_at > WAIT_FOR_HOST_MSEC:
-		clear()
+	if _mentions.has(id):
+		for serial: int in _mentions[id].keys():
+			_discard(serial)
 
 
 func clear() -> void:
-	_lists.clear()
+	for items: Dictionary in _lists.values():
+		items.clear()
 	_mentions.clear()
-	_count = 0
+	_overflowed = false
 
 
 func take_changes(snapshot: Dictionary) -> void:
-	if _count == 0:
-		return
 	for list: String in _lists:
-		var items: Array = _lists[list].filter(
-			func(item: Dictionary) -> bool: return item.size() > 0
-		)
-		if not items.is_empty():
-			snapshot[list] = items
+		if not _lists[list].is_empty():
+			snapshot[list] = _lists[list].values()
 	clear()
+
+
+func _drop_oldest(list: String) -> void:
+	# Not keys()[0], which would copy them all.
+	for serial: int in _lists[list]:
+		_discard(serial)
+		break
+	if not _overflowed:
+		_overflowed = true
+		var message := "over %d %s are waiting for the host, so the oldest are dropped"
+		_notices.report("warning", "backlog", message % [MOST_WAITING, list])
+
+
+func _discard(serial: int) -> void:
+	var items: Dictionary = _lists["orders"] if _lists["orders"].has(serial) else _lists["events"]
+	for key in ENTITY_KEYS:
+		var id: int = items[serial].get(key, 0)
+		if _mentions.has(id) and _mentions[id].erase(serial) and _mentions[id].is_empty():
+			_mentions.erase(id)
+	items.erase(serial)

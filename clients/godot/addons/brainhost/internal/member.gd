@@ -33,7 +33,7 @@ func start(run: BrainRun) -> bool:
 		runs.append(run)
 	entity.emit_signal(&"started", run)
 	# A handler may have removed the agent or its target, or freed them.
-	if not (run.active if run.leaf else is_emit and present):
+	if not (run._can_go_on() if run.leaf else is_emit and present):
 		return true
 	if has_own_method(parent, run.name):
 		if parent.get_method_argument_count(run.name) == 0:

@@ -9,6 +9,7 @@ const DEFAULTS := {
 	"token": "",
 	"host/brains": "",
 	"host/command": "brainhost",
+	"host/arguments": [],
 	"host/bundle": "",
 }
 const VARIABLES := {
@@ -28,6 +29,11 @@ static func read(key: String) -> Variant:
 	return DEFAULTS[key]
 
 
+static func wants_own_host() -> bool:
+	var has_brains: bool = read("host/brains") != "" or bundle() != ""
+	return has_brains and OS.get_environment(VARIABLES["endpoint"]).is_empty()
+
+
 ## The editor plays the brain files that are being edited, so there only the variable counts.
 static func bundle() -> String:
 	if OS.has_feature("editor"):
@@ -38,8 +44,10 @@ static func bundle() -> String:
 static func register() -> void:
 	for key: String in DEFAULTS:
 		var path := "brainhost/" + key
+		# The editor then offers a list of texts. A constant cannot hold one.
+		var value: Variant = PackedStringArray() if DEFAULTS[key] is Array else DEFAULTS[key]
 		if not ProjectSettings.has_setting(path):
-			ProjectSettings.set_setting(path, DEFAULTS[key])
-		ProjectSettings.set_initial_value(path, DEFAULTS[key])
-		ProjectSettings.add_property_info({"name": path, "type": typeof(DEFAULTS[key])})
+			ProjectSettings.set_setting(path, value)
+		ProjectSettings.set_initial_value(path, value)
+		ProjectSettings.add_property_info({"name": path, "type": typeof(value)})
 		ProjectSettings.set_as_basic(path, true)

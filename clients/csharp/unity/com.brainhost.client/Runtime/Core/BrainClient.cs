@@ -42,7 +42,7 @@ namespace Brainhost
             remove => Session.ConnectionChanged -= value;
         }
 
-        /// <summary>Whether a host has welcomed this client, on a connection that is still open.</summary>
+        /// <summary>Whether a host holds this game's world. After <see cref="Reset"/> it is false until the new one is made.</summary>
         public bool IsConnected => Session.IsConnected;
 
         /// <summary>The fields that brains read as <c>world.name</c>.</summary>
@@ -79,7 +79,8 @@ namespace Brainhost
             Mirror.SetGrid(Check.Name(name, nameof(name)), origin, cellSize, width, height, cells);
 
         /// <summary>Changes one cell of a grid.</summary>
-        public void SetCell(string grid, int x, int y, bool blocked) => Mirror.GridNamed(Check.Name(grid, nameof(grid))).SetCell(x, y, blocked);
+        public void SetGridCell(string grid, int x, int y, bool blocked) =>
+            Mirror.GridNamed(Check.Name(grid, nameof(grid))).SetCell(x, y, blocked);
 
         /// <summary>Delivers what has arrived. Call it in frames without a <see cref="Tick"/>.</summary>
         public void Poll()

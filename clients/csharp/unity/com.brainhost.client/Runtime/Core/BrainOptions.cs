@@ -1,4 +1,5 @@
 #nullable enable
+using System;
 using System.Collections.Generic;
 
 namespace Brainhost
@@ -19,6 +20,9 @@ namespace Brainhost
 
         /// <summary>The program for <see cref="BrainPath"/>, and any arguments that come before <c>serve</c>.</summary>
         public IReadOnlyList<string> HostCommand { get; set; } = new[] { "brainhost" };
+
+        /// <summary>More flags for that host, each word by itself, such as <c>--inspect</c>, <c>--record</c>, <c>recordings</c>.</summary>
+        public IReadOnlyList<string> HostArguments { get; set; } = Array.Empty<string>();
 
         /// <summary>Seeds the brains' random numbers.</summary>
         public long Seed { get; set; }

@@ -47,14 +47,14 @@ namespace Brainhost
         /// <summary>Who does it.</summary>
         public Entity Agent { get; }
 
-        /// <summary>To whom, if anyone. If the game removes the target, a leaf's stop comes with the next reply; a committed <c>do</c> goes on.</summary>
+        /// <summary>To whom, if anyone. If the game removes it, a leaf can still be reported, and its stop comes with the next reply; a committed <c>do</c> goes on.</summary>
         public Entity? Target { get; }
 
         /// <summary>The <c>args</c> of a task or emit.</summary>
         public RunArgs Args => new RunArgs(args, Name, Agent);
 
-        /// <summary>Whether it has started, and has neither stopped nor been reported.</summary>
-        public bool IsActive => Agent?.LiveRuns?.IsActive(Serial) ?? false;
+        /// <summary>True from its start until it stops. A leaf is inactive as soon as it is reported or its target is removed.</summary>
+        public bool IsActive => (Agent?.LiveRuns?.IsActive(Serial) ?? false) && !(IsLeaf && Target is { IsRemoved: true });
 
         /// <summary>Reports that the game has finished this leaf. Only the first report counts.</summary>
         public void Done()

@@ -12,7 +12,7 @@ namespace Brainhost
     /// </summary>
     public class FieldSet
     {
-        const string NotAValue = "A field takes a number, a bool, a System.Numerics.Vector3 or an Entity. In Unity, give the object's BrainEntity.Entity.";
+        const string NotAValue = "A field takes a number, a bool, a System.Numerics vector or an Entity. In Unity, give the object's BrainEntity.Entity.";
 
         internal readonly BrainClient Client;
         internal readonly Table Table;
@@ -34,7 +34,7 @@ namespace Brainhost
         /// <summary>Sets a bool. Every entity has one called <c>paused</c>.</summary>
         public void Set(string field, bool value) => Set(field, value ? 1 : 0);
 
-        /// <summary>Sets a vector. A 2D game leaves z at 0.</summary>
+        /// <summary>Sets a vector.</summary>
         public void Set(string field, Vector3 value)
         {
             if (Row < 0) return;
@@ -42,6 +42,9 @@ namespace Brainhost
             column.Unbind(Row);
             column.Set(Row, value);
         }
+
+        /// <summary>Sets a vector whose z is 0.</summary>
+        public void Set(string field, Vector2 value) => Set(field, new Vector3(value, 0));
 
         /// <summary>Sets a reference to an entity; null is <c>none</c>.</summary>
         public void Set(string field, Entity? value)
@@ -72,6 +75,13 @@ namespace Brainhost
         {
             Check.NotNull(read, nameof(read));
             if (Row >= 0) Vectors(field).Bind(Row, read);
+        }
+
+        /// <summary>Reads a vector whose z is 0 from the game before each snapshot, while a brain file declares the field.</summary>
+        public void Bind(string field, Func<Vector2> read)
+        {
+            Check.NotNull(read, nameof(read));
+            Bind(field, () => new Vector3(read(), 0));
         }
 
         /// <summary>Reads a reference from the game before each snapshot, while a brain file declares the field.</summary>

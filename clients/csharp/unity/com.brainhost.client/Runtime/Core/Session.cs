@@ -40,6 +40,9 @@ namespace Brainhost
         Stage stage;
         long messageLimit;
 
+        /// <summary>Whether this connection has had a welcome. Unlike <see cref="IsConnected"/>, it outlasts a reset.</summary>
+        bool wasWelcomed;
+
         public Action<bool>? ConnectionChanged;
         public Action<BrainNotice>? Noticed;
 
@@ -51,7 +54,7 @@ namespace Brainhost
             (this.mirror, this.runs, this.callbacks) = (mirror, runs, callbacks);
             token = options.Token ?? Environment.GetEnvironmentVariable(BrainOptions.TokenVariable);
             (seed, connector) = (options.Seed, new Connector(options, token));
-            mirror.Outbox.Overflowed += () => Notify(NoticeLevel.Warning, "overflow",
+            mirror.Outbox.Overflowed += () => Notify(NoticeLevel.Warning, "backlog",
                 Invariant($"Over {Outbox.MostWaiting} events or orders are waiting for the host, so the oldest are dropped."));
         }
 
@@ -73,6 +76,7 @@ namespace Brainhost
         /// <summary>Connects, and delivers the replies that have come.</summary>
         public void Receive()
         {
+            if (connector.TakeInspectorNews() is string news) Notify(NoticeLevel.Info, "inspector", news);
             if (connection == null && !IsClosed) Connect();
             try
             {
@@ -80,11 +84,11 @@ namespace Brainhost
             }
             catch (IOException error)
             {
-                Disconnect(error.Message);
+                Disconnect(NoticeLevel.Warning, "disconnected", error.Message);
             }
             catch (InvalidDataException error)
             {
-                Disconnect($"its reply is unreadable: {error.Message}");
+                Disconnect(NoticeLevel.Error, "bad_peer", error.Message);
             }
         }
 
@@ -128,7 +132,7 @@ namespace Brainhost
         public void Reset()
         {
             stage = Stage.NeedsHello;
-            runs.EndWorld();
+            EndWorld();
         }
 
         public void Close()
@@ -174,7 +178,7 @@ namespace Brainhost
             {
                 Entity agent = request.Agent!;
                 bool hasWorld = stage == Stage.Idle || stage == Stage.AwaitsDecisions;
-                if (!IsConnected) Decline(request, $"Not connected to a host at {Place}.");
+                if (!wasWelcomed) Decline(request, $"Not connected to a host at {Place}.");
                 else if (agent.IsRemoved) Decline(request, $"{agent} has been removed.");
                 else if (inFlight.Count + unsentExplains.Count > MostExplains) Decline(request, "Too many explanations are waiting.");
                 else if (hasWorld && agent.IsOnHost) WriteExplain(connection!, request);
@@ -201,11 +205,11 @@ namespace Brainhost
 
         void Handle(ArraySegment<byte> message)
         {
-            if (!inFlight.TryPeek(out Request request)) throw new InvalidDataException("nothing was asked");
+            if (!inFlight.TryPeek(out Request request)) throw new InvalidDataException("it sent a message that was not asked for");
             reply.Read(message);
             bool isError = reply.Type == "error";
             if (!isError && reply.Type != request.ReplyType)
-                throw new InvalidDataException($"its type is '{reply.Type}', not '{request.ReplyType}'");
+                throw new InvalidDataException($"its reply's type is '{reply.Type}', not '{request.ReplyType}'");
             Explanation? explanation = request.Answered == null ? null
                 : request.World != runs.World ? new Explanation("The world was reset.")
                 : isError ? new Explanation(reply.Rest.Text("message"))
@@ -224,14 +228,14 @@ namespace Brainhost
         {
             mirror.StartOver(reply.Schema ?? throw new InvalidDataException("the welcome has no schema"));
             messageLimit = (reply.Rest.Find("limits") as Dictionary<object, object?>)?.Find("message_bytes") as long? ?? long.MaxValue;
-            stage = Stage.Idle;
+            (stage, wasWelcomed) = (Stage.Idle, true);
             SetConnected(true);
             foreach (BrainNotice notice in reply.Notices) callbacks.Raise(Noticed, notice);
         }
 
         void HandleDecisions(int world)
         {
-            if (reply.Tick != SentTick) throw new InvalidDataException(Invariant($"its tick is {reply.Tick}, not {SentTick}"));
+            if (reply.Tick != SentTick) throw new InvalidDataException(Invariant($"its reply's tick is {reply.Tick}, not {SentTick}"));
             (stage, AnsweredTick, Trouble) = (Stage.Idle, SentTick, null);
             helloPause.Clear();
             connector.Succeeded();
@@ -247,24 +251,29 @@ namespace Brainhost
             if (code != "no_hello") Refusal = notice;
             helloPause.Failed();
             Reset();
-            callbacks.Raise(Noticed, notice);
+            NotifyOnce(notice);
         }
 
-        void Disconnect(string reason)
+        void Disconnect(NoticeLevel level, string code, string reason)
         {
-            string what = IsConnected ? "Lost" : "Cannot use";
+            string what = wasWelcomed ? "Lost" : "Cannot use";
             stage = Stage.NeedsHello;
             DropConnection();
-            NotifyOnce(new BrainNotice(NoticeLevel.Warning, "disconnected", $"{what} the host at {Place}: {reason}"));
+            NotifyOnce(new BrainNotice(level, code, $"{what} the host at {Place}: {reason}"));
         }
 
         void DropConnection()
         {
             connection?.Dispose();
-            connection = null;
+            (connection, wasWelcomed) = (null, false);
+            EndWorld();
+            while (inFlight.TryDequeue(out Request request)) Decline(request, "The connection to the host has ended.");
+        }
+
+        void EndWorld()
+        {
             SetConnected(false);
             runs.EndWorld();
-            while (inFlight.TryDequeue(out Request request)) Decline(request, "The connection to the host has ended.");
         }
 
         void SetConnected(bool connected)

@@ -63,6 +63,10 @@ namespace Brainhost
         public void Bind(string field, Func<Vector3> read) =>
             Keep(field, read, entity => entity.Bind(field, () => read().ToNumerics()));
 
+        /// <summary>Offers a vector whose z is 0.</summary>
+        public void Bind(string field, Func<Vector2> read) =>
+            Keep(field, read, entity => entity.Bind(field, () => read().ToNumerics()));
+
         /// <summary>Offers a reference to another entity.</summary>
         public void Bind(string field, Func<BrainEntity?> read) =>
             Keep(field, read, entity => entity.Bind(field, () => read()?.Entity));

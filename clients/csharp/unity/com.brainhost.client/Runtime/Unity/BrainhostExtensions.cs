@@ -13,6 +13,9 @@ namespace Brainhost
         /// <summary>For positions that go to the core.</summary>
         public static System.Numerics.Vector3 ToNumerics(this Vector3 vector) => new System.Numerics.Vector3(vector.x, vector.y, vector.z);
 
+        /// <summary>For a 2D game's fields, and a grid's origin.</summary>
+        public static System.Numerics.Vector2 ToNumerics(this Vector2 vector) => new System.Numerics.Vector2(vector.x, vector.y);
+
         /// <summary>For vectors from a run's args.</summary>
         public static Vector3 ToUnity(this System.Numerics.Vector3 vector) => new Vector3(vector.X, vector.Y, vector.Z);
     }

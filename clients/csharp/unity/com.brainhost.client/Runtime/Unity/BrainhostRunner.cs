@@ -21,6 +21,9 @@ namespace Brainhost
         [Tooltip("The program for Brain Path, then any arguments that come before 'serve'.")]
         public string[] hostCommand = { "brainhost" };
 
+        [Tooltip("More flags for that host, one word in each row, such as --inspect.")]
+        public string[] hostArguments = Array.Empty<string>();
+
         [Tooltip("Snapshots in a second of game time. 0 sends one whenever the host is ready.")]
         [Min(0)]
         public float ticksPerSecond = 10;
@@ -148,15 +151,16 @@ namespace Brainhost
 
         BrainOptions ReadOptions()
         {
-            // The variable points a finished build at a designer's host, so it overrides the path too.
-            string? elsewhere = NullIfEmpty(Environment.GetEnvironmentVariable("BRAINHOST_ENDPOINT"));
+            // Variables outrank the scene. This one points a finished build at a designer's host, so it overrides the path too.
+            string? elsewhere = Variable("BRAINHOST_ENDPOINT");
             return new BrainOptions
             {
                 Endpoint = elsewhere ?? NullIfEmpty(endpoint),
                 BrainPath = elsewhere == null ? NullIfEmpty(brainPath) : null,
-                HostCommand = hostCommand,
+                HostCommand = Variable("BRAINHOST_COMMAND") is string program ? new[] { program } : hostCommand,
+                HostArguments = hostArguments,
                 Seed = seed,
-                Token = NullIfEmpty(token),
+                Token = Variable("BRAINHOST_TOKEN") ?? token,
             };
         }
 
@@ -179,6 +183,8 @@ namespace Brainhost
             else if (notice.Level == NoticeLevel.Warning) Debug.LogWarning(line, this);
             else Debug.Log(line, this);
         }
+
+        static string? Variable(string name) => NullIfEmpty(Environment.GetEnvironmentVariable(name));
 
         static string? NullIfEmpty(string? text) => string.IsNullOrEmpty(text) ? null : text;
     }

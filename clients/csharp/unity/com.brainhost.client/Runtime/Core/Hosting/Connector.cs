@@ -1,5 +1,6 @@
 #nullable enable
 using System;
+using System.Collections.Generic;
 using System.IO;
 using System.Linq;
 using System.Net.Sockets;
@@ -26,13 +27,18 @@ namespace Brainhost
             string[] command = options.HostCommand?.ToArray() ?? Array.Empty<string>();
             if (command.Length == 0 || string.IsNullOrEmpty(command[0]))
                 throw new ArgumentException("HostCommand needs a program to run, such as brainhost.", nameof(options));
-            string fullPath = Path.GetFullPath(brainPath);
-            launch = () => new HostProcess(command, fullPath, given ?? AnyLocalPort, token);
+            // Unity's Inspector makes a new row of a list empty.
+            IEnumerable<string> flags = (options.HostArguments ?? Array.Empty<string>()).Where(word => !string.IsNullOrEmpty(word));
+            string[] serve = command.Concat(new[] { "serve", Path.GetFullPath(brainPath), "--bind", given ?? AnyLocalPort }).Concat(flags).ToArray();
+            launch = () => new HostProcess(serve, token);
             host = launch();
         }
 
         /// <summary>Where the host is, for messages.</summary>
         public string Place => endpoint?.ToString() ?? AnyLocalPort;
+
+        /// <summary>The line in which the client's own host gave its inspector's address, once for each host.</summary>
+        public string? TakeInspectorNews() => host?.TakeInspectorNews();
 
         /// <summary>A connected socket, or null for now. A failed attempt throws <see cref="BrainhostException"/>.</summary>
         public Socket? TryConnect()
@@ -84,7 +90,8 @@ namespace Brainhost
                 Dispose();
                 (host, dial) = (null, null);
                 launchPause.Failed();
-                throw new BrainhostException("host_failed", failure);
+                // Errors in the brain files have one code, whether the host met them at its start or later.
+                throw new BrainhostException(failure.Contains(": error: ") ? "reload_failed" : "host_failed", failure);
             }
             if (!(host?.Endpoint is string listening)) return false;
             if (listening != endpoint?.ToString()) endpoint = new Endpoint(listening);

@@ -6,6 +6,7 @@ using System.Diagnostics;
 using System.Globalization;
 using System.Linq;
 using System.Text;
+using System.Threading;
 using System.Threading.Tasks;
 
 namespace Brainhost
@@ -13,7 +14,7 @@ namespace Brainhost
     /// <summary>One run of <c>brainhost serve</c>. It starts off the game's thread, which only reads the outcome.</summary>
     internal sealed class HostProcess : IDisposable
     {
-        const string Listening = "listening on ";
+        const string Listening = "listening on ", Inspecting = "the inspector is at ";
         const int KeptLogLines = 40;
 #if ENABLE_IL2CPP && !UNITY_EDITOR
         const string Advice = "An IL2CPP build cannot start programs: run 'brainhost serve' yourself, clear Brain Path and set Endpoint.";
@@ -26,15 +27,17 @@ namespace Brainhost
         Process? process;
         bool disposed;
         volatile string? endpoint, failure;
+        string? inspectorNews;
 
-        public HostProcess(string[] command, string brainPath, string bind, string? token) =>
-            Task.Run(() => Start(command, brainPath, bind, token));
+        public HostProcess(string[] command, string? token) => Task.Run(() => Start(command, token));
 
         /// <summary>Where the host listens, once it does.</summary>
         public string? Endpoint => endpoint;
 
         /// <summary>Why the host is not running, once it has ended or failed to start.</summary>
         public string? Failure => failure;
+
+        public string? TakeInspectorNews() => Interlocked.Exchange(ref inspectorNews, null);
 
         public void Dispose()
         {
@@ -51,11 +54,11 @@ namespace Brainhost
             ending?.Dispose();
         }
 
-        void Start(string[] command, string brainPath, string bind, string? token)
+        void Start(string[] command, string? token)
         {
             try
             {
-                ProcessStartInfo launch = Describe(command, brainPath, bind);
+                ProcessStartInfo launch = Describe(command);
                 // In place of any that it would inherit. Other users could read it on the command line.
                 launch.Environment[BrainOptions.TokenVariable] = token ?? "";
                 lock (gate)
@@ -75,7 +78,7 @@ namespace Brainhost
             }
         }
 
-        static ProcessStartInfo Describe(string[] command, string brainPath, string bind)
+        static ProcessStartInfo Describe(string[] command)
         {
             var launch = new ProcessStartInfo(command[0])
             {
@@ -89,9 +92,9 @@ namespace Brainhost
 
             // With --exit-with the host also ends when the game crashes, and Dispose is never called.
             using Process game = Process.GetCurrentProcess();
-            string[] serve = { "serve", brainPath, "--bind", bind, "--exit-with", game.Id.ToString(CultureInfo.InvariantCulture) };
+            string[] exitWith = { "--exit-with", game.Id.ToString(CultureInfo.InvariantCulture) };
             // Mono has ArgumentList too, but ignores it.
-            launch.Arguments = string.Join(" ", command.Skip(1).Concat(serve).Select(Quote));
+            launch.Arguments = string.Join(" ", command.Skip(1).Concat(exitWith).Select(Quote));
             return launch;
         }
 
@@ -122,6 +125,8 @@ namespace Brainhost
                 failure = $"The host has ended.\n{string.Join("\n", log)}".TrimEnd();
                 return;
             }
+            int news = line.IndexOf(Inspecting, StringComparison.Ordinal);
+            if (news >= 0) Volatile.Write(ref inspectorNews, line.Substring(news));
             if (log.Count == KeptLogLines) log.Dequeue();
             log.Enqueue(line);
         }

@@ -280,9 +280,9 @@ namespace Brainhost
             return position - size;
         }
 
-        Exception CutShort() => new InvalidDataException(Invariant($"it is cut short at byte {end - start}"));
+        Exception CutShort() => new InvalidDataException(Invariant($"its reply is cut short at byte {end - start}"));
 
         Exception Unexpected(string expected) =>
-            new InvalidDataException(Invariant($"expected {expected} near byte {position - start}"));
+            new InvalidDataException(Invariant($"expected {expected} near byte {position - start} of its reply"));
     }
 }

@@ -36,7 +36,7 @@ namespace Brainhost
                 string key = reader.ReadName();
                 if (!reader.TryReadNil()) ReadValueOf(key);
             }
-            if (!reader.AtEnd) throw new InvalidDataException("bytes follow its map");
+            if (!reader.AtEnd) throw new InvalidDataException("bytes follow its reply");
             CheckNames();
         }
 
@@ -72,7 +72,7 @@ namespace Brainhost
                 case "leaves":
                     for (int left = reader.ReadArrayHeader(); left > 0; left--) Leaves.Add(reader.ReadBool());
                     break;
-                case "code" or "message" or "limits" or "running" or "pairs" or "nodes" or "senses" or "vars" or "transition" or "goals":
+                case "code" or "message" or "limits" or "pairs" or "nodes" or "senses" or "vars" or "transition" or "goals":
                     Rest[key] = reader.ReadValue();
                     break;
                 default: reader.Skip(); break;

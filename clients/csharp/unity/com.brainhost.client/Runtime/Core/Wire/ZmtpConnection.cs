@@ -10,7 +10,7 @@ namespace Brainhost
 {
     /// <summary>
     /// A ZeroMQ DEALER on one TCP socket: ZMTP 3.1 with the NULL mechanism. Only <see cref="Wait"/> blocks.
-    /// Any failure is an <see cref="IOException"/>, after which the connection is of no more use.
+    /// A lost connection is an <see cref="IOException"/>, and a peer's mistake an <see cref="InvalidDataException"/>. Either ends it.
     /// </summary>
     internal sealed class ZmtpConnection : IDisposable
     {
@@ -73,7 +73,7 @@ namespace Brainhost
                 {
                     commandsInARow = (flags & CommandFlag) == 0 ? 0 : commandsInARow + 1;
                     if (commandsInARow == 0) return true;
-                    if (commandsInARow > MostCommandsInARow) throw new IOException("it sends commands without end");
+                    if (commandsInARow > MostCommandsInARow) throw new InvalidDataException("it sends commands without end");
                     Obey(message);
                 }
             }
@@ -105,10 +105,10 @@ namespace Brainhost
         {
             // The first bytes are judged as they come, since another kind of server may never send 64.
             if ((received > 0 && input[0] != 0xff) || (received > 10 && (input[9] != 0x7f || input[10] < 3)))
-                throw new IOException("it does not speak ZMTP 3, so another program may have that port");
+                throw new InvalidDataException("it does not speak ZMTP 3, so another program may have that port");
             if (received < GreetingSize) return;
             string mechanism = Encoding.ASCII.GetString(input, 12, 20).TrimEnd('\0');
-            if (mechanism != "NULL") throw new IOException($"it asks for {mechanism} security, and this client has only NULL");
+            if (mechanism != "NULL") throw new InvalidDataException($"it asks for {mechanism} security, and this client has only NULL");
             parsed = GreetingSize;
             greeted = true;
             WriteCommand("\u0005READY\u000bSocket-Type\0\0\0\u0006DEALER", default);
@@ -126,8 +126,8 @@ namespace Brainhost
             // Judged by its header, so that nothing is kept of a frame that will be refused.
             bool isCommand = (flags & CommandFlag) != 0;
             int most = isCommand ? LargestCommand : LargestMessage;
-            if (size > (ulong)most) throw new IOException(Invariant($"it announced a frame of more than {most} bytes"));
-            if (!isCommand && (!IsReady || (flags & MoreFlag) != 0)) throw new IOException("it sent a frame that is not a brainhost reply");
+            if (size > (ulong)most) throw new InvalidDataException(Invariant($"it announced a frame of more than {most} bytes"));
+            if (!isCommand && (!IsReady || (flags & MoreFlag) != 0)) throw new InvalidDataException("it sent a frame that is not a brainhost reply");
             if (available - header < (int)size) return false;
             body = new ArraySegment<byte>(input, parsed + header, (int)size);
             parsed += header + (int)size;
@@ -141,12 +141,12 @@ namespace Brainhost
             {
                 // This also catches a loopback socket that the system has connected to itself.
                 if (text.IndexOf("Socket-Type\0\0\0\u0006ROUTER", StringComparison.OrdinalIgnoreCase) < 0)
-                    throw new IOException("it is not a ZeroMQ ROUTER, so another program may have that port");
+                    throw new InvalidDataException("it is not a ZeroMQ ROUTER, so another program may have that port");
                 IsReady = true;
             }
             else if (text.StartsWith("\u0005ERROR", StringComparison.Ordinal) && text.Length >= 7)
             {
-                throw new IOException($"it refused the connection ({text.Substring(7)})");
+                throw new InvalidDataException($"it refused the connection ({text.Substring(7)})");
             }
             else if (text.StartsWith("\u0004PING", StringComparison.Ordinal) && text.Length >= 7)
             {

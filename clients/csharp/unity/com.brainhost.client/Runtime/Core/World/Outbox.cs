@@ -41,7 +41,8 @@ namespace Brainhost
     internal sealed class Outbox
     {
         // A game may play on for hours with no host, so the oldest orders and events make way.
-        public const int MostWaiting = 65536;
+        // Both queues together fit the host's --max-events.
+        public const int MostWaiting = 50_000;
 
         readonly Queue<Signal> orders = new Queue<Signal>(), events = new Queue<Signal>();
         bool overflowed;

@@ -1,0 +1,48 @@
+extends RefCounted
+## The command line of the game's own host, from the project settings.
+
+const _Settings := preload("settings.gd")
+
+var program: String
+## `serve`, the brains, and the game's flags with each value as a word of its own.
+var arguments: PackedStringArray
+## What to do if the program cannot be run.
+var advice: String
+
+
+func _init() -> void:
+	var bundle := _Settings.bundle()
+	if bundle.is_empty():
+		var command: String = _Settings.read("host/command")
+		program = _on_disk(command) if command.contains("://") else command
+		arguments = ["serve", _on_disk(_Settings.read("host/brains"))]
+		for argument: String in _Settings.read("host/arguments"):
+			_add(argument)
+		advice = "set brainhost/host/command or BRAINHOST_COMMAND to its full path"
+	else:
+		# It gets no flags: a forgotten --inspect, which a bundle lacks, would leave players no AI.
+		var file := "brainhost.exe" if OS.has_feature("windows") else "brainhost"
+		program = _on_disk(bundle).path_join(file)
+		arguments = ["serve", _on_disk(bundle).path_join("brains")]
+		advice = "that folder must be made by `brainhost bundle`, on this platform"
+
+
+func _to_string() -> String:
+	return " ".join(PackedStringArray([program]) + arguments)
+
+
+func _add(argument: String) -> void:
+	for word: String in argument.split("=", true, 1) if argument.begins_with("--") else [argument]:
+		if word.begins_with("res://") or word.begins_with("user://"):
+			arguments.append(_on_disk(word))
+		elif not word.is_empty():
+			arguments.append(word)
+
+
+# An exported game has no res:// on disk, so its brain files lie beside its executable.
+static func _on_disk(path: String) -> String:
+	if path.is_relative_path():
+		path = "res://" + path
+	if path.begins_with("res://") and not OS.has_feature("editor"):
+		return OS.get_executable_path().get_base_dir().path_join(path.trim_prefix("res://"))
+	return ProjectSettings.globalize_path(path)
