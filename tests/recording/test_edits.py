@@ -155,11 +155,11 @@ def test_an_edit_that_was_saved_during_the_game_is_tried_on_the_ticks_before_it(
     output = report(game.file, library=later)
     assert output.startswith("The edit changes 1 choice of 1 agent in 22 ticks (1 to 22).")
     assert "The first is at tick 7, agent 2: sleep -> idle.\nThe game had 1 reload, and each tick" in output
-    assert "Since the last reload, at tick 21, the edit changes 0 choices." in output
+    assert "Changes that begin after the last reload (tick 21): 0." in output
     assert causes_of("npc: sleep -> idle", output) == ["the weight of 'sleep', 0.6 -> 0.2"]
     output = report(game.file)
     assert "The first is at tick 21, agent 2: idle -> sleep." in output
-    assert "at tick 21, the edit changes 1 choice." in output
+    assert "(tick 21): 1." in output
 
 
 def test_a_reload_wakes_the_agents_of_the_edit_too(tmp_path):

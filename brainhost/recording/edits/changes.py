@@ -51,11 +51,11 @@ class Changes:
         self.tallies: dict[Change, Tally] = {}  # in the order of their first times
         self.ticks = self.unmatched_reports = 0
         self.first_tick = self.last_tick = 0
-        self.reloads = self.reloaded_at = self.count_since_reload = 0  # the last two are of the last one
+        self.reloads = self.reloaded_at = self.count_since_reload = 0  # `reloaded_at` is a tick
         self.agent_ticks = self.changed_agent_ticks = 0
         self.differs_in_details = False
         self.unfaithful_from: int | None = None  # the tick at which the recorded library plays otherwise
-        self.warnings: dict[str, tuple[str, int]] = {}  # that only the edit brings: its code and first tick
+        self.warnings: dict[str, tuple[str, int]] = {}  # the edit's own, by message: a code and a tick
         self._agents: Ids = NO_IDS  # whose runs differ now, sorted
         self._keys: Keys = np.zeros(0, np.uint64)  # how they do, sorted
         for tick in rehearsal.ticks():

@@ -83,8 +83,8 @@ def _summary(changes: Changes) -> Iterator[str]:
             "that it ran on."
         )
     if changes.reloads and changes.tallies:
-        choices = _counted(changes.count_since_reload, "choice")
-        yield f"Since the last reload, at tick {changes.reloaded_at}, the edit changes {choices}."
+        last = f"the last reload (tick {changes.reloaded_at})"
+        yield f"Changes that begin after {last}: {changes.count_since_reload:,}."
 
 
 def _moment(change: Change, sample: Sample) -> str:
