@@ -52,7 +52,7 @@ def bundle(
         before = set(sys.modules)
         check(path, plugins, max_library_size, max_nesting, max_lattice_points)
         imported = sorted(name for name in set(sys.modules) - before if not name.startswith("brainhost"))
-        print("bundling; this takes about half a minute", flush=True)
+        print("bundling; this takes a minute or so", flush=True)
         with tempfile.TemporaryDirectory() as work:
             contents = Contents(
                 path, plugins or [], included or [], imported, limits, library_limits.as_flags(limits)

@@ -46,7 +46,7 @@ def in_new_folder(tmp_path, monkeypatch):
 
 @pytest.fixture
 def quickly(monkeypatch):
-    """In place of PyInstaller's half minute, for the tests of all that comes after it."""
+    """In place of PyInstaller's slow work, for the tests of all that comes after it."""
 
     def freeze(work, plugins, imported):
         write({PROGRAM: "new", f"{RUNTIME}/python": "new"}, work / "dist" / NAME)
@@ -133,7 +133,7 @@ def test_it_holds_the_brains_and_every_licence_and_no_tools(bundle):
     brains = texts_in(bundle / "brains")
     assert brains.pop("village.yaml") == VILLAGE.read_text(encoding="utf-8")
     assert list(brains) == ["deep/npc.yaml"] * HAS_PLUGIN
-    assert [*bundle.rglob("direct_url.json")] == []
+    assert [*bundle.rglob("direct_url.json"), *bundle.rglob("*readline*")] == []
     text = (bundle / "LICENCES.txt").read_text(encoding="utf-8")
     named = {name.lower() for name in re.findall(r"^={79}\n(\S+) [\d.]+\n={79}$", text, re.MULTILINE)}
     assert {"python", "brainhost", "cffi", "msgpack", "numpy", "psutil", "pyinstaller", "pyzmq"} <= named
