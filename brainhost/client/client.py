@@ -103,8 +103,8 @@ class Client:
         what = f"grid {values.as_text(name, 'the name of a grid')}"
         cells = values.as_numbers(blocked, f"the cells of {what}", (2,))
         cell = values.as_finite(cell, f"the cell size of {what}")
-        if cell <= 0 or not cells.size:
-            raise ValueError(f"{what} needs at least one cell, and a cell size above 0")
+        if not 1e-30 <= cell <= 1e30 or not cells.size:  # or the host would refuse every snapshot
+            raise ValueError(f"{what} needs at least one cell, and a cell size from 1e-30 to 1e30")
         corner = values.as_point(origin, f"the origin of {what}", (2,))
         self._mirror.grids.set(name, Grid(corner, cell, cells != 0))
 
@@ -130,7 +130,7 @@ class Client:
         event: dict[str, Any] = {"name": values.as_text(name, "the name of an event")}
         for key, given, check in (
             ("to", to, self._known),
-            ("source", source, self._known),
+            ("source", None if source == 0 else source, self._known),
             ("position", position, values.as_point),
             ("radius", radius, values.as_finite),
             ("value", value, values.as_finite),

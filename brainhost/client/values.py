@@ -3,7 +3,7 @@
 import math
 import numbers
 import reprlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 from typing import Any
 
 import numpy as np
@@ -67,7 +67,7 @@ def as_point(value: Any, what: str, sizes: tuple[int, ...] = (2, 3)) -> list[flo
 
 def as_ids(value: Any, what: str) -> Ids:
     """One id, or any flat collection of them."""
-    array = np.atleast_1d(_as_array(list(value) if isinstance(value, set | frozenset) else value))
+    array = np.atleast_1d(_as_array(list(value) if isinstance(value, Set) else value))
     if array.ndim != 1 or (array.size and array.dtype.kind not in "iu"):
         raise _refuse(what, "signed 64-bit integers", value)
     return array.astype(np.int64, copy=False)

@@ -98,8 +98,8 @@ def test_removal_discards_what_was_pending_and_a_pooled_id_is_new(host, client):
     client.order(1, "attack", 2)
     client.order(1, "rest")
     client.send_event("hit", to=2)
-    client.send_event("dawn")
-    client.remove(2)
+    client.send_event("dawn", source=0)
+    client.remove({2: "a game's own object"}.keys())
     client.set_entity("npc", 2, hunger=5)
     snapshot = host.answer()
     assert snapshot["removed"] == [2]
