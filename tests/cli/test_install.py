@@ -1,10 +1,9 @@
-import subprocess
 from importlib.resources import files
 from pathlib import Path
 
 import pytest
 
-from tests.hosting import BRAINHOST
+from tests.commands import brainhost
 
 ENGINES = Path(str(files("brainhost.engines")))
 AUTOLOAD = 'Brainhost="*res://addons/brainhost/brainhost.gd"'
@@ -40,7 +39,7 @@ jump={
 
 
 def install(engine, project):
-    return subprocess.run([*BRAINHOST, "install", engine, str(project)], capture_output=True, text=True)
+    return brainhost("install", engine, project)
 
 
 def contents(folder):
@@ -50,7 +49,7 @@ def contents(folder):
 def install_godot(folder, settings):
     (folder / "project.godot").write_bytes(settings.encode())
     result = install("godot", folder)
-    assert result.returncode == 0, result.stderr
+    assert result.status == 0, result.output
     return (folder / "project.godot").read_bytes().decode()
 
 
@@ -85,7 +84,7 @@ def test_installing_again_mends_the_addon_and_touches_nothing_else(tmp_path):
     (addon / "old/leftover.gd").write_text("class_name BrainRun")
     (addon / "brain_run.gd").write_text("an older version")
 
-    assert install("godot", tmp_path / "project.godot").returncode == 0
+    assert install("godot", tmp_path / "project.godot").status == 0
     assert contents(tmp_path) == first
     assert not (addon / "old").exists()
 
@@ -100,7 +99,7 @@ def test_unity_gets_the_package(tmp_path):
     (tmp_path / "Assets").mkdir()
     for _ in range(2):
         result = install("unity", tmp_path)
-        assert result.returncode == 0, result.stderr
+        assert result.status == 0, result.output
     installed = contents(tmp_path / "Packages/com.brainhost.client")
     assert installed == contents(ENGINES / "csharp/unity/com.brainhost.client")
     assert Path("package.json") in installed
@@ -122,16 +121,16 @@ def test_a_project_that_will_not_do_is_one_line_and_is_left_alone(tmp_path, engi
         (tmp_path / name).write_text(text)
     before = contents(tmp_path)
     result = install(engine, tmp_path)
-    assert result.returncode != 0
-    assert complaint in result.stderr
-    assert len(result.stderr.splitlines()) == 1
+    assert result.status == 1
+    assert complaint in result.output
+    assert len(result.output.splitlines()) == 1
     assert contents(tmp_path) == before
 
 
 def test_a_missing_folder_is_named(tmp_path):
     result = install("godot", tmp_path / "nowhere")
-    assert result.returncode != 0
-    assert "nowhere does not exist" in result.stderr
+    assert result.status == 1
+    assert "nowhere does not exist" in result.output
 
 
 def test_a_linked_addon_is_not_emptied(tmp_path):
@@ -140,5 +139,5 @@ def test_a_linked_addon_is_not_emptied(tmp_path):
     (tmp_path / "fork/mine.gd").write_text("extends Node")
     (tmp_path / "addons").mkdir()
     (tmp_path / "addons/brainhost").symlink_to(tmp_path / "fork")
-    assert "is a link" in install("godot", tmp_path).stderr
+    assert "is a link" in install("godot", tmp_path).output
     assert list(contents(tmp_path / "fork")) == [Path("mine.gd")]
