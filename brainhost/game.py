@@ -4,15 +4,13 @@ import os
 from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
-import numpy as np
-
 from brainhost.behaviours.costs import Costs
 from brainhost.behaviours.director import Director
 from brainhost.behaviours.explain import explanation_of
 from brainhost.compiler.plan import plan_of
 from brainhost.errors import RequestError, TickTooLarge, bad_message
 from brainhost.kernel.knowledge import TooMuchKnown
-from brainhost.kernel.machine import OutOfPairs
+from brainhost.kernel.machine import OutOfPairs, Work
 from brainhost.library.checked import Brain, Library
 from brainhost.library.files import read_sources
 from brainhost.library.loader import load, load_sources
@@ -94,7 +92,7 @@ class Game:
         try:
             return change(*arguments)
         except OutOfPairs as error:
-            self._loss = self._too_many_pairs(self._brain_with(error.chooser))
+            self._loss = self._too_much(error.work, self._brain_with(error.chooser))
         except TooMuchKnown:
             what = "agents know of too many entities in all (less sight, hearing or memory makes them fewer)"
             self._loss = past_limit(self._limits, "known_pairs", what)
@@ -133,8 +131,7 @@ class Game:
         if self._loss:
             raise self._lost()
         world = self._world
-        slot = int(world.slots.get(np.array([parts.entity_id(agent, "'agent'")], np.int64))[0])
-        if not slot:
+        if not (slot := world.slot_of(parts.entity_id(agent, "'agent'"))):
             raise bad_message(f"'agent' is {agent}, and the world has no such entity")
         kind = world.kind_name(slot)
         if kind not in self._library.brain_of:
@@ -143,8 +140,10 @@ class Game:
             self._unless_lost(self._director.look_at_world)
         try:
             found = explanation_of(self._director, slot, self._library.brain_of[kind])
-        except OutOfPairs:
-            raise RequestError("too_large", self._too_many_pairs(self._library.brain_of[kind])) from None
+        except OutOfPairs as error:
+            raise RequestError(
+                "too_large", self._too_much(error.work, self._library.brain_of[kind])
+            ) from None
         except MemoryError:
             raise RequestError("too_large", "there is not enough memory for this explanation") from None
         return {"type": "explanation", "agent": int(agent), **found}
@@ -153,7 +152,9 @@ class Game:
         nodes = {node for node, plan in self._director.scene.plan.choosers.items() if plan.number == chooser}
         return next((brain for brain in self._library.brains if nodes.intersection(brain.behaviours())), None)
 
-    def _too_many_pairs(self, brain: Brain | None) -> str:
+    def _too_much(self, work: Work, brain: Brain | None) -> str:
+        if work != "searches":
+            return past_limit(self._limits, "pairs", f"the tick's {work} count as too many pairs")
         unplaced = [
             label(kind, name)
             for kind, name in sorted(self._library.fields_read, key=str)
@@ -163,7 +164,7 @@ class Game:
             and name not in self._world.kind(kind).fields_sent
         ]
         cause = f"{unplaced[0]} was never sent" if unplaced else "a small 'within' makes them fewer"
-        who = f"brain '{brain.name}' has" if brain else "the tick's searches and events have"
+        who = f"brain '{brain.name}' has" if brain else "the tick's searches have"
         return past_limit(self._limits, "pairs", f"{who} too many pairs to look at ({cause})")
 
     def _notice_missing_fields(self) -> None:
@@ -186,6 +187,10 @@ class HostedGame(Game):
     @property
     def library(self) -> Library:
         return self._library
+
+    @property
+    def world(self) -> World:
+        return self._world
 
     @property
     def director(self) -> Director:

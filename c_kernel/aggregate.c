@@ -1,5 +1,5 @@
 /* `count` and its kin: a scan, reduced to one value for each owner. */
-#include "internal.h"
+#include "budget.h"
 
 typedef struct {
     int32_t counts[LANES];
@@ -36,15 +36,18 @@ static void sum_pairs(Totals *totals, const Pairs *pairs, Value passes, Value va
 
 static void rank_pairs(const Scan *scan, Totals *totals, const Pairs *pairs, Value passes, Value values) {
     const int64_t *ids = scan->tick->machine->world->ids;
+    int32_t compared = 0;
     for (int32_t lane = 0; lane < pairs->count; lane++) {
         const int32_t owner = owner_of(pairs, lane);
         const float value = lane_of(values, lane).f;
         if (!(lane_of(passes, lane).i & -(value >= totals->highs[owner]))) continue;
+        compared++;
         const int32_t slot = scan->index->slots[member_of(pairs, lane)], holder = totals->holders[owner];
         if (value == totals->highs[owner] && holder != BH_NONE && ids[holder] < ids[slot]) continue;
         totals->highs[owner] = value;
         totals->holders[owner] = slot;
     }
+    spend(scan->tick, compared);
 }
 
 static void take_totals(Scan *scan, const Pairs *pairs) {

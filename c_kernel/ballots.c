@@ -68,7 +68,7 @@ static void think_for_chunks(Tick *tick, void *state) {
         const Span seats = next_seats(deal);
         bh_admit_others(tick);
         chunk->count = 0;
-        if (seats.first == seats.end) return;
+        if (seats.first == seats.end || !spend(tick, 0)) return;
         for (int32_t i = seats.first; i < seats.end; i++) admit(chunk, deal->ballot->rows[i]);
         bh_think(chunk, false);
     } while (!has_limits);
@@ -81,7 +81,7 @@ static void count_ballot(bh_machine *machine, bh_ballot *ballot, bool is_bidding
     Deal deal = {ballot, 0, ballot->chooser->is_serial ? 1 : bh_parts_for(machine, ballot->count)};
     ballot->change_count = 0;
     for (int32_t part = 0; part < deal.parts; part++) ((Chunk *)ticks[part].chunk)->is_bidding = is_bidding;
-    while (deal.next < ballot->count) {
+    while (deal.next < ballot->count && machine->pairs_left >= 0) {
         bh_share(machine, deal.parts, think_for_chunks, &deal);
         for (int32_t part = 0; part < deal.parts; part++) bh_file_requests(ticks[part].chunk);
         if (is_bidding) bh_take_bids(ticks->chunk);

@@ -304,11 +304,14 @@ enum {
     BH_INPUTS
 };
 
+enum { BH_SUMS_IN_A_PAIR = 32 };
+
 typedef struct {
     const bh_instruction *code;
     int32_t length;
     const int32_t *results;
     int32_t result_count; /* 0 for a stage that is left out */
+    int32_t surcharge;    /* in sums: what a lane takes beyond a plain pair */
 } bh_stage;
 
 /* From x on: y = c[0] + c[1] t + c[2] t^2 + c[3] t^3, with t = (input - x) / width. */
@@ -437,11 +440,9 @@ typedef struct {
                  float *out);
     void *caller;
     bh_crew *crew;
-    int32_t threads; /* 1, or up to the crew's and the caller's together */
-    double *seconds; /* by thread and decision: the time spent on scoring it */
-    /* Scans stop once this is negative, and their results are then void. Other work that a world's size
-       multiplies is counted in pairs too, by the time it takes. */
-    int64_t pairs_left;
+    int32_t threads;    /* 1, or up to the crew's and the caller's together */
+    double *seconds;    /* by thread and decision: the time spent on scoring it */
+    int64_t pairs_left; /* of budget.h; once it is negative, work stops and all results are void */
 } bh_machine;
 
 size_t bh_workspace_size(const bh_machine *machine);

@@ -6,7 +6,7 @@
    (queue.c), or where that gives the same result, by bidding, which is far cheaper when a crowd wants the
    same targets (bidding.c). */
 #pragma once
-#include "internal.h"
+#include "budget.h"
 
 enum {
     PICKING_CHUNK = LANES, /* smaller, as each agent keeps a pair for every decision */

@@ -1,6 +1,6 @@
 /* Finds the members within each owner's circle, in three passes that seldom take an unforeseen branch: the
    cells that all the circles touch, then the strips of members in those, then each strip's distances. */
-#include "internal.h"
+#include "budget.h"
 
 enum { PADDED_ROWS = 3, STRIPS_AT_ONCE = 4 };
 

@@ -1,7 +1,7 @@
 /* Threads that help with large worlds. They serve one game at a time, and any other then works alone.
 
    The thread that asks takes parts too, all of them if nobody comes, so it never waits for one to wake. */
-#include "internal.h"
+#include "budget.h"
 #include "platform.h"
 
 /* A thread that has gone to sleep is slow to wake, and the next part or the last one's end is often near. */

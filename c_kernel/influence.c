@@ -97,8 +97,8 @@ static void spread_one_step(const bh_influence *map, float left) {
 void bh_age(bh_machine *machine, const bh_influence *map, double since, double half_life, double spread) {
     const double now = machine->world->time, period = map->grid->cell / spread;
     const int32_t cells = map->grid->width * map->grid->height;
-    const double last = spread > 0 ? floor((now + 1e-5) / period) : 0;
-    const double due = spread > 0 ? last - floor((since + 1e-5) / period) : 0;
+    const double last = spread > 0 ? floor((now + DUE_WITHIN) / period) : 0;
+    const double due = spread > 0 ? last - floor((since + DUE_WITHIN) / period) : 0;
     for (int32_t left = floor_within(due, 0, MOST_STEPS); left && (machine->pairs_left -= cells) >= 0;
          left--) {
         const double then = (last - left + 1) * period;

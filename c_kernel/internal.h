@@ -133,7 +133,7 @@ typedef struct {
     bh_machine *machine; /* a copy, for all but the first */
     bh_crew *crew;       /* NULL while no other thread is at work */
     int32_t exclusions;
-    int64_t *budget, allowance; /* of pairs, while threads share them: see bh_renew_allowance */
+    int64_t *budget, allowance; /* of pairs, while threads share them: see budget.h */
     Frame frames[DEPTH];
     Index *indexes;
     Column *columns;
@@ -214,17 +214,6 @@ typedef void (*Job)(Tick *tick, void *state);
 int32_t bh_parts_for(const bh_machine *machine, int32_t agents);
 /* Runs the job once for each of the first `parts` ticks, side by side where it can. */
 void bh_share(bh_machine *machine, int32_t parts, Job job, void *state);
-/* Takes what this thread has spent from the budget that all share. False once that is gone. */
-bool bh_renew_allowance(Tick *tick);
-/* What other work counts as, so that the budget takes about as long to spend on anything. */
-enum {
-    TRIES_IN_A_PAIR = 4, /* along a list */
-    PAIRS_IN_A_STEP = 4  /* a strip of a line, or a member in a tree */
-};
-/* Counts pairs against the tick's budget; false once that is spent. */
-static inline bool spend(Tick *tick, int64_t pairs) {
-    return LIKELY((tick->machine->pairs_left -= pairs) >= 0) || bh_renew_allowance(tick);
-}
 /* Between these two, which may nest, no other thread is. */
 void bh_exclude_others(Tick *tick);
 void bh_admit_others(Tick *tick);
@@ -285,7 +274,10 @@ static inline void put_integer(const bh_field *field, int32_t slot, int64_t valu
     field->scalars[slot].integer = value;
 }
 /* A deadline this near is due. */
-static inline bool is_due(const bh_world *world, double deadline) { return deadline <= world->time + 1e-5; }
+#define DUE_WITHIN 1e-5
+static inline bool is_due(const bh_world *world, double deadline) {
+    return deadline <= world->time + DUE_WITHIN;
+}
 
 /* roots.c */
 void bh_end_run(const bh_machine *machine, bh_roots *roots, int32_t agent, const bh_record *record,

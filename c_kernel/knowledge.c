@@ -2,7 +2,7 @@
 
    A list that outgrows its room moves to the store's end, and the caller packs the store when that is full.
  */
-#include "internal.h"
+#include "budget.h"
 
 bh_known *bh_find_known(Tick *tick, int32_t agent, int32_t entity) {
     const bh_knowledge *knowledge = tick->machine->knowledge;
@@ -22,9 +22,10 @@ bh_known *bh_find_known(Tick *tick, int32_t agent, int32_t entity) {
 
 int32_t bh_hear(bh_machine *machine, const bh_known *heard, const int32_t *agents, int32_t count) {
     bh_knowledge *knowledge = machine->knowledge;
-    for (int32_t i = 0; i < count; i++) {
+    Tick *tick = bh_tick_of(machine);
+    for (int32_t i = 0; i < count && spend(tick, PAIRS_IN_A_HEARING); i++) {
         bh_list *list = &knowledge->lists[agents[i]];
-        bh_known *known = bh_find_known(bh_tick_of(machine), agents[i], heard->entity);
+        bh_known *known = bh_find_known(tick, agents[i], heard->entity);
         if (known) {
             const bool is_seen = known->is_seen;
             *known = *heard;

@@ -1,6 +1,6 @@
 /* The nearest few members that pass a scan's filter. Two small circles on the grid settle most owners, many
    to a frame. The rest go down the tree, one at a time. */
-#include "internal.h"
+#include "budget.h"
 
 typedef struct {
     Neighbour *found;
@@ -25,6 +25,7 @@ static void insert(Scan *scan, int32_t owner, Neighbour neighbour) {
     for (; place > 0 && is_nearer(scan, neighbour, found[place - 1]); place--)
         found[place] = found[place - 1];
     found[place] = neighbour;
+    spend(scan->tick, PAIRS_IN_A_MOVE * (*count - place));
     /* With room for a larger gap that rounds to the same distance, and may have the lower id. */
     if (*count == wanted) search->max_gaps[owner] = found[wanted - 1].gap.f * 1.000001f;
 }
@@ -68,7 +69,7 @@ static void visit_leaf(Scan *scan, const Probe *probe, Span span) {
 
 static void descend(Scan *scan, const Probe *probe, int32_t node, Span span) {
     if (span.end - span.first <= LEAF) {
-        if (spend(scan->tick, PAIRS_IN_A_STEP * (span.end - span.first))) visit_leaf(scan, probe, span);
+        if (spend(scan->tick, PAIRS_IN_A_MEMBER * (span.end - span.first))) visit_leaf(scan, probe, span);
         return;
     }
     const Box *boxes = &scan->index->boxes[2 * node];

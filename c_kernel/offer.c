@@ -128,6 +128,7 @@ static void score_passing(Scan *scan, const Pairs *pairs, const bh_word *passes)
     Value is_enough = operate(BH_OP_LESS_EQUAL, need, scores, pairs->count, truths);
     if (passes) is_enough = operate(BH_OP_AND, is_enough, (Value){passes, -1}, pairs->count, truths);
     const Queue *lanes = lanes_where(chunk, is_enough, pairs->count);
+    spend(scan->tick, PAIRS_IN_AN_OFFER * lanes->count);
     for (const int32_t *lane = lanes->members; lane < lanes->members + lanes->count; lane++) {
         const int32_t owner = owner_of(pairs, *lane);
         const float score = lane_of(scores, *lane).f;

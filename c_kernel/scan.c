@@ -1,5 +1,5 @@
 /* Finds the (owner, member) pairs of a scan, and hands them on a frame at a time. */
-#include "internal.h"
+#include "budget.h"
 
 /* With this many members, an owner gets frames of its own, which read columns in place. */
 enum { FEWEST_FOR_OWN_FRAME = 48 };
@@ -120,8 +120,8 @@ static void visit_lattice(Scan *scan, int32_t owner) {
     if (probe.radius < 0 || !(fabs(u) < 1 << 24 && fabs(v) < 1 << 24)) return;
     const uint32_t half = 1u << (BH_POINT_BITS - 1), mask = 2 * half - 1;
     const int32_t first = (int32_t)ceil(u - reach), last = (int32_t)floor(u + reach);
-    for (int32_t row = (int32_t)ceil(v - reach); row <= v + reach && spend(scan->tick, last - first + 1);
-         row++) {
+    for (int32_t row = (int32_t)ceil(v - reach);
+         row <= v + reach && spend(scan->tick, PAIRS_IN_A_POINT * (last - first + 1)); row++) {
         const int32_t in_row = INT32_MIN + (int32_t)((((uint32_t)row + half) & mask) << BH_POINT_BITS);
         for (int32_t column = first; column <= last; column++)
             queue_one(scan, owner, in_row + (int32_t)(((uint32_t)column + half) & mask), 0);

@@ -1,5 +1,5 @@
 /* Brings what agents know up to date: all that they see now, then what they still remember. */
-#include "internal.h"
+#include "budget.h"
 
 typedef struct {
     bh_knowledge *knowledge;
@@ -101,7 +101,7 @@ int32_t bh_sense(bh_machine *machine, const bh_senses *senses, const int32_t *ag
     Tick *ticks = bh_tick_of(machine);
     const int32_t parts = senses->is_serial ? 1 : bh_parts_for(machine, count);
     for (int32_t part = 0; part < parts; part++) memset(ticks[part].marks, 0, (size_t)machine->slot_count);
-    for (int32_t done = 0; done < count;) {
+    for (int32_t done = 0; done < count && machine->pairs_left >= 0;) {
         /* In the last third, which leaves room for all of them to move. */
         const int32_t share = (knowledge->room - knowledge->used) / 3 / parts;
         for (int32_t part = 0, next = done; part < parts; part++) {

@@ -1,6 +1,6 @@
 /* What the files about grids share. */
 #pragma once
-#include "internal.h"
+#include "budget.h"
 
 enum { NO_CELL = -1 };
 

@@ -1,5 +1,5 @@
 /* The interpreter: runs a stage's instructions over one frame. */
-#include "internal.h"
+#include "budget.h"
 
 Value bh_owners_value(Value value, const Pairs *pairs, bh_word *out) {
     if (!value.varies) return value;
@@ -41,6 +41,7 @@ static Value execute(Tick *tick, Frame *frame, const bh_instruction *instruction
 }
 
 void bh_run(Tick *tick, Frame *frame, const bh_stage *stage) {
+    if (stage->surcharge) spend(tick, (int64_t)stage->surcharge * frame->pairs.count / BH_SUMS_IN_A_PAIR);
     for (int32_t i = 0; i < stage->length; i++)
         frame->values[stage->code[i].out] = execute(tick, frame, &stage->code[i]);
 }

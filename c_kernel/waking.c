@@ -5,7 +5,7 @@
 static bool takes_turn(const bh_world *world, double interval, int32_t slot, double *next_think) {
     if (interval <= 0) return true;
     if (!is_due(world, next_think[slot])) return false;
-    const double now = world->time + 1e-5;
+    const double now = world->time + DUE_WITHIN;
     const double phase = (double)(scramble((uint64_t)world->ids[slot]) >> 40) / (1 << 24);
     const double next = (floor(now / interval - phase) + 1 + phase) * interval;
     next_think[slot] = next < now + interval ? next : now + interval;

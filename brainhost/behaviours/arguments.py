@@ -2,13 +2,14 @@
 
 import math
 
+import numpy as np
+
+from brainhost.behaviours import budget
 from brainhost.behaviours.ledger import Args
 from brainhost.behaviours.scene import Scene
 from brainhost.kernel.machine import Asker
 from brainhost.library import behaviours
 from brainhost.library.behaviours import Blank
-
-_PAIRS_IN_A_WAYPOINT = 150
 
 
 def portable(value: float) -> float:
@@ -46,9 +47,10 @@ def _value_of(blank: Blank, answers: Asker, scene: Scene) -> object:
             assert blank.route
             *ends, height = answers.floats[blank.first : blank.first + 5]
             waypoints = scene.world.grids.paths_of(blank.route.paths).path(ends)
-            scene.machine.spend(_PAIRS_IN_A_WAYPOINT * len(waypoints))
-            is_upright = blank.route.plane == "xy"
-            return [[u, v, height] if is_upright else [u, height, v] for u, v in waypoints.tolist()]
+            scene.machine.spend(budget.WAYPOINT * len(waypoints), "paths")
+            vectors = np.full((len(waypoints), 3), height)
+            vectors[:, (0, 1) if blank.route.plane == "xy" else (0, 2)] = waypoints
+            return vectors.tolist()
         case "text":
             return blank.texts[whole]
     return whole

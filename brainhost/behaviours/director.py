@@ -78,6 +78,7 @@ class Director:
         scene.tick = scene.tick % (2**31 - 1) + 1
         self._snapshots.put_integer(WORLD_SLOT, scene.tick)
         self.look_at_world()
+        scene.meter.unpaid = 0
         scene.world.grids.open_tick(self.limits.path_cells)
         stirred = self._take_news(snapshot, departed)
         if self._measured != (len(scene.world.memories), scene.machine.workspace_bytes):
@@ -172,7 +173,7 @@ class Director:
             )
             if len(resting):
                 paused.append(resting)
-            if brain.senses:
+            if brain in scene.plan.senses:
                 sense(scene, brain, thinkers[brain], self.limits.known_pairs)
         return thinkers, np.concatenate(paused) if paused else NO_SLOTS
 

@@ -7,6 +7,7 @@ from functools import cached_property, partial
 import numpy as np
 from numpy.typing import NDArray
 
+from brainhost.behaviours import budget
 from brainhost.behaviours.minds import Minds
 from brainhost.behaviours.scene import Scene
 from brainhost.expressions.memory import Memory
@@ -17,8 +18,6 @@ from brainhost.world.snapshot import Event
 MOST_UNREAD_NAMES = 64  # remembered in case a save begins to read them
 _UNREAD_SLOTS = 2_000_000  # fewer in a large world, as each name takes room for every entity
 _LARGEST_FLOAT = float(np.finfo(np.float32).max)
-# What a delivery costs, in pairs of the tick's budget.
-_COST, _COST_OF_A_REACTION, _COST_OF_A_SEARCH = 10, 1000, 1000
 
 Listeners = tuple[Slots, NDArray[np.float32], NDArray[np.float64]]  # in order of x; their positions; those x
 
@@ -37,7 +36,7 @@ class Delivery:
         ids = np.array([(event.to, event.source) for event in events], np.int64)
         slots = self._world.slots.get(ids.ravel()).reshape(-1, 2).tolist()
         if to_all := sum(not event.to and event.radius is None for event in events):
-            self._scene.machine.spend(_COST * to_all * len(self._everyone))
+            self._spend(budget.DELIVERY * to_all * len(self._everyone))  # first, so as to refuse at once
         for event, (to, source) in zip(events, slots, strict=True):
             event = self._mended(event, source)
             agents = self._audience(event, to, source)
@@ -46,6 +45,9 @@ class Delivery:
                 self._remember(event, source, agents[0] if len(agents) == 1 else agents)
                 if event.name in self._reacted_to:
                     self._tell_reactions(event.name, agents, source)
+
+    def _spend(self, pairs: int) -> None:
+        self._scene.machine.spend(pairs, "events")
 
     def _complain(self, event: Event, part: str, what: str) -> None:
         name = event.name if event.name in self._scene.library.events_read else ""
@@ -79,7 +81,7 @@ class Delivery:
             self._complain(event, "radius", f"{why}, so it reached nobody")
             return NO_SLOTS
         audience = [NO_SLOTS]
-        self._scene.machine.spend(_COST_OF_A_SEARCH * len(self._listeners))
+        self._spend(budget.SEARCH_FOR_LISTENERS * len(self._listeners))
         for brain, listeners in self._listeners.items():
             radius = event.radius * (brain.senses.hearing if brain.senses else 1)
             agents = (
@@ -87,6 +89,7 @@ class Delivery:
                 if radius >= 0
                 else NO_SLOTS
             )
+            self._spend(budget.DELIVERY * len(agents))
             audience.append(agents := agents.compress(agents != source))
             self._make_known(brain, agents, source, event.position)
         return np.concatenate(audience)
@@ -122,7 +125,7 @@ class Delivery:
             xs.searchsorted(float(centre[0]) - reach),
             xs.searchsorted(float(centre[0]) + reach, "right"),
         )
-        self._scene.machine.spend(_COST * max(int(end - first), 0))
+        self._spend(budget.LISTENER * max(int(end - first), 0))
         with np.errstate(over="ignore"):
             x, y, z = np.square(positions[first:end] - centre).T  # in 32 bits, to agree with `distance`
             found: Slots = agents[first:end][np.sqrt(x + y + z) <= np.float32(radius)]
@@ -150,7 +153,7 @@ class Delivery:
         kinds = self._world.kind_numbers[agents]
         for kind in distinct(kinds).tolist():
             slots = agents[kinds == kind].tolist() if name in self._brains[kind].reactions else []
-            self._scene.machine.spend(_COST_OF_A_REACTION * len(slots))
+            self._spend(budget.REACTION * len(slots))
             for slot in slots:
                 self._minds.of(slot, self._brains[kind])
                 # Once a tick, so that echoes cannot multiply.

@@ -31,7 +31,7 @@ class Ledger:
     """Rows come singly from nodes and as columns from the roots, and keep their order of events."""
 
     def __init__(self) -> None:
-        self.last_run = 0
+        self.last_run = 0  # the book gets it for each call, as nodes count faster on a plain integer
         self.last_listed = 0  # runs above this began since the last reply
         self.starts: list[Start] = []
         self.stops: list[tuple[int, int]] = []  # run, agent

@@ -6,10 +6,11 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from brainhost.behaviours.bars import Bars
-from brainhost.behaviours.columns import PythonCalls
+from brainhost.behaviours.budget import NodeMeter
 from brainhost.behaviours.costs import Costs
 from brainhost.behaviours.ledger import Ledger
 from brainhost.behaviours.planning import Planning
+from brainhost.behaviours.python_calls import PythonCalls
 from brainhost.behaviours.schedule import Schedule
 from brainhost.behaviours.watches import Watches
 from brainhost.compiler.plan import Option, Plan
@@ -45,7 +46,7 @@ class Target:
 
 NO_TARGET = Target(0, 0)
 
-_BOUND = ("calls", "machine", "asker", "noter", "decision_noter", "task")
+_BOUND = ("calls", "machine", "meter", "asker", "noter", "decision_noter", "task")
 
 
 class Scene:
@@ -80,7 +81,7 @@ class Scene:
         library, plan = self.library, self.plan
         self.calls = PythonCalls(library, self.world, self.notices)
         self.machine = machine = Machine(plan.program, self.world, self.bars.number_of, self.calls.answer)
-        ledger = self.ledger
+        self.meter, ledger = NodeMeter(machine), self.ledger
 
         @cache
         def asker(question: Question) -> Asker:

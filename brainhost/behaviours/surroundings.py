@@ -20,13 +20,12 @@ def update_maps(scene: Scene) -> None:
         else:
             store.forget_past()
         store.time = world.time
-    machine.spend()
+    machine.spend(work="maps")
 
 
 def sense(scene: Scene, brain: Brain, thinkers: Slots, most_known: int) -> None:
-    if brain.senses and brain.senses.kinds:
-        look = partial(scene.machine.sense, scene.plan.senses[brain].compiled)
-        scene.world.knowledge.write(thinkers, scene.world.kind_numbers, look, most_known)
+    look = partial(scene.machine.sense, scene.plan.senses[brain].compiled)
+    scene.world.knowledge.write(thinkers, scene.world.kind_numbers, look, most_known)
 
 
 def notice_faults(scene: Scene) -> None:

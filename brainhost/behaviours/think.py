@@ -37,7 +37,7 @@ class Mind:
     main: "AnyActive | None" = None  # the root; or under a root choice, the running decision's `do`
     target: Target = field(default_factory=lambda: NO_TARGET)
     reactions: "dict[str, tuple[AnyActive, Target]] | None" = None
-    locks: "tuple[Locking, ...]" = ()
+    locks: "dict[str, set[Locking]] | None" = None  # the holders of each resource
     deadlines: dict[str, float] | None = None  # of cooldown nodes and actions
     facts: dict[str, frozenset[str]] | None = None  # those that actions have set, for each planner
     # For explanations:
@@ -57,7 +57,7 @@ class Think:
         self.rows: list[Start] = []
         self.asked: list[Answer] = []
         self.watched: list[Answer] = []
-        self.seated: tuple[tuple[Choosing, Target], ...] = ()
+        self.seated: list[tuple[Choosing, Target]] = []
         self.effects = 0
         self.alarm = self.stale_from = NEVER
         self.reaction: str | None = None  # the one whose nodes are running
@@ -125,7 +125,8 @@ class Think:
     def rest(self, clock: str, deadline: float) -> None:
         if not self.is_due(deadline):
             self.effects += 1
-            self.mind.deadlines = {**(self.mind.deadlines or {}), clock: deadline}
+            self.mind.deadlines = deadlines = self.mind.deadlines or {}
+            deadlines[clock] = deadline
 
     # Sleep
 
@@ -149,8 +150,7 @@ class Think:
     def seat(self, choosing: "Choosing", target: Target) -> None:
         """Has the agent woken if this choice would come out otherwise."""
         self.hold(choosing.target)
-        if (choosing, target) not in self.seated:
-            self.seated += ((choosing, target),)
+        self.seated.append((choosing, target))
 
     def file_watches(self) -> None:
         watches, slot, tick = self.scene.watches, self.slot, self.tick
@@ -161,7 +161,7 @@ class Think:
                 watches.new_answers[question] += (slot, current, tick, answer)
             else:
                 watches.new_seats[question].append((slot, current, 0, 0, 0.0, tick, 0))
-        for choosing, target in self.seated:
+        for choosing, target in dict.fromkeys(self.seated) if self.seated else ():
             if choosing.run:
                 watches.new_seats[choosing.node].append(choosing.seat(self, target))
 

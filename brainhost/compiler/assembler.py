@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Literal
 
+from brainhost.compiler.surcharge import surcharge_of
 from brainhost.expressions import terms
 from brainhost.expressions.aggregates import Scan
 from brainhost.expressions.lattices import Space
@@ -269,4 +270,4 @@ class Assembler:
                 if last_user[needed] is node and needed in needs and needed not in kept:
                     free.append(operands[needed])
         self.program.register_count = max(self.program.register_count, registers)
-        return Stage(tuple(code), tuple(operands[root] for root in roots))
+        return Stage(tuple(code), tuple(operands[root] for root in roots), surcharge_of(code, self.program))

@@ -28,7 +28,7 @@ class Step(NamedTuple):
     path: Path
     next: tuple[Term, Term, Term]  # once its leaf is done; once it has failed; at a think
     is_leaf: bool
-    is_passed_through: bool  # within one think; false too where no term leads to it
+    is_passed_through: bool  # the same think goes on from it
     task: Task | None
     wait: float
 

@@ -68,6 +68,7 @@ class Binding:
             len(code),
             self.array("int32_t", stage.results),
             len(stage.results),
+            stage.surcharge,
         )
 
     def record(self, record: Record) -> Any:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,6 +21,7 @@ from brainhost.kernel.storage import NO_SLOTS, Slots, pointer
 Floats = NDArray[np.float32]
 # Gets a function of the program's, and agents and targets. It must not raise.
 Caller = Callable[[Hashable, Slots, Slots], Floats]
+Work = Literal["searches", "events", "paths", "maps", "nodes"]
 
 FEW_SEATS = 256
 _SLOTS_FOR_A_THREAD = 256
@@ -30,10 +31,11 @@ _PAUSED = Symbol("field", "paused")
 
 
 class OutOfPairs(Exception):
-    """The scans went past their budget."""
+    """The tick went past its budget."""
 
-    def __init__(self, chooser: int | None = None) -> None:
+    def __init__(self, work: Work, chooser: int | None = None) -> None:
         super().__init__()
+        self.work = work  # that spent the last of it
         self.chooser = chooser  # that looked at the most, if it happened in a choice
 
 
@@ -46,9 +48,7 @@ class Ballot(NamedTuple):
 class Asker(NamedTuple):
     """A stage, ready to be run for one agent at a time."""
 
-    ask: Callable[
-        [int, int, Any], int
-    ]  # of the agent, the current target and `words`; gives the first result
+    ask: Callable[[int, int, Any], int]  # the first result, for an agent, its current target and `words`
     words: Any
     floats: "memoryview[float]"  # the last results
     integers: memoryview
@@ -142,11 +142,11 @@ class Machine:
             self.workspace_bytes = lib.bh_workspace_size(alone)
         self._cast = world.cast.version
 
-    def spend(self, pairs: int = 0) -> None:
+    def spend(self, pairs: int = 0, work: Work = "searches") -> None:
         """Raises OutOfPairs once the budget is gone, as the results are then void."""
         self.struct.pairs_left -= pairs
         if self.struct.pairs_left < 0:
-            raise OutOfPairs
+            raise OutOfPairs(work)
 
     def _stage(self, stage: Stage) -> Any:
         """The stage is the program's, so its id lasts."""
@@ -228,7 +228,7 @@ class Machine:
         )
         if self.struct.pairs_left < 0:
             pairs = [struct.pairs for struct in structs[0 : len(ballots)]]
-            raise OutOfPairs(ballots[pairs.index(max(pairs))].chooser if any(pairs) else None)
+            raise OutOfPairs("searches", ballots[pairs.index(max(pairs))].chooser if any(pairs) else None)
         return [self._changes[first : first + structs[n].change_count] for n, first in enumerate(firsts)]
 
     def _make_room_for(self, seats: int, ballots: int) -> None:
@@ -272,7 +272,7 @@ class Machine:
         """As `sense`."""
         heard = [{"time": self._world.time, "at": at, "entity": source, "is_just_heard": 1}]
         count = int(lib.bh_hear(self.struct, heard, pointer(agents, "int32_t"), len(agents)))
-        self.spend()
+        self.spend(work="events")
         return count
 
     def stamp(self, influence: InfluenceStore, stage: Stage, members: Slots) -> None:

@@ -12,6 +12,7 @@ IN_HELD: int = lib.BH_IN_HELD
 IN_TARGET: int = lib.BH_IN_TARGET
 IN_NEED: int = lib.BH_IN_NEED
 INPUTS: int = lib.BH_INPUTS
+SUMS_IN_A_PAIR: int = lib.BH_SUMS_IN_A_PAIR
 
 
 class Instruction(NamedTuple):
@@ -25,6 +26,7 @@ class Instruction(NamedTuple):
 class Stage:
     code: tuple[Instruction, ...] = ()
     results: tuple[int, ...] = ()
+    surcharge: int = 0
 
 
 class Symbol(NamedTuple):

@@ -74,6 +74,10 @@ class World:
             self._kind_names.append(name)
         return self.kinds[name]
 
+    def slot_of(self, entity: int) -> int:
+        """0 if there is no such entity."""
+        return int(self.slots.get(np.array([entity], np.int64))[0])
+
     def kind_name(self, slot: int) -> str:
         return self._kind_names[int(self.kind_numbers[slot])]
 

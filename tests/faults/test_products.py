@@ -127,6 +127,40 @@ def test_long_work_for_few_pairs_is_counted(cheap, costly, parts):
         play(costly)
 
 
+def aiming(points, **targets):
+    return {"decisions": {"aim": {"targets": {"kinds": "door", **targets}, "points": points}}}
+
+
+def doing(count):
+    return {"do": {"parallel": [f"task{number}" for number in range(count)]}}
+
+
+@pytest.mark.parametrize(
+    ("cheap", "costly", "cause"),
+    [
+        (aiming("n - target.n"), aiming("max(n - target.n, 1)"), "brain 'npc'"),
+        (aiming("n - target.n"), aiming("n - target.n + random() / 9"), "brain 'npc'"),
+        (
+            aiming("n - target.n"),
+            aiming(" + ".join(f"abs({k} * n - target.n)" for k in range(40))),
+            "brain 'npc'",
+        ),
+        (aiming("n", nearest=1), aiming("n", nearest=300), "brain 'npc'"),
+        (doing(2), doing(200), "the tick's nodes"),
+    ],
+    ids=["ties", "a slow function", "a long score", "many of the nearest", "a wide tree"],
+)
+def test_work_counts_by_the_time_that_it_takes(cheap, costly, cause):
+    def play(brain):
+        tables = [crowd(20, n=np.ones(20)), crowd(2000, "door", 100, n=np.arange(2000))]
+        playing(brain, limits=Limits(pairs=100_000)).step(tables=tables)
+
+    play(cheap)
+    with refusal("pairs") as refused:
+        play(costly)
+    assert str(refused.value).startswith(cause)
+
+
 def test_an_explanation_has_a_budget_and_costs_no_world():
     nearby = {"targets": {"kinds": "door", "within": 1}}
     player = playing({"decisions": {f"d{n}": nearby for n in range(9)}}, limits=Limits(pairs=20_000))

@@ -97,7 +97,7 @@ def test_a_search_looks_at_few_pairs(layout, search):
 def test_the_nearest_is_found_cheaply_from_afar_and_in_a_heap(layout, offset):
     points = LAYOUTS[layout](np.random.default_rng(1)).astype(np.float32)
     decision = {"targets": {"ref": f"nearest(npc, around=position + vector({offset}, 0))"}}
-    targets = play(decision, points, limits=Limits(pairs=1000 * COUNT))["target"]
+    targets = play(decision, points, limits=Limits(pairs=4000 * COUNT))["target"]
     with np.errstate(over="ignore"):
         x, y, z = (
             np.square(a[:, None] - b)
@@ -112,6 +112,6 @@ def test_the_nearest_is_found_cheaply_from_afar_and_in_a_heap(layout, offset):
     "total", ["count(npc)", "sum(npc, of=other.size)", "highest(npc, of=other.size).size"]
 )
 def test_totals_over_everyone_are_shared_by_all_agents(total):
-    scores = play({"points": total}, plane(np.random.default_rng(1)), limits=Limits(pairs=3 * COUNT))["score"]
+    scores = play({"points": total}, plane(np.random.default_rng(1)), limits=Limits(pairs=9 * COUNT))["score"]
     sizes = np.arange(COUNT) % 97
     assert (scores == {"c": COUNT - 1, "s": sizes.sum() - sizes, "h": 96}[total[0]]).all()

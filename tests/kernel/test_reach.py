@@ -77,7 +77,7 @@ def test_the_replies_are_those_of_a_whole_scan(seed):
 
 
 @pytest.mark.parametrize("name, span", [("distance", [40, 0]), ("target.a", [0, 8])])
-def test_most_pairs_are_never_looked_at(name, span):
+def test_bounds_spare_work(name, span):
     chosen = {"go": {"targets": "box", "momentum": 1, "considerations": [{"input": name, "range": span}]}}
-    (replies, pairs), (expected, all_pairs) = both_ways(chosen, 0, 2000)
-    assert replies == expected and pairs < 0.7 * all_pairs
+    (replies, pairs), (expected, all_pairs) = both_ways(chosen, 0, 6000)
+    assert replies == expected and pairs < 0.8 * all_pairs

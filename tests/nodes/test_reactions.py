@@ -2,6 +2,7 @@
 
 import pytest
 
+from brainhost.library.behaviours import Lock
 from tests.nodes.player import Npc
 
 pytestmark = pytest.mark.usefixtures("either_way")
@@ -45,6 +46,14 @@ def test_a_reaction_gets_no_lock_that_the_root_or_another_reaction_holds():
 def test_a_branch_that_waits_for_a_lock_gets_it_when_it_is_free():
     npc = Npc("do: {parallel: [{lock: head, do: x}, {retry: forever, do: {lock: head, do: y}}]}")
     assert [npc(), npc(), npc(done="x")] == ["+x", "", "-x +y"]
+
+
+def test_a_lock_is_compared_only_with_the_holders_of_its_resources(monkeypatch):
+    compared, clashes_with = [], Lock.clashes_with
+    monkeypatch.setattr(Lock, "clashes_with", lambda *pair: compared.append(pair) or clashes_with(*pair))
+    branches = ", ".join(f"{{lock: hand{number % 50}, do: x}}" for number in range(51))
+    Npc(f"do: {{parallel: [{branches}], needs: any}}")()
+    assert len(compared) == 1
 
 
 def test_an_emit_with_a_radius_reaches_others_in_the_next_tick():

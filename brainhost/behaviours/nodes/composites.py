@@ -28,6 +28,7 @@ class Resuming(Parent[Series], of=Series):
         node, self.child = self.node, None
         while status == (DONE if node.is_sequence else FAILED) and self.index + 1 < len(node.children):
             self.index += 1
+            think.scene.meter.count(1)
             if not (child := node.children[self.index]).ends_at_once:
                 return RUNNING
             status = run_at_once(child, think, target)
@@ -78,6 +79,7 @@ class Reacting(Parent[ReactiveSeries], of=ReactiveSeries):
                 self.child, self.result = None, RUNNING
                 think.stay_awake()  # the next think begins this child afresh
             else:
+                think.scene.meter.count(1)
                 mark, rows, child = think.mark(), len(think.rows), None
                 if children[index].ends_at_once:
                     status = run_at_once(children[index], think, target)
@@ -101,18 +103,24 @@ class Reacting(Parent[ReactiveSeries], of=ReactiveSeries):
 
 
 class SideBySide(Active[Parallel], of=Parallel):
-    __slots__ = ("children",)
+    __slots__ = ("children", "done", "failed")
 
     def __init__(self, node: Parallel) -> None:
         self.node = node
         self.children: list[AnyActive | int | None] = [None] * len(node.children)  # or each one's result
+        self.done = self.failed = 0
 
     def branches(self, target: Target) -> Iterator[tuple[AnyActive, Target]]:
         return ((child, target) for child in self.children if isinstance(child, Active))
 
+    def _end_child(self, index: int, status: int) -> None:
+        self.children[index] = status
+        self.done += status == DONE
+        self.failed += status == FAILED
+
     def _settle(self, think: Think, target: Target) -> int:
-        is_done = self.children.count(DONE) >= self.node.needs
-        if not is_done and len(self.children) - self.children.count(FAILED) >= self.node.needs:
+        is_done = self.done >= self.node.needs
+        if not is_done and len(self.children) - self.failed >= self.node.needs:
             return RUNNING
         self.stop(think, target)
         self.children = [None if isinstance(child, Active) else child for child in self.children]
@@ -121,17 +129,18 @@ class SideBySide(Active[Parallel], of=Parallel):
     def rise(self, think: Think, target: Target) -> int:
         for index, child in enumerate(self.children):
             if isinstance(child, Active) and (status := child.rise(think, target)) != RUNNING:
-                self.children[index] = status
+                self._end_child(index, status)
         return self._settle(think, target)
 
     def advance(self, think: Think, target: Target) -> Steps:
         was_pinned = self.is_pinned()
+        think.scene.meter.count(len(self.children))
         for index, child in enumerate(self.children):
             if isinstance(child, int):
                 continue
             self.children[index] = child = child or begin(self.node.children[index])
             if (status := (yield from child.advance(think, target))) != RUNNING:
-                self.children[index] = status
+                self._end_child(index, status)
                 if (status := self._settle(think, target)) != RUNNING:
                     # The nodes above did not look on the way down. The next `rise` settles it again.
                     think.looks_again |= was_pinned

@@ -95,21 +95,26 @@ class Locking(Wrapper[Lock], of=Lock):
     def allows(self, think: Think, target: Target) -> bool:
         if self.child:
             return True
-        mind = think.mind
-        holders = [held.reaction for held in mind.locks if held.node.clashes_with(self.node)]
+        mind, node, locks = think.mind, self.node, think.mind.locks or {}
+        rivals = (held for resource in node.resources for held in locks.get(resource, ()))
+        holders = {held.reaction for held in rivals if held.node.clashes_with(node)}
         if holders and (think.reaction is not None or None in holders):
             think.was_locked_out = True
             return False
-        for reaction in dict.fromkeys(holders):
-            assert mind.reactions and reaction is not None
+        for reaction in [name for name in mind.reactions or () if name in holders] if holders else ():
+            assert mind.reactions
             active, source = mind.reactions.pop(reaction)
             active.stop(think, source)
         self.reaction: str | None = think.reaction
-        mind.locks += (self,)
+        mind.locks = locks
+        for resource in node.resources:
+            locks.setdefault(resource, set()).add(self)
         return True
 
     def after(self, status: int, think: Think, target: Target) -> int:
-        think.mind.locks = tuple(held for held in think.mind.locks if held is not self)
+        locks = think.mind.locks or {}
+        for resource in locks.keys() & self.node.resources:
+            locks[resource].discard(self)
         if think.was_locked_out:
             think.stay_awake()
         return status
