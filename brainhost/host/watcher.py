@@ -4,53 +4,36 @@ It compares what the files are, rather than listening for events, so it does not
 written: in place, by rename, through a link, on a network share, or by swapping the whole folder.
 """
 
-import inspect
 import logging
-import os
 import queue
 import sys
 import threading
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import redirect_stdout, suppress
-from importlib.util import cache_from_source
 from pathlib import Path
 
 from brainhost.compiler.plan import plan_of
-from brainhost.expressions.python_inputs import PythonInput
+from brainhost.host.file_states import States, state_of, states_of
+from brainhost.host.plugins import Plugins
 from brainhost.library.checked import Library
 from brainhost.library.diagnostics import UNREADABLE, Diagnostic, LibraryError, Place, Source
 from brainhost.library.files import find_files, read_sources
 from brainhost.library.loader import load_sources
-from brainhost.library.plugins import is_neighbour, lines_of, merged, run_plugin
 from brainhost.limits import Limits
 
 LOOK_EVERY = 0.04
 AT_REST_AFTER = 0.1
 
-States = dict[Path, object]
-
 log = logging.getLogger(__name__)
 
 
-def _state_of(path: Path, limits: Limits) -> object:
+def _state_of_library(path: Path, limits: Limits) -> object:
     try:
         files = find_files(path, limits)
     except OSError as error:
         return error.errno
-    return [(file, _state_of_file(file)) for file in files]
-
-
-def _state_of_file(file: Path) -> object:
-    try:
-        status = file.stat()
-    except OSError as error:
-        return error.errno
-    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
-
-
-def _states_of(files: Iterable[Path]) -> States:
-    return {file: _state_of_file(file) for file in files}
+    return [(file, state_of(file)) for file in files]
 
 
 def _is_readable_again(errors: LibraryError | None) -> bool:
@@ -72,57 +55,12 @@ def _log_warnings(library: Library) -> None:
         log.warning("%s", warning)
 
 
-class _Plugins:
-    """A plugin may train a model or start a thread, so it runs again only when Python code was saved."""
-
-    def __init__(self, paths: Sequence[Path]) -> None:
-        self.paths = list({os.path.normpath(path): path for path in paths}.values())
-        self.neighbours: States = {}  # the files that they import, as they were then
-        self._modules: set[str] = set()  # of the neighbours
-        self._runs: dict[Path, tuple[object, list[PythonInput]]] = {}  # with the state that gave them
-
-    def inputs(self) -> list[PythonInput]:
-        if (states := _states_of(self.neighbours)) != self.neighbours:
-            self._forget_neighbours()
-            self.neighbours = states
-        for path in self.paths:
-            state = _state_of_file(path)
-            if path not in self._runs or self._runs[path][0] != state:
-                self._runs[path] = state, self._run(path)
-        return merged({str(path): self._runs[path][1] for path in self.paths})
-
-    def _forget_neighbours(self) -> None:
-        self._runs.clear()
-        while self._modules:
-            sys.modules.pop(self._modules.pop(), None)
-        for file in self.neighbours:
-            with suppress(OSError):  # cached bytecode can miss a second save within the same second
-                Path(cache_from_source(str(file))).unlink()
-
-    def _run(self, plugin: Path) -> list[PythonInput]:
-        before, files = set(sys.modules), []
-        try:
-            return run_plugin(plugin)
-        except LibraryError as error:
-            # A neighbour that failed is not among the modules, and its mending must be seen too.
-            files = [file for file, _ in lines_of(error.__cause__ or error) if file != str(plugin)]
-            raise
-        finally:
-            for name in set(sys.modules) - before:
-                file = str(inspect.getattr_static(sys.modules.get(name), "__file__", ""))
-                if file != str(plugin) and is_neighbour(file, plugin):
-                    self._modules.add(name)
-                    files.append(file)
-            found = _states_of(Path(file) for file in files if is_neighbour(file, plugin))
-            self.neighbours = found | self.neighbours
-
-
 class Watcher:
     """`outcomes` gets each new library, or its errors."""
 
     def __init__(self, path: Path, plugins: Sequence[Path], limits: Limits) -> None:
-        self.path, self._plugins, self._limits = path, _Plugins(plugins), limits
-        self._brains, self._code = _state_of(path, limits), self._code_now()
+        self.path, self._plugins, self._limits = path, Plugins(plugins), limits
+        self._brains, self._code = _state_of_library(path, limits), self._code_now()
         with redirect_stdout(sys.stderr):
             self.library = self._prepared(None)  # the last good one
         self.saved = self.library  # the same, unless other texts are being tried out
@@ -132,7 +70,7 @@ class Watcher:
         self.outcomes: queue.SimpleQueue[Library | LibraryError] = queue.SimpleQueue()
 
     def _code_now(self) -> States:
-        return _states_of([*self._plugins.paths, *self._plugins.neighbours])
+        return states_of([*self._plugins.paths, *self._plugins.neighbours])
 
     def _prepared(self, earlier: Library | None) -> Library:
         library = load_sources(read_sources(self.path, self._limits), self._plugins.inputs(), self._limits)
@@ -149,7 +87,7 @@ class Watcher:
     def _watch(self) -> None:
         while True:
             time.sleep(LOOK_EVERY)
-            brains, code = _state_of(self.path, self._limits), self._code_now()
+            brains, code = _state_of_library(self.path, self._limits), self._code_now()
             if (brains, code) == (self._brains, self._code) and not _is_readable_again(self.errors):
                 continue
             at_rest = time.monotonic() + AT_REST_AFTER
@@ -161,7 +99,7 @@ class Watcher:
             outcome = self._load()
             code = self._plugins.neighbours | code
             time.sleep(max(at_rest - time.monotonic(), 0))
-            if (_state_of(self.path, self._limits), self._code_now()) == (brains, code):
+            if (_state_of_library(self.path, self._limits), self._code_now()) == (brains, code):
                 self._brains, self._code = brains, code
                 self._publish(outcome)
 
