@@ -2,6 +2,7 @@
 
 import re
 import socket
+import textwrap
 
 import msgpack
 import pytest
@@ -11,13 +12,19 @@ from tests.csharp.toolchain import CLIENT, ROOT
 
 def first_block(page, language, after=""):
     text = (ROOT / "docs" / page).read_text(encoding="utf-8")
-    return re.search(rf"{after}.*?```{language}\n(.*?)```", text, re.DOTALL)[1]
+    return textwrap.dedent(re.search(rf"{after}.*?```{language}\n(.*?) *```", text, re.DOTALL)[1])
 
 
 def listed_bytes(line):
     """None stands for any byte."""
     for text, digits, times in re.findall(r'"([^"]*)"|(\w\w|\?\?)(?:\*(\d+))?', line):
         yield from text.encode() or [None if digits == "??" else int(digits, 16)] * int(times or 1)
+
+
+def test_unitys_first_steps(serve, check):
+    grazer = (CLIENT / "tests" / "Program" / "Grazer.cs").read_text(encoding="utf-8")
+    assert grazer.endswith(first_block("unity.md", "csharp"))
+    check("UnityChecks.TheManualsSheepGrazesAndGoesHome", serve(first_block("unity.md", "yaml")).endpoint)
 
 
 def test_unitys_task_with_args(serve, check):

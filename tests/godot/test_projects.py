@@ -144,8 +144,9 @@ def test_the_manuals_first_steps_work_in_a_new_project(godot, launch, brainhost_
     game.run("""
         spawn("ann", "villager", {}, load("res://villager.gd").new())
         spawn("inn", "tavern", {"position": Vector2(300, 0)})
+        tree.process_frame.connect(func(): if kept and kept.ann.position.x == 300: kept.ate = true)
     """)
-    game.until("kept.ann.position.x == 300 and kept.ann.hunger < 20")
+    game.until('kept.has("ate") and kept.ann.position.x == 0')
     assert game.take_notices() == []
 
 

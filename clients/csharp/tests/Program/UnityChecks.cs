@@ -352,6 +352,20 @@ namespace Brainhost.Tests
             Finish();
         }
 
+        public static void TheManualsSheepGrazesAndGoesHome(string sheepEndpoint)
+        {
+            Transform sheep = null!;
+            Player.Play(() =>
+            {
+                AddRunner(sheepEndpoint);
+                Add("cube", "grass", x: 5);
+                sheep = Add("sphere", "sheep").gameObject.AddComponent<Grazer>().transform;
+            });
+            Expect.Eventually(() => sheep.position.x > 4, Player.Frame, "the sheep to reach the grass");
+            Expect.Eventually(() => sheep.position.x == 0, Player.Frame, "the sheep to go home");
+            Finish();
+        }
+
         public static void TheManualsWalkerVisits(string tavernEndpoint)
         {
             Walker walker = null!;

@@ -1,4 +1,5 @@
 // The example in docs/unity.md, word for word.
+#nullable disable
 using Brainhost;
 using UnityEngine;
 
