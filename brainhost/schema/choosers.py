@@ -166,7 +166,7 @@ DEFINITIONS: dict[str, Schema] = {
                 EXPRESSION,
                 "How many agents may run it on one target, such as 1 or target.seats.",
             ),
-            "total": ({"type": "integer", "minimum": 0}, "How many agents may run it in all."),
+            "total": (EXPRESSION, "How many agents may run it in all: a number or an expression."),
             "group": (
                 NAME,
                 "Decisions of one group share places, across brains. Default: the decision's name.",

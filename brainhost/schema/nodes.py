@@ -18,6 +18,8 @@ from brainhost.schema.shapes import (
 
 _NODE = ref("node")
 _CHILDREN = list_of(_NODE)
+_TIMES = either(COUNT, words("forever"))
+_LOTS = list_of(either(ref("random_item"), _NODE))
 _CHILD: Keys = {"do": (_NODE, "The node that this applies to.")}
 _ARGS: Keys = {
     "args": (named({}), "Values for the game. One that starts with = is an expression, read at the start.")
@@ -59,18 +61,12 @@ _NODES: list[Keys] = [
             "How many must be done: all (the default), any or a number.",
         ),
     },
-    {"random": (list_of(ref("random_item")), "Runs one child, picked by weight: a list of {weight, do}.")},
+    {"random": (_LOTS, "Runs one child, picked by weight: a list of {weight, do}, or of nodes.")},
     {"invert": (_NODE, "Done if this node fails, and failed if it is done.")},
     {"succeed": (_NODE, "Done when this node ends, even if it fails.")},
     {"until_fail": (_NODE, "Repeats this node, and is done when it fails.")},
-    {
-        "repeat": (
-            either(COUNT, words("forever")),
-            "Runs do this many times, or forever. Fails when it does.",
-        ),
-        **_CHILD,
-    },
-    {"retry": (COUNT, "Runs do until it is done, with this many attempts in all."), **_CHILD},
+    {"repeat": (_TIMES, "Runs do this many times, or forever. Fails when it does."), **_CHILD},
+    {"retry": (_TIMES, "Runs do until it is done, with this many attempts in all, or forever."), **_CHILD},
     {"cooldown": (EXPRESSION, "Fails for this many seconds after do ended or was stopped."), **_CHILD},
     {"timeout": (EXPRESSION, "Fails, stopping do, after this many seconds."), **_CHILD},
     {"while": (EXPRESSION, "Fails, stopping do, as soon as this condition is false."), **_CHILD},

@@ -28,12 +28,19 @@ def complaints(text):
 def valid_texts():
     for file in [
         *find_files(ROOT / "brainhost" / "examples", Limits()),
+        *find_files(ROOT / "tests" / "formats" / "1" / "library", Limits()),
         Path(__file__).with_name("every_key.yaml"),
     ]:
         yield pytest.param(file.read_text(encoding="utf-8"), id=file.name)
     for page in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]:
         for block in re.findall(r"^```yaml\n(.*?)^```", page.read_text(encoding="utf-8"), re.M | re.S):
             yield pytest.param(block, id=page.name)
+    for keys in (
+        "do: {retry: forever, do: a}",
+        "do: {random: [a, [b, c], {wait: 1}, {do: d}]}",
+        "decisions: {a: {limit: {total: world.places}}}",
+    ):
+        yield pytest.param(f"brains: {{npc: {{{keys}}}}}", id=keys)
     yield pytest.param("---\n# nothing yet\n", id="empty")
 
 
