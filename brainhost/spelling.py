@@ -3,6 +3,7 @@
 import difflib
 import heapq
 from collections.abc import Iterable
+from functools import lru_cache
 from itertools import islice
 
 _MOST_LISTED = 12
@@ -13,8 +14,12 @@ _LONGEST_COMPARED = 64
 
 def nearest_name(name: str, known: Iterable[str], *, likeness: float = 0.6) -> str | None:
     """It takes little time, however many or long the names are."""
-    by_folded = {choice[:_LONGEST_COMPARED].casefold(): choice for choice in islice(known, _MOST_CONSIDERED)}
-    folded = name[:_LONGEST_COMPARED].casefold()
+    return _nearest(name[:_LONGEST_COMPARED].casefold(), tuple(islice(known, _MOST_CONSIDERED)), likeness)
+
+
+@lru_cache(maxsize=256)  # a shared definition repeats its mistake for every use
+def _nearest(folded: str, known: tuple[str, ...], likeness: float) -> str | None:
+    by_folded = {choice[:_LONGEST_COMPARED].casefold(): choice for choice in known}
     pairs = {folded[start : start + 2] for start in range(len(folded))}
     # Comparing is slow, so only the names that share the most pairs of letters are compared.
     likely = heapq.nlargest(

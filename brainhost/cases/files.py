@@ -11,7 +11,7 @@ from brainhost.expressions.allowance import BYTES, Allowance
 from brainhost.library import reading
 from brainhost.library.diagnostics import Diagnostics, Mistake, Place, Source
 from brainhost.library.document import DocumentReader
-from brainhost.library.files import read_source
+from brainhost.library.files import files_under, is_test_file, read_source
 from brainhost.library.nodes import Node, Scalar, Seq
 from brainhost.library.reading import Form, Keys
 from brainhost.limits import Limits
@@ -24,24 +24,11 @@ CASE = Form(
 REFUSED = Form("'refused'", ("line", "mentions"))
 
 
-def is_test_file(name: str) -> bool:
-    return name.lower().endswith((".test.yaml", ".test.yml"))
-
-
 def find_test_files(paths: Iterable[Path]) -> list[Path]:
-    """Each once. Hidden files and folders are passed over, as in a library. Raises OSError."""
-
-    def fail(error: OSError) -> None:
-        raise error
-
+    """Each once. Raises OSError."""
     found: list[Path] = []
     for path in paths:
-        if not path.is_dir():
-            found.append(path)
-            continue
-        for folder, subfolders, names in os.walk(path, onerror=fail):
-            subfolders[:] = sorted(name for name in subfolders if not name.startswith("."))
-            found += [Path(folder, name) for name in sorted(names) if is_test_file(name) and name[0] != "."]
+        found += files_under(path, is_test_file) if path.is_dir() else [path]
     return list({os.path.realpath(file): file for file in found}.values())
 
 

@@ -12,9 +12,7 @@ from brainhost.expressions.values import Field
 from brainhost.game import HostedGame
 from brainhost.kernel.storage import WORLD_SLOT
 from brainhost.library import reading
-from brainhost.library.behaviours import Task
 from brainhost.library.checked import Brain, Library
-from brainhost.library.choosers import Machine, Planner
 from brainhost.library.diagnostics import Diagnostics, Mistake
 from brainhost.library.nodes import Node
 from brainhost.library.reading import Form, Keys
@@ -45,7 +43,7 @@ def read_given(node: Node, diagnostics: Diagnostics) -> dict[tuple[str, str], No
 
 
 def names_by_key(brain: Brain, library: Library) -> dict[str, list[str]]:
-    runs = _names_of_runs(brain)
+    runs = list(brain.run_names)
     return {
         "cooldowns": [each.name for each in brain.decisions if each.cooldown.done or each.cooldown.stopped],
         "since": runs,
@@ -67,15 +65,6 @@ def checked(written: Mapping[tuple[str, str], Node], brain: Brain, library: Libr
         else:
             found[key, name] = reading.not_negative(node) if key in CLOCKS else reading.integer(node, least=0)
     return found
-
-
-def _names_of_runs(brain: Brain) -> list[str]:
-    names = [decision.name for decision in brain.decisions]
-    for node in brain.behaviours():
-        names += [node.name] if isinstance(node, Task) else []
-        names += node.states if isinstance(node, Machine) else []
-        names += [goal.name for goal in node.goals] if isinstance(node, Planner) else []
-    return list(dict.fromkeys(names))
 
 
 def _variable(node: Node, name: str, declared: Field) -> object:
@@ -129,5 +118,8 @@ def _set_variable(world: World, slot: int, name: str, declared: Field, value: An
         store.put_real(slot, value)
     elif declared.type == "vector":
         store.put_vector(slot, value)
+    elif declared.type == "entity":
+        other = _slot_of(world, value)
+        store.put_integer(slot, other if other and world.kind_name(other) in declared.kinds else 0)
     else:
-        store.put_integer(slot, _slot_of(world, value) if declared.type == "entity" else int(value))
+        store.put_integer(slot, int(value))

@@ -1,27 +1,16 @@
 """Nodes to the values of snapshots and expectations."""
 
-import re
 from typing import Any
 
 from brainhost.cases.definitions import label_of
 from brainhost.library import reading
 from brainhost.library.diagnostics import Mistake
-from brainhost.library.nodes import Map, Node, Scalar, Seq
-
-_INTEGER = re.compile(r"[-+]?[0-9]{1,20}")
-_OTHER_BASE = re.compile(r"0x[0-9a-fA-F]{1,16}|0o[0-7]{1,22}")
-
-
-def _whole_number(text: str) -> int | None:
-    """From the text, as a node's own value is a float, which cannot hold every id."""
-    if _INTEGER.fullmatch(text):
-        return int(text)
-    return int(text, 0) if _OTHER_BASE.fullmatch(text) else None
+from brainhost.library.nodes import Map, Node, Scalar, Seq, whole_number
 
 
 def _integer(node: Node, what: str) -> int:
-    found = _whole_number(node.text) if isinstance(node, Scalar) else None
-    if found is None or not -(2**63) <= found < 2**63:
+    found = whole_number(node.text) if isinstance(node, Scalar) else None
+    if found is None:
         raise reading.expected(f"{what}: a whole number that fits 64 bits", node)
     return found
 
@@ -53,7 +42,7 @@ def any_number(node: Node) -> float:
     """Unlike a brain file, a test may use NaN and infinity."""
     if not isinstance(node, Scalar) or not isinstance(node.value, float | bool):
         raise reading.expected("a number", node)
-    whole = _whole_number(node.text)
+    whole = whole_number(node.text)
     return node.value if whole is None else whole
 
 
@@ -80,7 +69,7 @@ def run_label(node: Node) -> str:
     if not isinstance(node, Scalar) or node.value is None:
         raise reading.expected("a run, as in eat@7, or [] for none", node)
     name, at, target = node.text.partition("@")
-    number = _whole_number(target.strip()) if at else 0
+    number = whole_number(target.strip()) if at else 0
     if number is None or not name:
         raise reading.expected("a name, then @ and its target's id, as in eat@7", node)
     return label_of(name.strip(), number)

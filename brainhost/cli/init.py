@@ -7,10 +7,10 @@ from typing import Annotated
 
 import typer
 
-from brainhost.cases.files import is_test_file
 from brainhost.cli.failure import Failure
 from brainhost.cli.options import one_of
 from brainhost.examples import example_files, example_names, write_new_files
+from brainhost.library.files import is_test_file
 from brainhost.schema.file import schema_text
 
 # Hidden, or the library would read it as a brain file.

@@ -14,10 +14,10 @@ from brainhost.library.loader import load
 from brainhost.limits import Limits
 from brainhost.plot.charts import charts_of
 from brainhost.plot.curves import draw_chart
-from brainhost.plot.outline import outline_of, summary_of
+from brainhost.plot.notes import summary_of
+from brainhost.plot.outline import outline_of
 from brainhost.plot.sheet import draw_sheet
 from brainhost.plot.structure import draw_brain
-from brainhost.plot.written import Written
 
 
 def plot(
@@ -43,10 +43,7 @@ def plot(
     except LibraryError as error:
         print(error)
         raise Failure(f"{path} has {counted(len(error.errors), 'error')}, so nothing was drawn") from None
-    written = Written(library)
-    brains = [
-        draw_brain(brain.name, summary_of(brain), outline_of(brain, written)) for brain in library.brains
-    ]
-    charts = {heading: list(map(draw_chart, each)) for heading, each in charts_of(library, written).items()}
+    brains = [draw_brain(brain.name, summary_of(brain), outline_of(brain)) for brain in library.brains]
+    charts = {heading: list(map(draw_chart, each)) for heading, each in charts_of(library).items()}
     write_output(out, draw_sheet(name, {"Brains": brains, **charts}))
     print(f"wrote {out}: {counted(len(brains), 'brain')}, {counted(sum(map(len, charts.values())), 'chart')}")

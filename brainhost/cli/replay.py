@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from brainhost.cases.files import is_test_file
 from brainhost.cli import inspecting, library_limits
 from brainhost.cli.check import PluginFiles, counted, require_existing
 from brainhost.cli.failure import Failure
@@ -15,7 +14,7 @@ from brainhost.examples import write_new_files
 from brainhost.expressions.python_inputs import PythonInput
 from brainhost.kernel import simd
 from brainhost.library.diagnostics import LibraryError, printable
-from brainhost.library.files import read_sources
+from brainhost.library.files import is_test_file, read_sources
 from brainhost.library.loader import load_sources
 from brainhost.library.plugins import inputs_of
 from brainhost.limits import Limits

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from brainhost.cases.definitions import Outcome
-from brainhost.cases.files import find_test_files, is_test_file
+from brainhost.cases.files import find_test_files
 from brainhost.cases.junit import junit_xml
 from brainhost.cases.libraries import Libraries
 from brainhost.cases.runner import run_files
@@ -15,6 +15,7 @@ from brainhost.cli.check import PluginFiles, counted, require_existing
 from brainhost.cli.failure import Failure
 from brainhost.cli.output import write_output
 from brainhost.library.diagnostics import LibraryError
+from brainhost.library.files import is_test_file
 from brainhost.library.plugins import inputs_of
 from brainhost.limits import Limits
 

@@ -26,9 +26,7 @@ class Scan:
     exclude: Term = terms.NONE
     where: Term = terms.TRUE
     of: Term = terms.ZERO
-    sensed: tuple[
-        str, ...
-    ] = ()  # of these kinds it finds only those that the agent knows, where it last sensed them
+    sensed: tuple[str, ...] = ()  # of these it finds only what the agent knows, where that was last sensed
     spacing: float = 0.0  # for a pass over a lattice's points, in place of entities
 
     @property

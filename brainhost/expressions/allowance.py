@@ -52,6 +52,11 @@ class Allowance:
         if spent > self._size * measure.share and spent > self.most(measure):
             raise TooLarge(self.refusal(measure))
 
+    def foresee(self, measure: Measure, amount: int) -> None:
+        """Refuses now what is sure to be spent."""
+        if self._spent[measure] + amount > self.most(measure):
+            raise TooLarge(self.refusal(measure))
+
     def admits_depth(self, depth: int) -> bool:
         """If so, there is room to read, compile and run that deep."""
         if depth > _SHALLOW and sys.getrecursionlimit() < (needed := 1000 + _FRAMES_A_LEVEL * self.nesting):

@@ -166,4 +166,5 @@ class Calls:
             scan = replace(scan, where=walk.with_other(other).truth(given["where"]))
         if "of" in given:
             scan = replace(scan, of=walk.with_other(other).visit_as(given["of"], as_number))
+        walk.checker.count(len(walk.scope.agent.kinds) // 16)  # each may be among them
         return aggregate(name, scan, walk.scope.agent)

@@ -83,7 +83,7 @@ def as_member(value: Value, members: Mapping[str, int]) -> Term:
             return terms.bits(members[name])
         case Text(name):
             raise Misuse(f"this enum has no '{name}'{suggest(name, members)}")
-        case Enum() if value.members.items() <= members.items():
+        case Enum() if value.members is members or value.members.items() <= members.items():
             return value.term
         case Enum():
             result = terms.bits(0)
@@ -97,7 +97,7 @@ def as_member(value: Value, members: Mapping[str, int]) -> Term:
 def members_matched(values: Iterable[Value]) -> int:
     """How many members must be matched by name, one at a time, to bring these together."""
     enums = [value for value in values if isinstance(value, Enum)]
-    are_alike = all(each.members == enums[0].members and not each.is_text for each in enums)
+    are_alike = all(each.members is enums[0].members and not each.is_text for each in enums)
     return 0 if are_alike else sum(len(each.members) for each in enums)
 
 
@@ -111,7 +111,7 @@ def _equal(a: Value, b: Value) -> Term:
             return terms.all_of(term("equal", *parts) for parts in zip(a.point, b.point, strict=True))
         case (Enum() as enum, Text(name)) | (Text(name), Enum() as enum):
             return terms.same(enum.term, as_member(Text(name), enum.members))
-        case Enum(), Enum() if a.members == b.members:
+        case Enum(), Enum() if a.members is b.members:
             return terms.same(a.term, b.term)
         case Enum(), Enum():
             shared = [Text(name) for name in a.members if name in b.members]

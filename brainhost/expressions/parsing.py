@@ -8,7 +8,7 @@ from functools import lru_cache
 
 MOST_CHARACTERS = 4096
 
-_OUR_KEYWORDS = {"and", "or", "not", "if", "else", "in", "is", "True", "False", "None"}
+KEYWORDS = {"and", "or", "not", "if", "else", "in", "is", "True", "False", "None"}
 _TOKENS = re.compile(r"""(?P<text>"[^"\n]*"|'[^'\n]*')|(?P<blank>\#[^\n]*|\s)|(?P<word>[^\W\d]\w*)""")
 _HABITS = [
     (r"&&", "write 'and' for &&"),
@@ -57,7 +57,7 @@ def _masked(token: re.Match[str]) -> str:
     word = token[0]
     if token.lastgroup == "blank":
         return " " * len(word.encode())
-    return "_" * len(word) if keyword.iskeyword(word) and word not in _OUR_KEYWORDS else word
+    return "_" * len(word) if keyword.iskeyword(word) and word not in KEYWORDS else word
 
 
 def parse(text: str) -> Expression:

@@ -123,7 +123,7 @@ class Mention:
 @dataclass(eq=False)
 class BrainNames:
     variables: Fields = field(default_factory=dict)
-    sensed: tuple[str, ...] = ()  # the kinds that it knows only by its senses
+    sensed: frozenset[str] = frozenset()  # the kinds that it knows only by its senses
     has_sight: bool = False
     mentions: list[Mention] = field(default_factory=list)
     _times_met: Counter[Hashable] = field(default_factory=Counter)
@@ -190,7 +190,7 @@ def _read(entity: Term, name: str, by_kind: Mapping[str, Field], store: Hashable
     store = store or name
     (first_kind, first), *_ = by_kind.items()
     for kind, declared in by_kind.items():
-        if declared.type != first.type or declared.members != first.members:
+        if declared.type != first.type or (first.members and declared.members is not first.members):
             raise Misuse(f"'{name}' is declared differently in '{first_kind}' and '{kind}'; make them alike")
     match first.type:
         case "number":

@@ -14,7 +14,8 @@ def recall(entity: Term, part: int) -> Term:
 
 def is_plain(entity: Term, kinds: Collection[str], sensed: Collection[str]) -> Term:
     """Whether it is known without being sensed."""
-    others = [kind for kind in kinds if kind not in sensed]
+    unknown = frozenset(sensed)
+    others = [kind for kind in kinds if kind not in unknown]
     return terms.TRUE if len(others) == len(kinds) or entity is AGENT else terms.is_kind(entity, others)
 
 

@@ -101,7 +101,7 @@ class Spatial:
         if len(args) != 1:
             raise Misuse(f"{name} takes one entity, as in {name}(target)")
         entity = walk.visit_as(args[0], as_entity)
-        if entity.kinds and not set(entity.kinds) & set(sensed):
+        if entity.kinds and sensed.isdisjoint(entity.kinds):
             raise Misuse(
                 f"{name} is about what is sensed, so the brain needs 'senses: {{of: {entity.kinds[0]}}}'"
             )

@@ -6,14 +6,12 @@ from graphlib import CycleError, TopologicalSorter
 from itertools import chain
 
 from brainhost.expressions.allowance import ALL_PARTS
-from brainhost.expressions.calls import CALLED_NAMES
-from brainhost.expressions.checker import RESERVED
-from brainhost.expressions.history import BARE_HISTORY
+from brainhost.expressions.names import BUILT_IN_NAMES
 from brainhost.expressions.parsing import Expression
 from brainhost.expressions.scope import Declarations
 from brainhost.spelling import suggest
 
-_BUILT_IN = dict.fromkeys([*CALLED_NAMES, *RESERVED, *BARE_HISTORY, "time", "any", "x", "y", "z"])
+_BUILT_IN = dict.fromkeys([*BUILT_IN_NAMES, "any", "x", "y", "z"])
 
 
 def _names_in(expression: Expression) -> Iterator[tuple[int, str]]:

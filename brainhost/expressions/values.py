@@ -16,7 +16,8 @@ class Field:
     type: FieldType
     range: tuple[float, float] | None = None
     default: float = 0.0
-    members: Mapping[str, int] = field(default_factory=dict)  # of an enum
+    # Of an enum. Those of one library that are equal are one object, so comparing them takes no time.
+    members: Mapping[str, int] = field(default_factory=dict)
     kinds: tuple[str, ...] = ()  # that an entity field may refer to
     is_any: bool = False
 

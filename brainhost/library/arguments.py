@@ -27,13 +27,11 @@ from brainhost.expressions.values import (
 from brainhost.library import name_slips, reading
 from brainhost.library.behaviours import Args, Assign, Blank
 from brainhost.library.diagnostics import Mistake
-from brainhost.library.nodes import Entry, Map, Node, Scalar, Seq
-from brainhost.library.spot import Spot, written
+from brainhost.library.nodes import Entry, Map, Node, Scalar, Seq, on_one_line
+from brainhost.library.spot import Spot
 from brainhost.spelling import suggest
 
 MOST_NESTING = 32  # they travel in a reply, and the clients read 64 levels
-
-_WHOLE = re.compile(r"[-+]?[0-9]{1,19}")
 
 
 def shape_of(node: Node) -> Hashable:
@@ -44,7 +42,7 @@ def shape_of(node: Node) -> Hashable:
         return frozenset((name, shape_of(entry.value)) for name, entry in node.entries.items())
     if node.text.startswith("="):
         return squeezed(node.text)
-    return int(node.text) if not node.style and _WHOLE.fullmatch(node.text) else repr(node.value)
+    return repr(node.exact_value)
 
 
 def squeezed(expression: str) -> str:
@@ -68,8 +66,7 @@ def read_args(node: Node, spot: Spot) -> Args | None:
             expression = replace(part, text=part.text[1:], style=part.style or "=")
             return spot.context.check(expression, spot.scope, lambda value: _blank(value, values))
         name_slips.warn_of_text_arg(part, spot)
-        is_whole = not part.style and _WHOLE.fullmatch(part.text) and -(2**63) <= int(part.text) < 2**63
-        return int(part.text) if is_whole else part.value
+        return part.exact_value
 
     if not reading.entries(node, "a map of args"):
         return None
@@ -120,9 +117,9 @@ def read_assign(node: Node, spot: Spot) -> Assign:
             variables[name] = declared
     if len(variables) < len(entries):
         raise AlreadyReported
-    label = "set " + ", ".join(f"{name}: {written(entry.value)}" for name, entry in entries.items())
+    label = "set " + ", ".join(f"{name}: {on_one_line(entry.value)}" for name, entry in entries.items())
     changes_any = terms.not_(terms.all_of(map(terms.same, new, old)))
-    shape = "set", frozenset((name, squeezed(written(entry.value))) for name, entry in entries.items())
+    shape = "set", frozenset((name, squeezed(on_one_line(entry.value))) for name, entry in entries.items())
     return Assign(
         label=label, own_shape=shape, variables=variables, values=tuple(new), changes_any=changes_any
     )

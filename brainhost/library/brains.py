@@ -1,16 +1,15 @@
 """Reads brains."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 
 from brainhost.expressions import allowance, terms
-from brainhost.expressions.checker import RESERVED
+from brainhost.expressions.names import RESERVED
 from brainhost.expressions.scope import BrainNames, Fields, Scope, Site
 from brainhost.expressions.values import AlreadyReported, Entity
 from brainhost.library import reading
 from brainhost.library.behaviours import Behaviour, Check, Task, Wait, While
 from brainhost.library.checked import Brain
-from brainhost.library.choosers import Machine, Planner, Utility
 from brainhost.library.context import Context
 from brainhost.library.diagnostics import Mistake
 from brainhost.library.fields import check_name, read_fields
@@ -40,7 +39,7 @@ def read_brain(entry: Entry, context: Context, names: BrainNames) -> Brain:
             raise AlreadyReported
         raise Mistake(entry.key.place, f"brain '{name}' needs 'decisions', 'states', 'goals' or 'do'")
     variables = {name: declared for name, declared in names.variables.items() if declared}
-    brain = Brain(name, kinds, interval, variables, root, reactions, senses)
+    brain = Brain(name, kinds, interval, variables, root, reactions, senses, entry.value)
     for top in brain.tops:
         if top.children and top.is_routine:
             _count_routine(top, context)
@@ -76,7 +75,7 @@ def _read_variables(node: Node, kinds: tuple[str, ...], context: Context) -> Fie
             if is_input or any(name in declarations.kinds[kind] for kind in kinds):
                 other = "an input" if is_input else "a field of the agent"
                 raise Mistake(entry.key.place, f"'{name}' is both a variable and {other}; rename one")
-    return read_fields(entries, tuple(declarations.kinds), context.diagnostics)
+    return read_fields(entries, context)
 
 
 def _read_reactions(node: Node, spot: Spot) -> dict[str, Behaviour]:
@@ -91,34 +90,20 @@ def _read_reactions(node: Node, spot: Spot) -> dict[str, Behaviour]:
     return reactions
 
 
-def _run_names(brain: Brain) -> Iterable[str]:
-    for node in brain.behaviours():
-        match node:
-            case Task():
-                yield node.name
-            case Utility():
-                yield from (decision.name for decision in node.decisions)
-            case Machine():
-                yield from node.states
-            case Planner():
-                yield from (goal.name for goal in node.goals)
-
-
 def check_mentions(brains: Mapping[Brain, BrainNames], context: Context, *, is_whole: bool) -> set[str]:
     """Of the names in `running` and its kin. Returns all the names that runs can have."""
-    own = {brain: dict.fromkeys(_run_names(brain)) for brain in brains}
-    anywhere = set().union(*own.values())
+    anywhere = set[str]().union(*(brain.run_names for brain in brains))
     decisions = dict.fromkeys(decision.name for brain in brains for decision in brain.decisions)
     for brain, names in brains.items():
         for mention in dict.fromkeys(names.mentions if is_whole else ()):
             name = mention.name
-            if name in (decisions if mention.is_claimed else own[brain]):
+            if name in (decisions if mention.is_claimed else brain.run_names):
                 continue
             if mention.is_claimed:
                 message = f"no brain has a decision '{name}'{suggest(name, decisions)}"
             else:
                 message = f"brain '{brain.name}' has no decision, state, goal or task '{name}'"
-                message += "" if name in anywhere else suggest(name, own[brain])
+                message += "" if name in anywhere else suggest(name, brain.run_names)
             # A shared input or set may name what only some of its brains have.
             is_shared = name in anywhere and not mention.is_claimed
             context.report(mention.expression, mention.offset, message, warning=is_shared)

@@ -1,17 +1,18 @@
 """A checked library, and its brains."""
 
 import hashlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
 from brainhost.expressions.lattices import Plane
 from brainhost.expressions.python_inputs import PythonInput
 from brainhost.expressions.values import Field
-from brainhost.library.behaviours import Behaviour, Loop
-from brainhost.library.choosers import Utility
-from brainhost.library.definitions import Decision, InfluenceMap, Senses
+from brainhost.library.behaviours import Behaviour, Loop, Task
+from brainhost.library.choosers import Machine, Planner, Utility
+from brainhost.library.definitions import Curve, Decision, InfluenceMap, Senses
 from brainhost.library.diagnostics import Diagnostic, Source
+from brainhost.library.nodes import Node
 from brainhost.limits import Limits
 
 
@@ -24,6 +25,7 @@ class Brain:
     root: Behaviour
     reactions: Mapping[str, Behaviour]  # by event
     senses: Senses | None
+    written: Node  # for drawings
 
     @cached_property
     def choice(self) -> Utility | None:
@@ -54,6 +56,22 @@ class Brain:
             each for node in self.behaviours() if isinstance(node, Utility) for each in node.decisions
         )
 
+    @cached_property
+    def run_names(self) -> Collection[str]:
+        """Of its decisions, states, goals and tasks."""
+        names: list[str] = []
+        for node in self.behaviours():
+            match node:
+                case Task():
+                    names.append(node.name)
+                case Utility():
+                    names += (decision.name for decision in node.decisions)
+                case Machine():
+                    names += node.states
+                case Planner():
+                    names += (goal.name for goal in node.goals)
+        return dict.fromkeys(names)
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Library:
@@ -67,6 +85,7 @@ class Library:
     grids_read: tuple[str, ...]
     planes: Mapping[str, Plane]  # of the grids
     relations: Mapping[str, Field]
+    curves: Mapping[str, Curve]  # those that its files name, for drawings
     events_read: frozenset[str]
     python_inputs: tuple[PythonInput, ...]
     warnings: tuple[Diagnostic, ...]

@@ -9,6 +9,7 @@ from brainhost.expressions import terms
 from brainhost.expressions.terms import Term
 from brainhost.library.behaviours import Asked, Behaviour
 from brainhost.library.definitions import Condition, Cooldown, Decision
+from brainhost.library.nodes import Entry
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -109,6 +110,7 @@ class Planner(Chooser):
     goals: tuple[Goal, ...]
     actions: tuple[Action, ...]
     budget: int
+    written: Mapping[str, Mapping[str, Entry]]  # the facts, goals and actions by name
 
     @cached_property
     def sensed(self) -> tuple[Term, ...]:

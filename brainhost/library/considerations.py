@@ -12,7 +12,7 @@ from brainhost.library import curves, reading
 from brainhost.library.context import Context
 from brainhost.library.definitions import LINEAR, Consideration, Curve, Points
 from brainhost.library.diagnostics import Mistake
-from brainhost.library.nodes import Node, Scalar, Seq
+from brainhost.library.nodes import Node, Scalar, Seq, on_one_line
 from brainhost.library.reading import Form, Keys
 
 CONSIDERATION = Form("a consideration", ("input", "range", "invert", "curve", "output", "weight", "name"))
@@ -57,7 +57,7 @@ def read_consideration(item: Node, combine: str, scope: Scope, context: Context)
         raise Mistake(
             source.place, "this input needs a range, as in 'range: [0, 100]': the values that give 0 and 1"
         )
-    name = name or " ".join(reading.text(source).split())
+    name = name or on_one_line(source)
     return Consideration(name, number, span, invert, curve, output, weight, node, _curve_of(keys, context))
 
 
@@ -96,7 +96,7 @@ def read_points(
 
 def _read_add(node: Node, scope: Scope, context: Context, when: Term) -> list[Points]:
     value = context.number(node, scope)
-    return [Points(" ".join(reading.text(node).split()), value, when, node)]
+    return [Points(on_one_line(node), value, when, node)]
 
 
 def _read_items(

@@ -1,16 +1,17 @@
 """What the readers of brains share: the library's named definitions, and the checking of expressions."""
 
 from collections.abc import Callable, Iterable, Mapping
+from functools import cached_property
 from typing import TypeVar
 
 from brainhost.expressions import terms
-from brainhost.expressions.allowance import ALL_PARTS, COPIES, Allowance
+from brainhost.expressions.allowance import ALL_PARTS, COPIES, NODES, Allowance
 from brainhost.expressions.checker import Checker
 from brainhost.expressions.parsing import BadSyntax, Expression, parse
 from brainhost.expressions.scope import Declarations, Scope
 from brainhost.expressions.terms import Point, Term
 from brainhost.expressions.unused import unknown_names, why_unknown
-from brainhost.expressions.values import AlreadyReported, Value, as_number
+from brainhost.expressions.values import AlreadyReported, Field, Value, as_number
 from brainhost.library import reading
 from brainhost.library.definitions import Condition, Curve
 from brainhost.library.diagnostics import MOST_LISTED, Diagnostics, Mistake
@@ -24,17 +25,24 @@ class Context:
     def __init__(self, diagnostics: Diagnostics, allowance: Allowance) -> None:
         self.diagnostics, self.allowance = diagnostics, allowance
         self.declarations = Declarations({}, {}, {}, {}, allowance)
+        self.kind_names: Mapping[str, object] = {}  # known before the kinds' fields are
+        self.enums: dict[frozenset[tuple[str, int]], Mapping[str, int]] = {}
         self.curves: dict[str, Curve | None] = {}  # the built-in ones too
         self.written_curves: Mapping[str, Entry] = {}
         self.bands: dict[str, tuple[float, float] | None] = {}
         self.considerations: Mapping[str, Entry] = {}
         self.sets: Mapping[str, Entry] = {}
         self.templates = Templates({}, diagnostics, allowance)
+        self.fewest_nodes: Mapping[tuple[str, str], int] = {}  # by section and name
         self.brains_names: set[str] = set()  # of their variables and runs
         self._checker = Checker(self.declarations, self.report)
         self._parsed: dict[Scalar, Expression] = {}
         self._origins: dict[Expression, Scalar] = {}
         self._warned: set[tuple[Expression, int, str]] = set()  # finding a place takes time
+
+    @cached_property
+    def field_of_any(self) -> Field:
+        return Field("entity", kinds=tuple(self.kind_names), is_any=True)
 
     def named(self, section: str, definitions: Mapping[str, T | None], node: Node) -> T:
         name = reading.one_of(node, section.removesuffix("s"), definitions)
@@ -44,6 +52,7 @@ class Context:
             raise AlreadyReported
         if isinstance(definition, Entry):  # which is read again for each use
             self.allowance.spend(COPIES, definition.value.size)
+            self.allowance.foresee(NODES, self.fewest_nodes.get((section, name), 0))
         return definition
 
     def parse(self, node: Node) -> Expression:

@@ -14,9 +14,7 @@ from brainhost.library.nodes import Node
 @dataclass(frozen=True)
 class Curve:
     shape: str
-    numbers: tuple[
-        float, ...
-    ]  # a formula's parameters in the manual's order, or the points one after another
+    numbers: tuple[float, ...]  # a formula's parameters in the manual's order, or the points in a row
 
 
 LINEAR = Curve("linear", (1, 0))

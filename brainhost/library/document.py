@@ -78,7 +78,8 @@ class DocumentReader:
         node: Node
         if isinstance(event, yaml.ScalarEvent):
             assert event.end_mark
-            node = Scalar(place, event.end_mark.index, event.value, event.style or "")
+            style = event.style or ("!" if event.tag == f"{_CORE_TAGS}str" else "")
+            node = Scalar(place, event.end_mark.index, event.value, style)
             text_slips.refuse_unseen(node)
             if node.size > 1:
                 self._grow(place, node.size - 1, depth)

@@ -2,9 +2,11 @@
 
 from collections.abc import Collection, Mapping
 
+from brainhost.expressions.parsing import KEYWORDS
 from brainhost.expressions.values import Field
 from brainhost.library import reading
-from brainhost.library.diagnostics import Diagnostics, Mistake
+from brainhost.library.context import Context
+from brainhost.library.diagnostics import Mistake
 from brainhost.library.nodes import Entry, Map, Node, Scalar, Seq
 from brainhost.library.reading import Form, Keys
 
@@ -15,36 +17,33 @@ _OTHER_WORDS = {"float": "number", "int": "number", "integer": "number", "boolea
 _ONLY_NUMBERS = (
     "only a number has a default: a bool starts false, a vector zero, an enum 0 and an entity none"
 )
-_UNUSABLE = ("and", "or", "not", "if", "else", "in", "is", "True", "False", "None")
 
 
 def check_name(key: Scalar, reserved: Collection[str] = ()) -> None:
     if not key.text.isidentifier():
         raise Mistake(key.place, f"'{key.text}' cannot be used in expressions; use letters, digits and _")
-    if key.text in reserved or key.text in _UNUSABLE:
+    if key.text in reserved or key.text in KEYWORDS:
         raise Mistake(key.place, f"'{key.text}' already has a meaning in expressions; choose another name")
 
 
-def read_fields(
-    entries: Mapping[str, Entry], kinds: Collection[str], diagnostics: Diagnostics
-) -> dict[str, Field | None]:
+def read_fields(entries: Mapping[str, Entry], context: Context) -> dict[str, Field | None]:
     fields: dict[str, Field | None] = dict.fromkeys(entries)
     for name, entry in entries.items():
-        with diagnostics.catching():
+        with context.diagnostics.catching():
             check_name(entry.key)
-            declared = _read_field(entry.value, kinds, diagnostics)
+            declared = _read_field(entry.value, context)
             if name == "tags" or (name == "paused" and declared.type != "bool"):
                 raise Mistake(entry.key.place, f"every entity has '{name}' already; leave it out")
             fields[name] = declared
     return fields
 
 
-def read_relations(entries: Mapping[str, Entry], diagnostics: Diagnostics) -> dict[str, Field | None]:
-    relations = read_fields(entries, (), diagnostics)
+def read_relations(entries: Mapping[str, Entry], context: Context) -> dict[str, Field | None]:
+    relations = read_fields(entries, context)
     for name, declared in relations.items():
         if declared and (declared.type != "number" or declared.default):
             message = "a relation is 'number' or a range, and a pair that is not given is 0"
-            diagnostics.error(entries[name].value.place, message)
+            context.diagnostics.error(entries[name].value.place, message)
     return relations
 
 
@@ -55,7 +54,7 @@ def _read_range(node: Node) -> tuple[float, float]:
     return low, high
 
 
-def _read_field(node: Node, kinds: Collection[str], diagnostics: Diagnostics) -> Field:
+def _read_field(node: Node, context: Context) -> Field:
     if isinstance(node, Seq):
         return Field("number", _read_range(node))
     if isinstance(node, Scalar):
@@ -71,18 +70,21 @@ def _read_field(node: Node, kinds: Collection[str], diagnostics: Diagnostics) ->
         if not isinstance(node.value, str) or node.text in FIELD.keys:
             raise reading.expected("number, bool, vector, [low, high], {enum: [...]} or {entity: kind}", node)
         return _PLAIN[reading.one_of(node, "type", _PLAIN)]
-    keys = Keys(node, FIELD, diagnostics)
+    keys = Keys(node, FIELD, context.diagnostics)
     for alone in ("enum", "entity"):
         if alone in keys and len(keys.entries) > 1 and not keys.has_strays:
             why = f"; {_ONLY_NUMBERS}" if "default" in keys else ""
             raise Mistake(node.place, f"'{alone}' stands alone in a field{why}")
     if "enum" in keys:
-        return Field("enum", members=_read_members(keys.require("enum")))
+        members = _read_members(keys.require("enum"))
+        return Field("enum", members=context.enums.setdefault(frozenset(members.items()), members))
     if "entity" in keys:
         names = reading.one_or_more(keys.require("entity"))
         if [reading.text(name) for name in names] == ["any"]:
-            return Field("entity", kinds=tuple(kinds), is_any=True)
-        return Field("entity", kinds=tuple(reading.one_of(name, "kind", kinds) for name in names))
+            return context.field_of_any
+        return Field(
+            "entity", kinds=tuple(reading.one_of(name, "kind", context.kind_names) for name in names)
+        )
     return Field("number", keys.get("range", _read_range, None), keys.get("default", _read_default, 0.0))
 
 

@@ -4,6 +4,8 @@ import json
 import os
 import re
 import stat
+from collections.abc import Callable, Iterator
+from itertools import islice
 from pathlib import Path
 
 from brainhost.expressions.allowance import BYTES, FILES, Allowance
@@ -15,31 +17,36 @@ _BOM = "\ufeff"
 _ESCAPES = re.compile(r"(\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2})|\\.", re.IGNORECASE)
 
 
+def is_test_file(name: str) -> bool:
+    return name.lower().endswith((".test.yaml", ".test.yml"))
+
+
 def _is_brain_file(name: str) -> bool:
-    name = name.lower()
-    is_test = name.endswith((".test.yaml", ".test.yml"))
-    return name.endswith((".yaml", ".yml", ".json")) and not name.startswith(".") and not is_test
+    return name.lower().endswith((".yaml", ".yml", ".json")) and not is_test_file(name)
 
 
-def find_files(path: Path, limits: Limits) -> list[Path]:
-    """In path order, and not many past the limit. Raises OSError if a folder cannot be read."""
-    if not path.is_dir():
-        return [path]
+def files_under(top: Path, is_wanted: Callable[[str], bool]) -> Iterator[Path]:
+    """At any depth, less what is hidden. Raises OSError if a folder cannot be read."""
 
     def fail(error: OSError) -> None:
         raise error
 
-    found: list[Path] = []
-    visited: set[str] = set()
-    most = Allowance(limits).most(FILES)
-    for folder, subfolders, names in os.walk(path, onerror=fail, followlinks=True):
+    visited: set[str] = set()  # links may lead to a folder twice, or round in a circle
+    for folder, subfolders, names in os.walk(top, onerror=fail, followlinks=True):
         real_folder = os.path.realpath(folder)
-        if real_folder in visited or len(found) > most:
+        if real_folder in visited:
             subfolders.clear()
             continue
         visited.add(real_folder)
         subfolders[:] = sorted(name for name in subfolders if not name.startswith("."))
-        found += [Path(folder, name) for name in names if _is_brain_file(name)]
+        yield from (Path(folder, name) for name in sorted(filter(is_wanted, names)) if name[0] != ".")
+
+
+def find_files(path: Path, limits: Limits) -> list[Path]:
+    """A library's, in path order, and at most one past the limit. Raises OSError."""
+    if not path.is_dir():
+        return [path]
+    found = islice(files_under(path, _is_brain_file), Allowance(limits).most(FILES) + 1)
     return sorted(found, key=lambda file: file.parts)
 
 

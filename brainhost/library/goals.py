@@ -54,10 +54,11 @@ def read_planner(keys: Keys, spot: Spot) -> Planner:
         goals=tuple(goals),
         actions=tuple(actions),
         budget=budget,
+        written=entries,
     )
     if not diagnostics.has_errors:
-        _warn_of_hopeless(planner, entries, spot)
-        _warn_of_constant_facts(planner, entries["facts"], spot)
+        _warn_of_hopeless(planner, spot)
+        _warn_of_constant_facts(planner, spot)
     return planner
 
 
@@ -121,7 +122,7 @@ def _read_action(entry: Entry, bits: Bits, spot: Spot) -> Action:
     return Action(name, needs, gives, cost, when, target.term if target else None, cooldown, body)
 
 
-def _warn_of_constant_facts(planner: Planner, entries: Mapping[str, Entry], spot: Spot) -> None:
+def _warn_of_constant_facts(planner: Planner, spot: Spot) -> None:
     for place, (name, fact) in enumerate(planner.facts.items()):
         giver = next((action for action in planner.actions if action.gives.mask >> place & 1), None)
         if giver and fact in (terms.TRUE, terms.FALSE):
@@ -129,10 +130,10 @@ def _warn_of_constant_facts(planner: Planner, entries: Mapping[str, Entry], spot
                 f"fact '{name}' is always {str(fact is terms.TRUE).lower()}, whatever '{giver.name}' gives"
             )
             advice = "for one that starts false and is set by actions, write null"
-            spot.context.diagnostics.warn(entries[name].value.place, f"{message}; {advice}")
+            spot.context.diagnostics.warn(planner.written["facts"][name].value.place, f"{message}; {advice}")
 
 
-def _warn_of_hopeless(planner: Planner, entries: Mapping[str, Mapping[str, Entry]], spot: Spot) -> None:
+def _warn_of_hopeless(planner: Planner, spot: Spot) -> None:
     """The game may make any fact with an expression true or false, so only actions can be at fault."""
     warn, everything = spot.context.diagnostics.warn, (1 << len(planner.facts)) - 1
     sensed = sum(1 << place for place, fact in enumerate(planner.facts.values()) if fact)
@@ -145,11 +146,11 @@ def _warn_of_hopeless(planner: Planner, entries: Mapping[str, Mapping[str, Entry
             missing = goal.want.mask
         if missing:
             why = why_blocked(planner, Facts(missing, goal.want.values & missing), reach)
-            warn(entries["goals"][goal.name].key.place, f"no plan can meet goal '{goal.name}': {why}")
+            warn(planner.written["goals"][goal.name].key.place, f"no plan can meet goal '{goal.name}': {why}")
     useful = 0
     for actions in planner.useful_actions:
         useful |= actions
     for place, action in enumerate(planner.actions):
         if not useful >> place & 1:
             message = f"action '{action.name}' is never used: no goal or other action needs what it gives"
-            warn(entries["actions"][action.name].key.place, message)
+            warn(planner.written["actions"][action.name].key.place, message)

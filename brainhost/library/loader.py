@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from brainhost.expressions.allowance import BYTES, FILES, KINDS, Allowance
 from brainhost.expressions.calls import CALLED_NAMES
-from brainhost.expressions.checker import RESERVED
+from brainhost.expressions.names import RESERVED
 from brainhost.expressions.python_inputs import PythonInput
 from brainhost.expressions.scope import BrainNames, Fields
 from brainhost.expressions.unused import cycle_among
@@ -18,6 +18,7 @@ from brainhost.library.considerations import check_unused
 from brainhost.library.context import Context
 from brainhost.library.diagnostics import Diagnostics, Mistake, Place, Source
 from brainhost.library.document import DocumentReader
+from brainhost.library.expansion import fewest_nodes
 from brainhost.library.fields import check_name, read_fields, read_relations
 from brainhost.library.files import hint_of_copy, read_sources
 from brainhost.library.nodes import Entry, Node
@@ -80,6 +81,7 @@ def load_sources(
         grids_read=tuple(name for name in declarations.grids if ("grids", name) in declarations.names_used),
         planes={name: plane for name, plane in declarations.grids.items() if plane},
         relations=_sound(declarations.relations),
+        curves={name: curve for name in sections["curves"] if (curve := context.curves[name])},
         events_read=frozenset(name for section, name in declarations.names_used if section == "events"),
         python_inputs=tuple(declarations.python_inputs.values()),
         warnings=diagnostics.warnings,
@@ -142,11 +144,11 @@ def _each(
 def _read_definitions(sections: Sections, context: Context) -> None:
     diagnostics, declarations, kinds = context.diagnostics, context.declarations, sections["kinds"]
 
-    names_of_kinds = tuple(kinds)  # every field that takes `any` shares it
+    context.kind_names = kinds
 
     def read_kind(entry: Entry) -> Fields:
         context.allowance.spend(KINDS)
-        return read_fields(reading.entries(entry.value, "a map of fields"), names_of_kinds, diagnostics)
+        return read_fields(reading.entries(entry.value, "a map of fields"), context)
 
     reserved = {"inputs": RESERVED, "relations": CALLED_NAMES}
     for section, names in reserved.items():
@@ -159,9 +161,9 @@ def _read_definitions(sections: Sections, context: Context) -> None:
         diagnostics.error(
             sections["curves"][name].key.place, f"'{name}' is a built-in curve; choose another name"
         )
-    declarations.world = read_fields(sections["world"], names_of_kinds, diagnostics)
+    declarations.world = read_fields(sections["world"], context)
     declarations.kinds = {kind: fields or {} for kind, fields in _each(kinds, read_kind, diagnostics).items()}
-    declarations.relations = read_relations(sections["relations"], diagnostics)
+    declarations.relations = read_relations(sections["relations"], context)
     declarations.inputs = _each(sections["inputs"], lambda entry: context.parse(entry.value), diagnostics)
     context.curves = curves.BUILT_IN | _each(
         sections["curves"], lambda entry: curves.read_curve(entry.value, diagnostics), diagnostics
@@ -172,6 +174,7 @@ def _read_definitions(sections: Sections, context: Context) -> None:
     context.written_curves = sections["curves"]
     context.considerations, context.sets = sections["considerations"], sections["sets"]
     context.templates = Templates(sections["trees"], diagnostics, context.allowance)
+    context.fewest_nodes = fewest_nodes(sections)
 
 
 def _read_band(entry: Entry) -> tuple[float, float]:

@@ -11,10 +11,17 @@ CHARACTERS_A_VALUE = 32
 
 # YAML 1.2's core schema, in which `on` and `no` are text.
 _DECIMAL = re.compile(r"[-+]?(\.[0-9]+|[0-9]+(\.[0-9]*)?)([eE][-+]?[0-9]+)?")
+_WHOLE = re.compile(r"[-+]?[0-9]{1,20}")
 _OTHER_BASE = re.compile(r"0x[0-9a-fA-F]{1,16}|0o[0-7]{1,22}")
 _NOT_FINITE = re.compile(r"[-+]?\.(inf|Inf|INF)|\.(nan|NaN|NAN)")
 _TRUTHS = {"true": True, "True": True, "TRUE": True, "false": False, "False": False, "FALSE": False}
 _NULLS = ("", "~", "null", "Null", "NULL")
+
+
+def whole_number(text: str) -> int | None:
+    """If the text is one that fits 64 bits. A scalar's own value is a float, which cannot hold them all."""
+    found = int(text) if _WHOLE.fullmatch(text) else int(text, 0) if _OTHER_BASE.fullmatch(text) else None
+    return found if found is not None and -(2**63) <= found < 2**63 else None
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,7 +29,7 @@ class Scalar:
     place: Place
     end: int
     text: str
-    style: str = ""  # a quote, | or >; = for what follows that sign in an arg; nothing if plain
+    style: str = ""  # a quote, | or >; ! after !!str; = for what follows that sign in an arg; or nothing
 
     @cached_property
     def value(self) -> float | bool | str | None:
@@ -38,6 +45,12 @@ class Scalar:
         if _NOT_FINITE.fullmatch(text):
             return float(text.replace(".", ""))
         return _TRUTHS.get(text, text)
+
+    @property
+    def exact_value(self) -> int | float | bool | str | None:
+        """As `value`, but a whole number is an int."""
+        whole = None if self.style else whole_number(self.text)
+        return self.value if whole is None else whole
 
     @property
     def size(self) -> int:
@@ -104,3 +117,19 @@ Node = Scalar | Seq | Map
 
 def is_null(node: Node) -> bool:
     return isinstance(node, Scalar) and node.value is None
+
+
+def written_at(node: Node | None, *keys: str) -> Node | None:
+    """What stands under these keys, one inside another."""
+    for key in keys:
+        node = node.entries[key].value if isinstance(node, Map) and key in node.entries else None
+    return node
+
+
+def on_one_line(node: Node) -> str:
+    if isinstance(node, Seq):
+        return f"[{', '.join(map(on_one_line, node.items))}]"
+    if isinstance(node, Map):
+        entries = (f"{name}: {on_one_line(entry.value)}" for name, entry in node.entries.items())
+        return f"{{{', '.join(entries)}}}"
+    return " ".join(node.text.split())

@@ -13,7 +13,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import TypeVar, overload
 
-from brainhost.expressions.checker import RESERVED
+from brainhost.expressions.names import RESERVED
 from brainhost.expressions.python_inputs import PythonInput
 from brainhost.library.diagnostics import UNREADABLE, Diagnostic, LibraryError, Place, Source
 

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from difflib import get_close_matches
+from functools import cached_property
 from typing import TypeVar
 
 from brainhost.expressions.values import AlreadyReported
@@ -190,6 +191,10 @@ class Keys:
                 self.has_strays = True
                 diagnostics.error(entry.key.place, self._why_unknown(name, entry))
 
+    @cached_property
+    def _pieces_of_do(self) -> list[str]:
+        return next((pieces for first, pieces in split_values(self.entries) if first.key.text == "do"), [])
+
     def _why_unknown(self, name: str, entry: Entry) -> str:
         if name in self._form.misplaced:
             return f"'{name}' belongs {self._form.misplaced[name]}"
@@ -197,9 +202,8 @@ class Keys:
             return f"YAML split a number at its comma, before '{name}'; decimals take a point"
         if is_null(entry.value) and ":" in name:
             return f"'{name}' needs a space after its colon"
-        for first, pieces in split_values(self.entries):
-            if first.key.text == "do" and name in pieces[1:]:
-                return f"YAML split this at its comma; write do: [{', '.join(pieces)}]"
+        if name in self._pieces_of_do[1:]:
+            return f"YAML split this at its comma; write do: [{', '.join(self._pieces_of_do)}]"
         advice, known = self._form.advice, self._form.keys
         if name in advice or ("" in advice and not suggest(name, known, or_list=False)):
             return f"{self._form.name} has no key '{name}'; {advice.get(name) or advice['']}"

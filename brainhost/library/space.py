@@ -93,7 +93,7 @@ def read_senses(node: Node, scope: Scope, context: Context) -> Senses:
     """It also tells the scope's brain which kinds it senses."""
     keys = Keys(node, SENSES, context.diagnostics)
     kinds = read_kinds(keys.require("of"), context, located=True) if "of" in keys or "sight" in keys else ()
-    scope.brain.sensed, scope.brain.has_sight = kinds, "sight" in keys
+    scope.brain.sensed, scope.brain.has_sight = frozenset(kinds), "sight" in keys
     positions_of([scope.agent], node, context)
     if kinds:
         positions_of([Entity(OTHER, kinds)], keys.require("of"), context)
@@ -160,8 +160,8 @@ def read_lattice(node: Node, scope: Scope, context: Context) -> Targets:
         message += "raise its spacing, lower its radius, or allow more with --max-lattice-points"
         raise Mistake(keys.require("spacing").place, message)
     positions_of([scope.agent], node, context)
-    planes: list[Plane | None] = [*grids.values(), "xy"]
-    grid, plane = _read_grid(keys.require("on"), context) if "on" in keys else ("", planes[0])
+    first_plane: Plane | None = next(iter(grids.values()), "xy")
+    grid, plane = _read_grid(keys.require("on"), context) if "on" in keys else ("", first_plane)
     if plane is None:
         raise AlreadyReported
     here = terms.vector_field(AGENT, "position")

@@ -5,9 +5,7 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 
 from brainhost.expressions import senses, terms
-from brainhost.expressions.calls import CALLED_NAMES
-from brainhost.expressions.checker import RESERVED
-from brainhost.expressions.history import BARE_HISTORY
+from brainhost.expressions.names import BUILT_IN_NAMES
 from brainhost.expressions.scope import Scope, Site
 from brainhost.expressions.terms import Term
 from brainhost.expressions.values import Entity, as_entity
@@ -17,8 +15,6 @@ from brainhost.library.context import Context
 from brainhost.library.diagnostics import Mistake, Place
 from brainhost.library.nodes import Node, Scalar, Seq
 from brainhost.library.reading import Form, Keys
-
-_BUILT_IN = {*CALLED_NAMES, *RESERVED, *BARE_HISTORY, "time"}
 
 
 @dataclass(frozen=True)
@@ -54,7 +50,7 @@ class Spot:
         if not isinstance(node, Scalar) or not any(word in node.text for word in words):
             return
         expression = self.context.parse(node)
-        known = _BUILT_IN, self.context.declarations.readable_names, self.scope.brain.variables
+        known = BUILT_IN_NAMES, self.context.declarations.readable_names, self.scope.brain.variables
         parts: list[ast.AST] = [expression.root]
         for part in parts:
             if isinstance(part, ast.Name):
@@ -93,8 +89,3 @@ class Spot:
 
     def on_branch(self, fork: str, number: int) -> "Spot":
         return replace(self, branch=(*self.branch, (fork, number)))
-
-
-def written(node: Node) -> str:
-    """An expression's text, on one line."""
-    return " ".join(reading.text(node).split())

@@ -14,9 +14,9 @@ from brainhost.library.choosers import Machine, State, Transition
 from brainhost.library.diagnostics import Mistake
 from brainhost.library.forms import BRAIN, STATE, TRANSITION
 from brainhost.library.name_slips import warn_of_event_name
-from brainhost.library.nodes import Entry, Node, is_null
+from brainhost.library.nodes import Entry, Node, is_null, on_one_line
 from brainhost.library.reading import Keys
-from brainhost.library.spot import Spot, written
+from brainhost.library.spot import Spot
 
 RESULTS: dict[str, Literal["done", "failed"]] = {"done": "done", "failed": "failed"}
 _DUE_WITHIN = terms.number(1e-5)
@@ -125,7 +125,8 @@ def _read_transition(keys: Keys, states: Collection[str], spot: Spot) -> Transit
     to = name if name in states else reading.one_of(keys.require("to"), "state", [*states, *RESULTS])
     if spot.context.diagnostics.has_errors:
         return Transition(to, None, terms.TRUE, "")
-    text = ", ".join(f"{key} {written(keys.require(key))}" for key in ("on", "when", "after") if key in keys)
+    given = [key for key in ("on", "when", "after") if key in keys]
+    text = ", ".join(f"{key} {on_one_line(keys.require(key))}" for key in given)
     return Transition(to, RESULTS.get(on or ""), terms.all_of(holds), text or "always")
 
 

@@ -1,7 +1,7 @@
 """Named trees, and their parameters."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
 from itertools import islice
@@ -9,6 +9,7 @@ from itertools import islice
 from brainhost.expressions.allowance import COPIES, Allowance
 from brainhost.expressions.parsing import MOST_CHARACTERS
 from brainhost.library.diagnostics import Diagnostics, Mistake
+from brainhost.library.expansion import uses_in
 from brainhost.library.nodes import Entry, Map, Node, Scalar, Seq
 from brainhost.spelling import suggest
 
@@ -26,7 +27,10 @@ class Templates:
         self._refuse_recursion(trees)
 
     def _refuse_recursion(self, trees: Mapping[str, Entry]) -> None:
-        uses = {name: {use.text: use for use in _trees_used(entry.value)} for name, entry in trees.items()}
+        uses = {
+            name: {use.text: use for section, use in uses_in(entry.value) if section == "trees"}
+            for name, entry in trees.items()
+        }
         for _ in range(_MOST_TOLD):  # nesting stops any others
             try:
                 TopologicalSorter(uses).prepare()
@@ -79,17 +83,3 @@ class Templates:
             message = f"tree '{name}' has no ${parameter}{suggest(parameter, wanted)}"
             self._diagnostics.warn(arguments[parameter].key.place, message)
         return body
-
-
-def _trees_used(root: Node) -> Iterator[Scalar]:
-    waiting = [root]
-    while waiting:
-        node = waiting.pop()
-        if isinstance(node, Seq):
-            waiting += node.items
-        elif isinstance(node, Map):
-            for key, entry in node.entries.items():
-                if key == "tree" and isinstance(entry.value, Scalar):
-                    yield entry.value
-                elif key not in ("args", "set", "with", "facts"):
-                    waiting.append(entry.value)

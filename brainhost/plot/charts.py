@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 
 from brainhost.expressions import terms
 from brainhost.library.checked import Library
-from brainhost.library.definitions import Consideration
+from brainhost.library.definitions import Consideration, Curve
+from brainhost.plot.notes import text_at
 from brainhost.plot.sampling import Response
-from brainhost.plot.written import Written
 
 
 @dataclass(frozen=True)
@@ -21,32 +21,33 @@ class Chart:
     used_by: tuple[tuple[str, str], ...] = ()  # brain and decision
 
 
-def charts_of(library: Library, written: Written) -> dict[str, list[Chart]]:
+def charts_of(library: Library) -> dict[str, list[Chart]]:
     """By heading, leaving out one that has no chart."""
     users: defaultdict[Chart, dict[tuple[str, str], None]] = defaultdict(dict)
     for brain in library.brains:
         for decision in brain.decisions:
             for consideration in decision.considerations:
-                users[_chart_of(consideration, written)][brain.name, decision.name] = None
+                users[_chart_of(consideration)][brain.name, decision.name] = None
     considerations = [replace(chart, used_by=tuple(places)) for chart, places in users.items()]
-    curves = []
-    for name, curve in written.curves.items():
-        places = [
-            place for chart in considerations if chart.response.curve == curve for place in chart.used_by
-        ]
-        curves.append(Chart(name, Response(curve), used_by=tuple(dict.fromkeys(places))))
+    by_curve: defaultdict[Curve, dict[tuple[str, str], None]] = defaultdict(dict)
+    for chart, places in users.items():
+        by_curve[chart.response.curve] |= places
+    used_by = {curve: tuple(places) for curve, places in by_curve.items()}
+    curves = [
+        Chart(name, Response(curve), used_by=used_by.get(curve, ())) for name, curve in library.curves.items()
+    ]
     sections = {"Named curves": curves, "Considerations": considerations}
     return {heading: charts for heading, charts in sections.items() if charts}
 
 
-def _chart_of(consideration: Consideration, written: Written) -> Chart:
+def _chart_of(consideration: Consideration) -> Chart:
     low, high = map(terms.constant_of, consideration.range)
     x_range = None if low is None or high is None or not 0 < abs(high - low) < math.inf else (low, high)
     value = consideration.input
     return Chart(
         consideration.name,
         Response(consideration.curve, consideration.invert, consideration.output),
-        x_label=written.input_of(consideration.name) or "input",
+        x_label=text_at(consideration.written, "input"),
         x_range=x_range,
         is_condition=x_range == (0, 1) and value.op == "select" and value.args[1:] == (terms.ONE, terms.ZERO),
     )

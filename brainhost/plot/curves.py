@@ -12,12 +12,13 @@ from brainhost.plot.svg import Card
 _PADDING = 16
 _CARD_WIDTH, _CARD_HEIGHT = 300, 240
 _LEFT, _RIGHT, _TOP, _BOTTOM = 52, 278, 62, 190  # of the plot in its card
+_MOST_USERS = 500  # more than a tooltip has room for
 _TEXT_WIDTH = _CARD_WIDTH - 2 * _PADDING
 
 
 def _where_used(chart: Chart) -> str:
     by_brain = defaultdict(list)
-    for brain, decision in chart.used_by:
+    for brain, decision in chart.used_by[:_MOST_USERS]:
         by_brain[brain].append(decision)
     return "; ".join(f"{brain}: {', '.join(names)}" for brain, names in by_brain.items()) or "not used"
 

@@ -9,13 +9,8 @@ from rich.cells import cell_len, set_cell_size
 from brainhost.library.diagnostics import printable
 
 _SIZES = {"title": 22, "heading": 15, "name": 14, "label": 12, "note": 11}
-_LETTER_WIDTH = {
-    "title": 0.66,
-    "heading": 0.66,
-    "name": 0.66,
-    "label": 0.58,
-    "note": 0.55,
-}  # of the size, in a wide font
+# As a share of the size, in a wide font.
+_LETTER_WIDTH = {"title": 0.66, "heading": 0.66, "name": 0.66, "label": 0.58, "note": 0.55}
 _LONGEST_TOOLTIP_LINE = 1000  # a named tree repeats its texts at every use
 _LIGHT = {"page": "#f4f5f7", "card": "#ffffff", "rule": "#dfe2e8", "ink": "#1c2230", "faint": "#5d6678"}
 _DARK = {"page": "#12151c", "card": "#1c212b", "rule": "#333a48", "ink": "#e8ebf1", "faint": "#9aa4b6"}

@@ -133,6 +133,9 @@ BRAINS = {
         {"when": "world.e == world.f"},
         world={name: {"enum": [*many(size // 20, 0), name]} for name in "ef"},
     ),
+    "members by reads": lambda size: library(
+        {"vars": {"v": {"enum": [*many(size // 4, 0)]}}, "do": [{"set": {"v": "n1"}}] * (size // 12)}
+    ),
     "curves by considerations": lambda size: deciding(
         size // 20, {"considerations": [{"input": "a", "curve": "n0"}]}, curves=many(size // 5, "linear")
     ),
@@ -264,7 +267,7 @@ OUTCOMES = {
             *("first points in a row", "states in a ring", "states inside states", "sets in one choice"),
             *("planners", "a named curve by its uses", "reactions by emits", "variables by sets"),
             *("names by text in args", "parameters that no tree has", "a chain of trees", "powers"),
-            *("lattices", "the most nearest", "retries that end at once"),
+            *("members by reads", "lattices", "the most nearest", "retries that end at once"),
         ],
         "runs",
     ),

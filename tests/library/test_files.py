@@ -172,3 +172,12 @@ def test_a_pipe_is_refused_rather_than_waited_for(tmp_path):
     os.mkfifo(tmp_path / "pipe.yaml")
     with pytest.raises(brainhost.LibraryError, match="not a regular file"):
         brainhost.load(tmp_path)
+
+
+def test_args_keep_the_types_that_yaml_gives_them(tmp_path):
+    args = "{tint: 0xff00ff00, mode: 0o17, code: !!str 010, count: 010, share: 1.0}"
+    (tmp_path / "npc.yaml").write_text(
+        f"kinds: {{npc: {{}}}}\nbrains: {{npc: {{do: {{task: a, args: {args}}}}}}}"
+    )
+    reply = brainhost.Game(tmp_path).step({"tick": 1, "time": 0, "tables": [{"kind": "npc", "ids": [1]}]})
+    assert repr([*reply["started"]["args"][0].values()]) == "[4278255360, 15, '010', 10, 1.0]"

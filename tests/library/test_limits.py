@@ -64,11 +64,31 @@ def test_a_test_file_that_multiplies(name, capped, tmp_path):
     assert words in capped(tmp_path / "brain.test.yaml", make(SIZE))
 
 
-@pytest.mark.parametrize("name", ["aliases that double", "inputs that double", "trees that double"])
+@pytest.mark.parametrize("name", [name for name in BRAINS if name.endswith("that double")])
 def test_thirty_doublings_at_the_real_limit(name, capped, tmp_path):
     assert "--max-library-size 400000" in capped(
         tmp_path / "brain.yaml", BRAINS[name](0), Limits.library_size
     )
+
+
+@pytest.mark.parametrize("name", ["trees that double", "sets that double"])
+def test_doublings_are_refused_before_they_are_expanded(name, tmp_path):
+    """So the mistake at the bottom of them is never met."""
+    text = BRAINS[name](0).replace('"x": {}', '"x": {"oops": 1}').replace('"n0": "x"', '"n0": {"oops": 1}')
+    assert "oops" in text
+    (tmp_path / "npc.yaml").write_text(text)
+    with pytest.raises(brainhost.LibraryError) as refusal:
+        brainhost.load(tmp_path)
+    assert ["20000 nodes" in error.message for error in refusal.value.errors] == [True]
+
+
+def test_a_library_at_the_limit_on_nodes_is_not_refused_early(tmp_path):
+    trees = {"t": ["x", "x"], "u": [{"tree": "t"}, {"use": "s"}]}
+    sets = {"s": {"decisions": {"d": {"do": {"tree": "t"}}}}}
+    (tmp_path / "npc.yaml").write_text(library({"do": [{"tree": "u"}] * 10}, trees=trees, sets=sets))
+    brainhost.load(tmp_path, limits=Limits(library_size=1210))
+    with pytest.raises(brainhost.LibraryError, match="120 nodes"):
+        brainhost.load(tmp_path, limits=Limits(library_size=1200))
 
 
 def test_files_and_their_bytes_are_counted_before_they_are_read(tmp_path):

@@ -13,8 +13,8 @@ from brainhost.cases.given import GIVEN
 from brainhost.cases.steps import STEP
 from brainhost.expressions import allowance, parsing
 from brainhost.expressions.calls import CALLED_NAMES
-from brainhost.expressions.checker import RESERVED
 from brainhost.expressions.history import BARE_HISTORY
+from brainhost.expressions.names import RESERVED
 from brainhost.library import arguments, curves, diagnostics, goals, targets
 from brainhost.library.forms import CHOOSER_KEYS, NODES
 from brainhost.limits import LONGEST_NAME

@@ -181,3 +181,12 @@ def test_points_around_another_entity():
         f"{{vars: {{foe: {{entity: orc}}}}, decisions: {{flank: {{targets: {{points: {points}}}}}}}}}"
     )
     assert rows(card)[1] == " decision flank | on points 3 apart within 6 of foe"
+
+
+def test_namesakes_are_each_drawn_with_their_own_expressions():
+    card = drawn(
+        "{do: [{tree: t, with: {w: health}}, {tree: t, with: {w: health * 2}}]}",
+        "trees: {t: {decisions: {d: {weight: $w}}}}",
+    )
+    found = [row.strip() for row in rows(card) if "decision d" in row]
+    assert found == ["decision d | weight health", "decision d | weight health * 2"]
