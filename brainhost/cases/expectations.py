@@ -35,10 +35,11 @@ def is_close(found: Any, expected: Any) -> bool:
     if isinstance(expected, dict):
         is_alike = isinstance(found, dict) and found.keys() == expected.keys()
         return is_alike and all(is_close(found[key], expected[key]) for key in expected)
-    if isinstance(expected, int | float):
-        return isinstance(found, int | float | np.number | np.bool_) and math.isclose(
-            found, expected, rel_tol=RELATIVE_TOLERANCE, abs_tol=ABSOLUTE_TOLERANCE
-        )
+    if isinstance(found, int | np.integer | np.bool_):  # such as an id, whose neighbour is another entity
+        return bool(found == (0 if expected in (None, "none") else expected))
+    if isinstance(found, float | np.floating) and isinstance(expected, int | float):
+        is_near = math.isclose(found, expected, rel_tol=RELATIVE_TOLERANCE, abs_tol=ABSOLUTE_TOLERANCE)
+        return is_near or (math.isnan(found) and math.isnan(expected))
     return isinstance(found, type(expected)) and found == expected
 
 
@@ -46,6 +47,8 @@ def shown(value: object) -> str:
     """As a test file would write it, with enough digits to paste it there."""
     if isinstance(value, list | tuple | np.ndarray):
         return f"[{', '.join(map(shown, value))}]"
+    if isinstance(value, dict):
+        return f"{{{', '.join(f'{name}: {shown(part)}' for name, part in value.items())}}}"
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, float | np.floating):
@@ -59,17 +62,17 @@ def mismatch_of(expectation: Expectation, player: Player) -> Mismatch | None:
         codes = [notice["code"] for notice in player.notices]
         return None if expected in codes else Mismatch(expectation.place, None, key, expected, shown(codes))
     if key in ("running", "started", "stopped"):
-        runs = {"running": player.running, "started": player.started, "stopped": player.stopped}[key]
-        found: Any = [run.label for run in runs if run.agent == agent]
+        changes = player.started if key == "started" else player.stopped
+        found: Any = [run.label for run in (player.running(agent) if key == "running" else changes[agent])]
         holds = sorted(found) == sorted(expected) if key == "running" else found == expected
         labels = tuple(expected)
     elif key == "vars":
         found, labels = _variable(expectation, agent, player), ()
-        holds = _is_value(found, expected)
+        holds = is_close(found, expected)
     else:
-        found, absence = _find_value(expectation, agent, player)
-        holds, labels = is_close(found, expected), (expectation.detail,)
-        found = absence if found is None else found
+        values, absence = _find_values(expectation, agent, player)
+        holds, labels = any(is_close(value, expected) for value in values), (expectation.detail,)
+        found = " and ".join(map(shown, values)) or absence
     if holds:
         return None
     subject = " ".join(filter(None, [key, expectation.detail, f"of agent {agent}"]))
@@ -90,25 +93,16 @@ def _variable(expectation: Expectation, agent: int, player: Player) -> object:
     return variables[name]
 
 
-def _is_value(found: object, expected: object) -> bool:
-    """Of a variable, written as `set` would write a field."""
-    if isinstance(found, int):  # an id or a bool, which is exact
-        return found == (0 if expected in (None, "none") else expected)
-    return is_close(found, expected)
-
-
-def _find_value(expectation: Expectation, agent: int, player: Player) -> tuple[object, str]:
-    """The value or None, and the words for None."""
-    started = [run for run in player.started if run.agent == agent]
+def _find_values(expectation: Expectation, agent: int, player: Player) -> tuple[list[object], str]:
+    """Those of which one must match, and the words for there being none."""
+    started, name = player.started[agent], expectation.detail
     if expectation.key == "score":
-        return started[0].score if started else None, "no run began in this step; 'explain' has every score"
+        return [run.score for run in started[:1]], "no run began in this step; 'explain' has every score"
     if expectation.key == "args":
-        args = {name: value for run in started for name, value in run.args.items()}
-        return args.get(
-            expectation.detail
-        ), f"no such arg in the runs that began, which have {shown([*args])}"
+        if values := [run.args[name] for run in started if name in run.args]:
+            return values, ""
+        others = dict.fromkeys(other for run in started for other in run.args)
+        return [], f"no such arg in the runs that began, which have {shown([*others])}"
     pairs = _explanation(expectation, agent, player)["pairs"]
-    scores = (
-        pair["score"] for pair in pairs if label_of(pair["decision"], pair["target"]) == expectation.detail
-    )
-    return next(scores, None), "no such pair"
+    scores = [pair["score"] for pair in pairs if label_of(pair["decision"], pair["target"]) == name]
+    return scores[:1], "no such pair"

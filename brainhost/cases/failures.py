@@ -43,8 +43,11 @@ def failure(title: str, mismatches: Sequence[Mismatch], details: Sequence[str] =
 def step_failure(case: Case, number: int, mismatches: Sequence[Mismatch], player: Player) -> Problem:
     """`number` counts from 1."""
     details = []
-    for agent in dict.fromkeys(each.agent for each in mismatches if each.agent):
-        wanted = {label for each in mismatches if each.agent == agent for label in each.labels}
+    labels_by_agent: dict[int, set[str]] = {}
+    for each in mismatches:
+        if each.agent:
+            labels_by_agent.setdefault(each.agent, set()).update(each.labels)
+    for agent, wanted in labels_by_agent.items():
         try:
             explanation = player.explain(agent)
         except RequestError as error:
@@ -60,7 +63,7 @@ def step_failure(case: Case, number: int, mismatches: Sequence[Mismatch], player
 def _interval_hint(case: Case, number: int, agent: int, player: Player) -> list[str]:
     """The table shows what a think would see, which misleads if the agent has not had one."""
     brain = player.brain_of(agent)
-    has_chosen = any(run.agent == agent for run in (*player.started, *player.stopped))
+    has_chosen = player.started[agent] or player.stopped[agent]
     if number == 1 or has_chosen or brain is None:
         return []
     gap = case.steps[number - 1].time - case.steps[number - 2].time

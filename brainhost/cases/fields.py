@@ -1,13 +1,14 @@
 """Turns what a step sets into the tables of a snapshot, by the library's declarations."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from functools import lru_cache
 from typing import Any
 
 from brainhost.cases import values
 from brainhost.cases.definitions import Case, Step
 from brainhost.cases.libraries import Sources
+from brainhost.expressions.scope import PAUSED, Fields
 from brainhost.expressions.values import Field
 from brainhost.library import reading
 from brainhost.library.checked import Library
@@ -15,7 +16,6 @@ from brainhost.library.diagnostics import Diagnostics, Mistake
 from brainhost.library.nodes import Entry, Node, Scalar, Seq
 from brainhost.spelling import nearest_name, suggest
 
-_BUILT_IN = {"paused": Field("bool")}
 _TAG_READ = re.compile(r"""\bhas\(\s*[\\"']+([^\\"']+)""")
 _WANTED = {"bool": "true or false", "vector": "a vector, as in [3, 4]", "entity": "an id, or none"}
 
@@ -30,7 +30,7 @@ class FieldWriter:
         for entity in step.entities:
             kind = entity.kind.text
             self._check_declared(entity.kind, library.kinds, "the library declares no kind")
-            declared = {**_BUILT_IN, **library.kinds.get(kind, {})}
+            declared = _fields_of(library, kind)
             columns = {}
             for name, entry in entity.fields.items():
                 if kind in library.brain_of and name in library.brain_of[kind].variables:
@@ -41,7 +41,7 @@ class FieldWriter:
                 if name == "tags":
                     self._check_tags(entry.value, sources)
                 if kind in library.kinds:
-                    self._check_declared(entry.key, [*declared, "tags"], f"kind '{kind}' has no field")
+                    self._check_declared(entry.key, declared, f"kind '{kind}' has no field")
                 columns[name] = [_tags(entry.value) if name == "tags" else _value(entry, declared)]
             tables.append({"kind": kind, "ids": [entity.id], "fields": columns})
         for entry in step.world.values():
@@ -66,6 +66,11 @@ class FieldWriter:
         self._diagnostics.warn(name.place, f"{lack} '{name.text}', so no brain reads it")
 
 
+@lru_cache(maxsize=16)
+def _fields_of(library: Library, kind: str) -> Fields:
+    return {"paused": PAUSED, "tags": None, **library.kinds.get(kind, {})}
+
+
 @lru_cache(maxsize=1)
 def _tags_read(sources: Sources) -> Collection[str]:
     return dict.fromkeys(tag for source in sources for tag in _TAG_READ.findall(source.text))
@@ -75,9 +80,9 @@ def _tags(node: Node) -> list[str]:
     return [reading.text(tag) for tag in values.listed(node)]
 
 
-def _value(entry: Entry, fields: Mapping[str, Field]) -> object:
+def _value(entry: Entry, fields: Fields) -> object:
     """A number or a vector goes through whatever its field's type, so that a case can expect `bad_value`."""
-    node, declared = entry.value, fields.get(entry.key.text, Field("number"))
+    node, declared = entry.value, fields.get(entry.key.text) or Field("number")
     if isinstance(node, Seq):
         return values.vector(node)
     if isinstance(node, Scalar):

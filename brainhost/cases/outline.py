@@ -12,7 +12,7 @@ def outline(explanation: Mapping[str, Any]) -> Iterator[str]:
         yield "nodes:"
         yield from map(_node, nodes)
     if variables := explanation.get("vars"):
-        yield f"vars: {{{', '.join(f'{name}: {shown(value)}' for name, value in variables.items())}}}"
+        yield f"vars: {shown(variables)}"
     if last := explanation.get("transition"):
         yield f"last transition: {last['from']} -> {last['to']} at {shown(last['time'])} s ({last['why']})"
     if goals := explanation.get("goals"):

@@ -1,5 +1,7 @@
 """Plays the steps of a case as a game would, and keeps track of the runs."""
 
+from collections import defaultdict
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,7 +12,7 @@ from brainhost.cases.libraries import Libraries, Sources, edited
 from brainhost.errors import RequestError
 from brainhost.game import HostedGame
 from brainhost.library.checked import Brain
-from brainhost.library.diagnostics import Diagnostics, LibraryError, Mistake
+from brainhost.library.diagnostics import Diagnostics, LibraryError, Mistake, Place
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,10 @@ class NotRunning(Exception):
         self.report = report
 
 
+def _no_agent(place: Place, entity: int, kind: str) -> Mistake:
+    return Mistake(place, f"entity {entity} is no agent: its kind, '{kind}', has no brain")
+
+
 class Player:
     def __init__(self, case: Case, sources: Sources, libraries: Libraries, diagnostics: Diagnostics) -> None:
         self._sources, self._libraries = sources, libraries
@@ -42,38 +48,49 @@ class Player:
         self._writer = FieldWriter(case, diagnostics)
         self._game = HostedGame(self._library, seed=case.seed)
         self._tick, self._time = 0, 0.0
-        self._live: dict[int, PlayedRun] = {}  # by run id, outermost first
-        self.kinds: dict[int, str] = {}  # of every entity that was ever set
+        self._live = defaultdict[int, dict[int, PlayedRun]](dict)  # by agent and run id, outermost first
+        # An edit may take a brain away, and a step then expect its runs to stop.
+        self._driven_kinds = set(self._library.brain_of)
+        self._kinds: dict[int, str] = {}  # of every entity that was ever set
         # Of the latest step:
-        self.started: list[PlayedRun] = []
-        self.stopped: list[PlayedRun] = []
+        self.started = defaultdict[int, list[PlayedRun]](list)  # by agent
+        self.stopped = defaultdict[int, list[PlayedRun]](list)
         self.notices: list[dict[str, str]] = []
+        self._explanations: dict[int, dict[str, Any]] = {}
 
-    @property
-    def running(self) -> list[PlayedRun]:
-        return list(self._live.values())
+    def running(self, agent: int) -> list[PlayedRun]:
+        return list(self._live[agent].values())
+
+    def require_agent(self, entity: int, place: Place) -> None:
+        if (kind := self._kinds[entity]) not in self._driven_kinds:
+            raise _no_agent(place, entity, kind)
 
     def brain_of(self, agent: int) -> Brain | None:
-        return next((brain for brain in self._library.brains if self.kinds[agent] in brain.kinds), None)
+        return self._library.brain_of.get(self._kinds[agent])
 
     def explain(self, agent: int) -> dict[str, Any]:
-        return self._game.explain(agent)
+        if agent not in self._explanations:
+            self._explanations[agent] = self._game.explain(agent)
+        return self._explanations[agent]
 
     def play(self, step: Step) -> None:
-        self.started, self.stopped, self.notices = [], [], []
+        for of_last_step in (self.started, self.stopped, self.notices, self._explanations):
+            of_last_step.clear()
         try:
             if step.edit:
                 self._edit(step.edit)
             parts = self._writer.snapshot_parts(step, self._library, self._sources) | step.protocol_parts
+            reported: dict[str, set[int]] = {"done": set(), "failed": set()}
             for report in step.reports:
-                parts.setdefault(report.key, []).append(self._innermost_run(report))
+                reported[report.key].add(self._innermost_run(report, reported[report.key]))
+            parts |= {key: sorted(runs) for key, runs in reported.items() if runs}
             self._time = step.time
             self._count_as(step)
             self._give(step)
             self._send(parts)
         except RequestError as error:
             raise Mistake(step.place, f"a host refuses this step's snapshot: {error}") from None
-        self.kinds |= {entity.id: entity.kind.text for entity in step.entities}
+        self._kinds |= {entity.id: entity.kind.text for entity in step.entities}
 
     def _count_as(self, step: Step) -> None:
         if step.snapshot is None:
@@ -86,12 +103,10 @@ class Player:
     def _give(self, step: Step) -> None:
         kinds, found = {entity.id: entity.kind.text for entity in step.entities}, {}
         for each in step.given:
-            if each.agent not in kinds or each.agent in self.kinds:
+            if each.agent not in kinds or each.agent in self._kinds:
                 raise Mistake(each.place, f"'given' belongs in the first step that sets entity {each.agent}")
             if not (brain := self._library.brain_of.get(kind := kinds[each.agent])):
-                raise Mistake(
-                    each.place, f"entity {each.agent} is no agent: its kind, '{kind}', has no brain"
-                )
+                raise _no_agent(each.place, each.agent, kind)
             found[each.agent] = given.checked(each.written, brain, self._library)
         if found:
             given.give(self._game, kinds, found, step.time)
@@ -106,32 +121,34 @@ class Player:
             self.notices.append({"level": "error", "code": "reload_failed", "message": message})
         else:
             self._game.reload(self._library)
+            self._driven_kinds.update(self._library.brain_of)
         # Against a host, a game hears of the reload in a tick of its own, before the step's changes.
         self._send({})
 
-    def _innermost_run(self, report: Report) -> int:
-        for number, run in reversed(self._live.items()):
-            if run.agent == report.agent and report.name in (run.name, run.label):
+    def _innermost_run(self, report: Report, reported: Collection[int]) -> int:
+        for number, run in reversed(self._live[report.agent].items()):
+            if number not in reported and report.name in (run.name, run.label):
                 if not run.is_leaf:
                     raise Mistake(report.place, self._why_no_leaf(run))
                 return number
         raise NotRunning(report)
 
     def _why_no_leaf(self, run: PlayedRun) -> str:
-        leaves = [each.label for each in self.running if each.agent == run.agent and each.is_leaf]
+        leaves = [each.label for each in self.running(run.agent) if each.is_leaf]
         hint = f"report {' or '.join(leaves)}" if leaves else f"agent {run.agent} has none now"
         return f"'{run.label}' is no leaf, and a game reports only leaves; {hint}"
 
     def _send(self, parts: dict[str, Any]) -> None:
         self._tick += 1
         reply = self._game.step({"tick": self._tick, "time": self._time, **parts})
-        self.stopped += [self._live.pop(number) for number in reply["stopped"]["run"].tolist()]
+        for number, agent in zip(*(reply["stopped"][key].tolist() for key in ("run", "agent")), strict=True):
+            self.stopped[agent].append(self._live[agent].pop(number))
         rows = reply["started"]
         columns = (rows[key].tolist() for key in ("run", "agent", "name", "target", "score"))
         all_args = rows.get("args") or [None] * len(rows["run"])
         for number, agent, name, target, score, args in zip(*columns, all_args, strict=True):
             run = PlayedRun(agent, reply["names"][name], target, score, args or {}, reply["leaves"][name])
-            self.started.append(run)
+            self.started[agent].append(run)
             if number:  # an emit has none, and never stops
-                self._live[number] = run
+                self._live[agent][number] = run
         self.notices += reply.get("notices", [])

@@ -7,7 +7,7 @@ from typing import Any
 from brainhost.cases import values
 from brainhost.library import reading
 from brainhost.library.diagnostics import Diagnostics, Mistake
-from brainhost.library.nodes import Node, Scalar
+from brainhost.library.nodes import Node, Scalar, written_at
 from brainhost.library.reading import Form, Keys
 
 
@@ -35,6 +35,16 @@ def _read_cells(node: Node) -> list[float]:
         place = node.place_of(node.text.strip().index(odd[0]))
         raise Mistake(place, f"cells are numbers, or a drawing of # and . alone, but this has '{odd[0]}'")
     return [cell == "#" for cell in drawing]
+
+
+def _check_rows(cells: Node | None, width: int | None) -> None:
+    """A drawing of the right size, but of another shape, would put its walls elsewhere than it shows."""
+    if not width or not isinstance(cells, Scalar) or len(rows := cells.text.strip().splitlines()) < 2:
+        return
+    for number, row in enumerate(rows, 1):
+        if (count := len("".join(row.split()))) != width:
+            message = f"row {number} of this drawing has {count} cells, and 'width' is {width}"
+            raise Mistake(cells.place, message)
 
 
 _LISTED = {
@@ -65,5 +75,8 @@ def read_protocol_part(key: str, node: Node, diagnostics: Diagnostics) -> object
         return [_LISTED[key].read(item, diagnostics) for item in values.listed(node)]
     if key in _NAMED:
         entries = reading.entries(node, f"a map of names to {key}")
-        return {name: _NAMED[key].read(entry.value, diagnostics) for name, entry in entries.items()}
+        found = {name: _NAMED[key].read(entry.value, diagnostics) for name, entry in entries.items()}
+        for name, entry in entries.items():
+            _check_rows(written_at(entry.value, "cells"), found[name].get("width"))
+        return found
     return values.ids(node)

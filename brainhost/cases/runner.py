@@ -66,19 +66,14 @@ def _check_refusal(case: Case, refusal: Refusal, sources: Sources, libraries: Li
 
 
 def _play(case: Case, player: Player, diagnostics: Diagnostics) -> Problem | None:
-    agents: set[int] = set()  # an edit may take a brain away, and a step then expect its runs to stop
     for number, step in enumerate(case.steps, 1):
         try:
             player.play(step)
         except NotRunning as error:
             return step_failure(case, number, [_unreportable(error, player)], player)
-        agents.update(entity for entity in player.kinds.keys() - agents if player.brain_of(entity))
         for each in step.expectations:
-            if each.agent and each.agent not in agents:
-                kind = player.kinds[each.agent]
-                raise Mistake(
-                    each.place, f"entity {each.agent} is no agent: its kind, '{kind}', has no brain"
-                )
+            if each.agent:
+                player.require_agent(each.agent, each.place)
         if mismatches := [found for each in step.expectations if (found := mismatch_of(each, player))]:
             return step_failure(case, number, mismatches, player)
         _warn_of_notices(step, player, diagnostics)
@@ -87,7 +82,7 @@ def _play(case: Case, player: Player, diagnostics: Diagnostics) -> Problem | Non
 
 def _unreportable(error: NotRunning, player: Player) -> Mismatch:
     report = error.report
-    running = shown([run.label for run in player.running if run.agent == report.agent])
+    running = shown([run.label for run in player.running(report.agent)])
     subject = f"{report.key} of agent {report.agent}"
     return Mismatch(report.place, report.agent, subject, f"a run of {report.name} to report", running)
 

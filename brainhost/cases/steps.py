@@ -141,7 +141,7 @@ class _StepReader:
         return [
             Report(item.place, key, agent, values.run_label(item))
             for agent, entry in self._by_agent(key, node)
-            for item in values.listed(entry.value) or [entry.value]
+            for item in reading.one_or_more(entry.value)
         ]
 
     def _read_expectations(self, key: str, node: Node) -> list[Expectation]:

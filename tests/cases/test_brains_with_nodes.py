@@ -49,3 +49,26 @@ def test_a_plugin_that_reads_a_variable_is_told_so(write):
     write("zeal.py", "import brainhost\n@brainhost.input\ndef zeal(agent):\n    return agent.served\n")
     write("brains/a.test.yaml", f"name: a\nsteps: [{{{NPC}, running: {{1: []}}}}]")
     assert "plugins cannot read variables" in brainhost("test", "brains", "--plugin", "zeal.py").output
+
+
+@pytest.mark.parametrize(
+    ("args", "status"),
+    [
+        ("who: 100001", 0),
+        ("who: 100002", 1),
+        ("pal: none", 0),
+        ("odd: .nan", 0),
+        ("step: 1", 0),
+        ("step: 2", 0),
+        ("step: 3", 1),
+        ("absent: null", 1),
+    ],
+)
+def test_args_of_any_run_are_expected_and_ids_exactly(play, write, args, status):
+    emit, task = (
+        "{emit: a, args: {step: 1, who: =self, pal: =none}}",
+        "{task: b, args: {step: 2, odd: =0 / 0}}",
+    )
+    write("brains/npc.yaml", f"kinds: {{npc: {{}}}}\nbrains: {{npc: {{do: [{emit}, {task}]}}}}")
+    result = play(f"{{set: {{npc: {{100001: {{}}}}}}, args: {{100001: {{{args}}}}}}}")
+    assert result.status == status and "error" not in result.output, result.output

@@ -59,6 +59,20 @@ def test_several_reports_of_one_agent(play):
     assert play(first, "{done: {1: [left, right]}, started: {1: [juggle, left, right]}}").status == 0
 
 
+def test_a_name_that_is_listed_twice_reports_two_runs(play, write):
+    write("brains/npc.yaml", BRAIN.replace("[left, right]", "[toss, toss]"))
+    first = "{set: {npc: {1: {tags: balls}}}}"
+    assert play(first, "{done: {1: [toss, toss]}, started: {1: [juggle, toss, toss]}}").status == 0
+
+
+@pytest.mark.parametrize("stranger", [1, 99])
+def test_an_entity_that_a_variable_cannot_hold_is_none(play, stranger):
+    assert (
+        play(f"{{{OPEN}, given: {{1: {{vars: {{foe: {stranger}}}}}}}, vars: {{1: {{foe: none}}}}}}").status
+        == 0
+    )
+
+
 def test_a_snapshots_number_fixes_its_chance(play, write):
     write("brains/npc.yaml", "kinds: {npc: {}}\nbrains: {npc: {decisions: {a: {weight: random()}}}}")
     wrong = "explain: {1: {a: 9}}"
@@ -77,6 +91,8 @@ def test_a_snapshots_number_fixes_its_chance(play, write):
         ("given: {1: {vars: {mood: cros}}}", "did you mean 'cross'?"),
         ("given: {1: {finished: 1.5}}", "whole number"),
         ("given: {7: {finished: 1}}", "its kind, 'food', has no brain"),
+        ("done: {1: []}", "this list is empty"),
+        (f'grids: {{walls: {{{GRID}, cells: ".#\\n..\\n.."}}}}', "has 2 cells, and 'width' is 3"),
         ("given: {9: {finished: 1}}", "no step up to here sets an entity with id 9"),
         (f'grids: {{walls: {{{GRID}, cells: ".#. .x."}}}}', "a drawing of # and . alone, but this has 'x'"),
     ],

@@ -129,7 +129,7 @@ def reply(started=(), stopped=(), args=None):
         "score": [0.0] * len(started),
     }
     return {
-        "stopped": {"run": np.array(stopped, np.int64)},
+        "stopped": {"run": np.array(stopped, np.int64), "agent": np.ones(len(stopped), np.int64)},
         "started": {key: np.array(column) for key, column in columns.items()}
         | ({"args": args} if args else {}),
         "names": [name for _, name, _ in started],
