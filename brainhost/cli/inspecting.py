@@ -21,9 +21,9 @@ if TYPE_CHECKING:
     from brainhost.recording.playback import Playback
 
 _FLAG = "--inspect"
-_USUAL_PORT = 5571
+_USUAL_PORT = 5571  # the Godot addon knows it too
 _NOT_GIVEN = -1
-_ANNOUNCEMENT = "the inspector is at "
+_ANNOUNCEMENT = "the inspector is at "  # the C# client looks for this in the log
 
 log = logging.getLogger(__name__)
 

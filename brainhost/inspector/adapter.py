@@ -40,38 +40,30 @@ class Layer(NamedTuple):
     cells: NDArray[Any]
 
 
-def _world(game: HostedGame) -> World:
-    return game.director.scene.world
-
-
-def _slot(world: World, entity: int) -> int:
-    return int(world.slots.get(np.array([entity], np.int64))[0])
-
-
 def time_of(game: HostedGame) -> float:
-    return _world(game).time
+    return game.world.time
 
 
 def size_of(game: HostedGame) -> int:
-    return len(_world(game).slots)
+    return len(game.world.slots)
 
 
 def kind_names(game: HostedGame) -> list[str]:
     """The first has the number 1."""
-    return list(_world(game).kinds)
+    return list(game.world.kinds)
 
 
 def population(game: HostedGame) -> list[int]:
-    return [kind.count for kind in _world(game).kinds.values()]
+    return [kind.count for kind in game.world.kinds.values()]
 
 
 def kinds_of(game: HostedGame, ids: Ids | Sequence[int]) -> NDArray[np.int32]:
-    world = _world(game)
+    world = game.world
     return world.kind_numbers.take(world.slots.get(np.ascontiguousarray(ids, np.int64)))
 
 
 def crowd_of(game: HostedGame, most_facings: int) -> Crowd:
-    world = _world(game)
+    world = game.world
     slots = np.flatnonzero(world.kind_numbers).astype(np.int32)
     sent = [kind.fields_sent for kind in world.kinds.values()]
     has_facings = len(slots) <= most_facings and any("facing" in fields for fields in sent)
@@ -86,7 +78,7 @@ def crowd_of(game: HostedGame, most_facings: int) -> Crowd:
 
 def layers_of(game: HostedGame) -> Iterator[Layer]:
     """Their cells are the game's own, not copies."""
-    grids, planes = _world(game).grids, game.library.planes
+    grids, planes = game.world.grids, game.library.planes
     for name, grid in grids.by_name.items():
         yield Layer(name, False, planes.get(name, ""), grid.origin, grid.cell, grid.blocked)
     for space in (influence.space for influence in game.library.maps):
@@ -158,13 +150,13 @@ def _field(world: World, name: str, slot: int, declared: Field, sent: set[str]) 
 
 
 def world_fields(game: HostedGame) -> list[dict[str, Any]]:
-    world, declared = _world(game), game.library.world
+    world, declared = game.world, game.library.world
     return [_field(world, name, WORLD_SLOT, each, world.world_fields_sent) for name, each in declared.items()]
 
 
 def entity_of(game: HostedGame, entity: int) -> dict[str, Any] | None:
-    world = _world(game)
-    if not (slot := _slot(world, entity)):
+    world = game.world
+    if not (slot := world.slot_of(entity)):
         return None
     kind = world.kind_name(slot)
     sent, brain = world.kinds[kind].fields_sent, game.library.brain_of.get(kind)
@@ -176,8 +168,8 @@ def entity_of(game: HostedGame, entity: int) -> dict[str, Any] | None:
 
 @contextmanager
 def _mind(game: HostedGame, agent: int, *, is_in_a_tick: bool = False) -> Iterator[Mind | None]:
-    world = _world(game)
-    if not (slot := _slot(world, agent)) or not (brain := game.library.brain_of.get(world.kind_name(slot))):
+    world = game.world
+    if not (slot := world.slot_of(agent)) or not (brain := game.library.brain_of.get(world.kind_name(slot))):
         yield None
         return
     if not is_in_a_tick:

@@ -43,26 +43,18 @@ class Grid(NamedTuple):
     version: int
 
 
-def _world(game: HostedGame) -> World:
-    return game.director.scene.world
-
-
 def _present(world: World, ids: Ids) -> Slots:
     slots = world.slots.get(ids)
     return slots.compress(slots != 0)
 
 
-def _slot(world: World, entity: int) -> int:
-    return int(world.slots.get(np.array([entity], np.int64))[0])
-
-
 def count_of_agents(game: HostedGame) -> int:
-    kinds = _world(game).kinds
+    kinds = game.world.kinds
     return sum(kinds[kind].count for kind in game.library.brain_of if kind in kinds)
 
 
 def was_ever_sent(game: HostedGame, kind: str) -> bool:
-    sent = _world(game).kinds.get(kind)
+    sent = game.world.kinds.get(kind)
     return sent is not None and bool(sent.count or sent.fields_sent)
 
 
@@ -75,12 +67,12 @@ def limits_of(game: HostedGame) -> Limits:
 
 
 def seed_of(game: HostedGame) -> int:
-    return (_world(game).seed + 2**63) % 2**64 - 2**63
+    return (game.world.seed + 2**63) % 2**64 - 2**63
 
 
 def kinds_of(game: HostedGame, ids: Ids) -> tuple[NDArray[np.int32], dict[int, str]]:
     """A number for each, and the names of those numbers."""
-    world = _world(game)
+    world = game.world
     return world.kind_numbers[world.slots.get(ids)], {kind.number: name for name, kind in world.kinds.items()}
 
 
@@ -90,18 +82,18 @@ def emitted(game: HostedGame) -> list[Event]:
 
 
 def has_just_heard(game: HostedGame, agent: int, event: str) -> bool:
-    world = _world(game)
+    world = game.world
     store = world.memories.get(str(Memory("event_snapshot", event)))
-    slots = np.array([_slot(world, agent)], np.int32)
+    slots = np.array([world.slot_of(agent)], np.int32)
     return store is not None and store.read("enum", slots, world.slots)[0] == count_of_snapshots(game)
 
 
 def surroundings(game: HostedGame, agent: int, count: int) -> Ids:
     """That many of the nearest entities, and all those of rare kinds."""
-    world = _world(game)
+    world = game.world
     kinds = [name for name in game.library.kinds if name in world.kinds]
     slots = world.members(tuple(kinds))
-    places = world.field("position").vectors_at(np.append(slots, _slot(world, agent)))
+    places = world.field("position").vectors_at(np.append(slots, world.slot_of(agent)))
     with np.errstate(over="ignore"):
         nearest = slots[np.square(places[:-1] - places[-1]).sum(axis=1).argsort(kind="stable")[:count]]
     rare = [world.members((name,)) for name in kinds if world.kinds[name].count <= _RARE]
@@ -123,7 +115,7 @@ def _columns(world: World, fields: Mapping[str, Field], sent: set[str], slots: S
 
 def tables(game: HostedGame, ids: Ids, kinds: Mapping[str, Mapping[str, Field]]) -> dict[str, Table]:
     """What the game has sent of these entities and fields."""
-    world, found = _world(game), {}
+    world, found = game.world, {}
     present = _present(world, ids)
     for kind in (kind for kind in kinds if kind in world.kinds):
         slots = present[world.kind_numbers[present] == world.kinds[kind].number]
@@ -138,13 +130,13 @@ def tables(game: HostedGame, ids: Ids, kinds: Mapping[str, Mapping[str, Field]])
 
 def world_fields(game: HostedGame, fields: Mapping[str, Field]) -> dict[str, Column]:
     """Of one row each."""
-    world = _world(game)
+    world = game.world
     return _columns(world, fields, world.world_fields_sent, np.array([WORLD_SLOT], np.int32))
 
 
 def relations(game: HostedGame, ids: Ids) -> dict[str, Pairs]:
     """Among these entities."""
-    world, found = _world(game), {}
+    world, found = game.world, {}
     is_wanted = np.zeros(world.capacity, bool)
     is_wanted[_present(world, ids)] = True
     for name, relation in world.relations.items():
@@ -158,7 +150,7 @@ def relations(game: HostedGame, ids: Ids) -> dict[str, Pairs]:
 def grids(game: HostedGame, names: tuple[str, ...], earlier: Mapping[str, Grid]) -> dict[str, Grid]:
     """One that has not changed is the earlier object."""
     found = {}
-    for name, grid in _world(game).grids.by_name.items():
+    for name, grid in game.world.grids.by_name.items():
         if name in earlier and earlier[name].version == grid.version:
             found[name] = earlier[name]
         elif name in names and grid.blocked.size:
@@ -168,7 +160,7 @@ def grids(game: HostedGame, names: tuple[str, ...], earlier: Mapping[str, Grid])
 
 def root_pairs(game: HostedGame, ids: Ids) -> dict[int, Order]:
     """By agent, the order that would bring about what it runs at its root. None can name a point."""
-    world, roots, options = _world(game), game.director.roots, game.director.scene.plan.options
+    world, roots, options = game.world, game.director.roots, game.director.scene.plan.options
     slots = _present(world, ids)
     slots = slots[(roots.decisions[slots] != 0) & (roots.targets[slots] >= 0)]
     columns = world.ids[slots], roots.decisions[slots], world.ids[roots.targets[slots]]
@@ -178,8 +170,8 @@ def root_pairs(game: HostedGame, ids: Ids) -> dict[int, Order]:
 
 def clocks(game: HostedGame, agent: int, library: Library) -> dict[tuple[str, str], Any]:
     """What a step under that library would give it of its past runs and events."""
-    world, found = _world(game), dict[tuple[str, str], Any]()
-    if not (brain := library.brain_of.get(world.kind_name(slot := _slot(world, agent)))):
+    world, found = game.world, dict[tuple[str, str], Any]()
+    if not (brain := library.brain_of.get(world.kind_name(slot := world.slot_of(agent)))):
         return found
     names = names_by_key(brain, library)
     for key, (topic, direction) in CLOCKS.items():
@@ -195,8 +187,8 @@ def clocks(game: HostedGame, agent: int, library: Library) -> dict[tuple[str, st
 
 def variables(game: HostedGame, agent: int, library: Library) -> dict[tuple[str, str], Any]:
     """Those that it has under that library, as a step would give them."""
-    world, found = _world(game), dict[tuple[str, str], Any]()
-    slots = np.array([_slot(world, agent)], np.int32)
+    world, found = game.world, dict[tuple[str, str], Any]()
+    slots = np.array([world.slot_of(agent)], np.int32)
     brain = library.brain_of.get(world.kind_name(slots[0]))
     for name, declared in brain.variables.items() if brain else ():
         store = world.memory(memory.variable(name, declared.type))
