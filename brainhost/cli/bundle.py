@@ -67,4 +67,4 @@ def bundle(
         raise Failure(f"cannot bundle into {out}: {error}") from None
     print(f"made {out / PROGRAM}; ship the whole folder, which has {size / 1e6:.0f} MB")
     if unlicensed:
-        print(f"these came with no licence file, so {LICENCES} lacks theirs: {', '.join(unlicensed)}")
+        print(f"found no licence file for these, so add theirs to {LICENCES}: {', '.join(unlicensed)}")

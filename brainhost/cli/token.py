@@ -33,7 +33,7 @@ def read_token(file: Path | None) -> str | None:
             data = opened.read(_LARGEST_FILE + 1)
         if len(data) > _LARGEST_FILE:
             raise Failure(f"{where} is too long: a token may have {LONGEST} characters")
-        return _checked(data.decode("utf-8-sig"), where)
+        return _checked(data.decode(), where)
     except OSError as error:
         raise Failure(f"cannot read {where}: {error.strerror}") from None
     except UnicodeDecodeError:
@@ -41,7 +41,7 @@ def read_token(file: Path | None) -> str | None:
 
 
 def _checked(text: str, where: str) -> str:
-    if not (token := text.strip()):
+    if not (token := text.removeprefix("\N{BYTE ORDER MARK}").strip()):
         raise Failure(f"{where} is empty or blank; put a token in it")
     if len(token.splitlines()) > 1:
         raise Failure(f"{where} has several lines, and must hold only the token")

@@ -6,6 +6,7 @@ import sys
 import pytest
 
 from brainhost import Client
+from brainhost.cli.token import read_token
 from tests.host.conftest import LIBRARY
 from tests.hosting import BRAINHOST, wait_until
 
@@ -70,3 +71,8 @@ def test_errors_fail_both_commands_and_warnings_fail_neither(tmp_path):
         result = brainhost(command, path)
         assert result.returncode == 1
         assert f"{path}:6:14: error: a decision has no key 'wieght'" in result.stdout + result.stderr
+
+
+def test_a_bom_in_the_tokens_variable_does_not_count(monkeypatch):
+    monkeypatch.setenv("BRAINHOST_TOKEN", "\N{BYTE ORDER MARK}sesame\r")  # as `$(cat token.txt)` gives it
+    assert read_token(None) == "sesame"

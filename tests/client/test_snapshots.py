@@ -11,7 +11,7 @@ from tests.client.scripted_host import SCHEMA, values_in
 HEADER = {"type", "tick", "time"}
 
 
-def test_hello_has_the_seed_and_token(host, client):
+def test_hello_has_the_seed_and_the_token_without_its_bom(host, client):
     assert not client.connected
     host.welcome()
     assert {"protocol": 1, "seed": 7, "token": "sesame", "packed": True}.items() <= host.hello.items()
