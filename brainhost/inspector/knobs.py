@@ -12,7 +12,7 @@ from brainhost.library.considerations import TAKE_WEIGHTS
 from brainhost.library.curves import BUILT_IN, PARAMETERS, as_written
 from brainhost.library.definitions import Consideration, Decision
 from brainhost.library.diagnostics import Place
-from brainhost.library.nodes import Map, Node, Scalar, Seq
+from brainhost.library.nodes import Map, Node, Scalar, Seq, written_at
 
 
 class Knob(NamedTuple):
@@ -62,10 +62,6 @@ def knob_name(decision: Decision, part: int | None, key: str) -> str:
     parts = decision.points or decision.considerations
     is_named = part is not None and not decision.points
     return json.dumps([decision.path, part, parts[part or 0].name if is_named else None, key])
-
-
-def written_at(node: Node, key: str) -> Node | None:
-    return node.entries[key].value if isinstance(node, Map) and key in node.entries else None
 
 
 def _number(node: Node | None) -> float | None:

@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from brainhost.inspector.knobs import knob_name, knobs_of, written_at
+from brainhost.inspector.knobs import knob_name, knobs_of
 from brainhost.library.checked import Library
 from brainhost.library.definitions import Consideration, Decision, Points
 from brainhost.library.diagnostics import Place
-from brainhost.library.nodes import Node, Scalar
+from brainhost.library.nodes import Node, Scalar, on_one_line, written_at
 from brainhost.plot.sampling import Response, sample
 
 _KEYS_OF_A_PART = ("curve", "invert", "output", "weight", "range", "points")
@@ -48,7 +48,7 @@ def sheet_of(library: Library, path: str) -> dict[str, Any] | None:
 
 
 def _text(node: Node | None) -> str | None:
-    return " ".join(node.text.split()) if isinstance(node, Scalar) else None
+    return on_one_line(node) if isinstance(node, Scalar) else None
 
 
 def _knobs(library: Library, decision: Decision, part: int | None, keys: tuple[str, ...]) -> dict[str, Any]:

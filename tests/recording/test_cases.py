@@ -117,6 +117,15 @@ def test_an_opening_from_before_the_history_is_skipped(tmp_path, short_history):
     assert "step 2 stands for" in Path("tick-11-agent-1.test.yaml").read_text()
 
 
+def test_two_runs_of_one_task_are_both_reported(tmp_path):
+    brain = "kinds: {juggler: {}}\nbrains: {juggler: {do: [{parallel: [toss, toss]}, bow]}}"
+    with recorded_game(tmp_path / "r", brain) as game:
+        game.step({"juggler": {1: {}}})
+        game.send({"type": "snapshot", "tick": 2, "time": 1, "done": [*game.runs_of(1)]})
+    last = case_of(game.file, "2:1")["steps"][-1]
+    assert (last["done"], last["started"]) == ({1: ["toss", "toss"]}, {1: ["bow"]})
+
+
 def test_chance_falls_as_it_did(tmp_path, short_history):
     decisions = {name: {"weight": "0.5 + random()"} for name in "abcd"}
     brain = yaml.dump({"kinds": {"npc": {}}, "brains": {"npc": {"noise": 0.3, "decisions": decisions}}})

@@ -1,6 +1,7 @@
 """A cut of the footage: some of its frames, with some of what is in them. It plays as a case would."""
 
-from collections.abc import Hashable, Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -54,11 +55,12 @@ def play(footage: Footage, cut: Cut) -> tuple[Moment, list[Frame]]:
     leaves = Leaves(np.fromiter(cut.entities, np.int64))
     steps: list[Frame] = []
     for step in _steps(footage, cut):
-        runs = {leaf: run for run, leaf in leaves.by_run.items()}
-        step = replace(step, reports=[each for each in step.reports if (each.agent, each.label) in runs])
+        reports = step.reports
         if cut.frames[len(steps)] == cut.skip:
-            step = replace(step, reports=[Report("done", *leaf) for leaf in runs if leaf[0] == agent])
-        snapshot = _snapshot(step, steps[-1] if steps else None, runs)
+            reports = [Report("done", *leaf) for leaf in leaves.by_run.values() if leaf[0] == agent]
+        reported = _with_runs(reports, leaves)
+        step = replace(step, reports=[report for report, _ in reported])
+        snapshot = _snapshot(step, steps[-1] if steps else None, reported)
         steps.append(step)
         given.count_as(game, step.number if NUMBERS not in cut.left_out else len(steps))
         if step.memories:
@@ -67,6 +69,15 @@ def play(footage: Footage, cut: Cut) -> tuple[Moment, list[Frame]]:
         if len(steps) < len(cut.frames):
             leaves.follow(game.play(snapshot))
     return witness(game, snapshot, agent)[0], steps
+
+
+def _with_runs(reports: Sequence[Report], leaves: Leaves) -> list[tuple[Report, int]]:
+    """As in a test file, each takes the latest run of its label that is left. Those without one go."""
+    left: defaultdict[Report, list[int]] = defaultdict(list)
+    for run, leaf in leaves.by_run.items():
+        for key in ("done", "failed"):
+            left[Report(key, *leaf)].append(run)
+    return [(report, left[report].pop()) for report in reports if left[report]]
 
 
 def _steps(footage: Footage, cut: Cut) -> Iterator[Frame]:
@@ -148,7 +159,7 @@ def event_message(event: Event) -> dict[str, Any]:
     return {key: value for key, value in event._asdict().items() if value or (key, value) == ("radius", 0)}
 
 
-def _snapshot(step: Frame, last: Frame | None, runs: Mapping[tuple[int, str], int]) -> dict[str, Any]:
+def _snapshot(step: Frame, last: Frame | None, reported: list[tuple[Report, int]]) -> dict[str, Any]:
     """Everything is sent again, which is quicker than finding what changed."""
     snapshot: dict[str, Any] = {"tick": step.number, "time": step.time, "relations": {}, "grids": {}}
     snapshot["tables"] = [
@@ -160,15 +171,13 @@ def _snapshot(step: Frame, last: Frame | None, runs: Mapping[tuple[int, str], in
     for name, pairs in step.relations.items():
         if last and (old := last.relations.get(name)):
             ends = np.append(old.sources, pairs.sources), np.append(old.sinks, pairs.sinks)
-            pairs = Pairs(
-                *ends, np.append(np.zeros_like(old.values), pairs.values)
-            )  # the old ones are erased
+            pairs = Pairs(*ends, np.append(np.zeros_like(old.values), pairs.values))  # 0 erases the old
         snapshot["relations"][name] = dict(zip(("from", "to", "value"), pairs, strict=True))
     for name, grid in step.grids.items():
         if not last or name not in last.grids or last.grids[name].version != grid.version:
             snapshot["grids"][name] = {**layout_of(grid), "cells": grid.blocked.flatten()}
-    for key, agent, label in step.reports:
-        snapshot.setdefault(key, []).append(runs[agent, label])
+    for report, run in reported:
+        snapshot.setdefault(report.key, []).append(run)
     snapshot["orders"] = [
         {key: value for key, value in each._asdict().items() if value} for each in step.orders
     ]
