@@ -59,8 +59,8 @@ def _why_not(footage: Footage) -> str:
     if footage.is_just_reloaded:
         return "the library was reloaded just then, and a case plays one library; take a later tick"
     return (
-        f"no few of the {len(footage.frames)} ticks up to it bring its runs about again. They may rest on an "
-        "earlier library, on older history, or on more of the world than its surroundings"
+        f"no short selection of the {len(footage.frames)} ticks up to it gives the same runs. They may rest "
+        "on an earlier library, on older history, or on more of the world than its surroundings"
     )
 
 
