@@ -1,4 +1,4 @@
-"""Suggestions for misspelt names."""
+"""Words for messages: suggestions for misspelt names, and plurals."""
 
 import difflib
 import heapq
@@ -36,3 +36,7 @@ def suggest(name: str, known: Iterable[str], *, or_list: bool = True) -> str:
     if or_list and 0 < len(choices) <= _MOST_LISTED:
         return f"; the choices are {', '.join(choices)}"
     return ""
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"

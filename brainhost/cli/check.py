@@ -12,6 +12,7 @@ from brainhost.compiler.plan import plan_of
 from brainhost.library.diagnostics import LibraryError
 from brainhost.library.loader import load
 from brainhost.limits import Limits
+from brainhost.spelling import counted
 
 LibraryPath = Annotated[Path, typer.Argument(metavar="PATH", help="A brain file, or a folder of them.")]
 PluginFiles = Annotated[
@@ -23,10 +24,6 @@ PluginFiles = Annotated[
 def require_existing(path: Path) -> None:
     if not os.path.exists(path):  # noqa: PTH110, which raises for a name that is too long
         raise Failure(f"there is no file or folder at {path}")
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'' if count == 1 else 's'}"
 
 
 def check(

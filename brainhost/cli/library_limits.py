@@ -1,20 +1,14 @@
 """The flags of every command that loads a library."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
-import typer
-
+from brainhost.cli.options import limit
 from brainhost.expressions.allowance import DEEPEST_NESTING, LARGEST_LATTICE
 from brainhost.limits import Limits
 
-
-def _limit(text: str, most: int) -> Any:
-    return typer.Option(help=text, min=1, max=most, metavar="N", rich_help_panel="Limits")
-
-
-Size = Annotated[int, _limit("Keys and values in a library. Its other sizes follow in proportion.", 2**30)]
-Nesting = Annotated[int, _limit("Nesting in a file, of nodes, and in an expression.", DEEPEST_NESTING)]
-LatticePoints = Annotated[int, _limit("Points in a lattice of targets.", LARGEST_LATTICE)]
+Size = Annotated[int, limit("Keys and values in a library. Its other sizes follow in proportion.")]
+Nesting = Annotated[int, limit("Nesting in a file, of nodes, and in an expression.", DEEPEST_NESTING)]
+LatticePoints = Annotated[int, limit("Points in a lattice of targets.", LARGEST_LATTICE)]
 
 
 def limits_of(size: int, nesting: int, lattice_points: int) -> Limits:

@@ -10,7 +10,7 @@ from pathlib import Path
 import typer
 
 from brainhost.cli import library_limits
-from brainhost.cli.check import counted, require_existing
+from brainhost.cli.check import require_existing
 from brainhost.cli.failure import Failure
 from brainhost.cli.host_process import HostEnded, HostProcess
 from brainhost.cli.output import write_output
@@ -29,7 +29,7 @@ from brainhost.loadtest.target import Target, meet_host
 from brainhost.loadtest.trial import Trial, run_trial
 from brainhost.loadtest.world.blueprint import Blueprint
 from brainhost.loadtest.world.survey import Survey
-from brainhost.spelling import suggest
+from brainhost.spelling import counted, suggest
 
 _INTERRUPTED = 130
 

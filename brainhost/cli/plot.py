@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from brainhost.cli import library_limits
-from brainhost.cli.check import LibraryPath, PluginFiles, counted, require_existing
+from brainhost.cli.check import LibraryPath, PluginFiles, require_existing
 from brainhost.cli.failure import Failure
 from brainhost.cli.output import write_output
 from brainhost.library.diagnostics import LibraryError
@@ -18,6 +18,7 @@ from brainhost.plot.notes import summary_of
 from brainhost.plot.outline import outline_of
 from brainhost.plot.sheet import draw_sheet
 from brainhost.plot.structure import draw_brain
+from brainhost.spelling import counted
 
 
 def plot(

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from brainhost.cli import inspecting, library_limits
-from brainhost.cli.check import PluginFiles, counted, require_existing
+from brainhost.cli.check import PluginFiles, require_existing
 from brainhost.cli.failure import Failure
 from brainhost.errors import RequestError
 from brainhost.examples import write_new_files
@@ -18,6 +18,7 @@ from brainhost.library.files import is_test_file, read_sources
 from brainhost.library.loader import load_sources
 from brainhost.library.plugins import inputs_of
 from brainhost.limits import Limits
+from brainhost.spelling import counted
 
 if TYPE_CHECKING:
     from brainhost.recording.format import End

@@ -12,7 +12,7 @@ import psutil
 import typer
 
 from brainhost.cli import inspecting, library_limits, metrics, recording, token
-from brainhost.cli.check import LibraryPath, PluginFiles, counted, require_existing
+from brainhost.cli.check import LibraryPath, PluginFiles, require_existing
 from brainhost.cli.failure import Failure
 from brainhost.cli.options import limit
 from brainhost.host.memory import share_one_heap
@@ -25,6 +25,7 @@ from brainhost.kernel import simd, threads
 from brainhost.kernel.knowledge import MOST_KNOWN
 from brainhost.library.diagnostics import LibraryError
 from brainhost.limits import Limits
+from brainhost.spelling import counted
 from brainhost.wire.codec import DEFAULT_ENDPOINT
 
 _SHORTEST_SAFE_TOKEN = 16

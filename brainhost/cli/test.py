@@ -11,19 +11,20 @@ from brainhost.cases.junit import junit_xml
 from brainhost.cases.libraries import Libraries
 from brainhost.cases.runner import run_files
 from brainhost.cli import library_limits
-from brainhost.cli.check import PluginFiles, counted, require_existing
+from brainhost.cli.check import PluginFiles, require_existing
 from brainhost.cli.failure import Failure
 from brainhost.cli.output import write_output
 from brainhost.library.diagnostics import LibraryError
 from brainhost.library.files import is_test_file
 from brainhost.library.plugins import inputs_of
 from brainhost.limits import Limits
+from brainhost.spelling import counted
 
 
 def test(
     paths: Annotated[
         list[Path],
-        typer.Argument(metavar="PATH...", help="*.test.yaml files, or folders to search for them."),
+        typer.Argument(metavar="PATH", help="*.test.yaml files, or folders to search for them."),
     ],
     word: Annotated[
         str, typer.Option("-k", metavar="WORD", help="Only the cases whose name holds this.")

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal, NoReturn
+from typing import Literal, NoReturn, Self
 
 from brainhost.expressions.allowance import TooLarge
 from brainhost.expressions.values import AlreadyReported
@@ -77,11 +77,18 @@ class Diagnostic:
 
 
 class LibraryError(Exception):
-    """A library could not be loaded. Its text lists every error, each with its file, line and column."""
+    """A library could not be loaded. Its text lists every error, each with its file, line and column.
+
+    Only that text is public.
+    """
 
     def __init__(self, errors: Sequence[Diagnostic]) -> None:
         super().__init__("\n".join(map(str, errors)))
         self.errors = tuple(errors)
+
+    def __reduce__(self) -> tuple[type[Self], tuple[Sequence[Diagnostic]]]:
+        """So that it can come back from another process."""
+        return type(self), (self.errors,)
 
 
 class Mistake(Exception):

@@ -6,8 +6,9 @@ from typing import TextIO
 import numpy as np
 
 from brainhost.loadtest.load import Load
-from brainhost.loadtest.report.amounts import counted, milliseconds
+from brainhost.loadtest.report.amounts import milliseconds
 from brainhost.loadtest.samples import Samples, percentile, ticks_of
+from brainhost.spelling import counted
 
 
 class Progress:

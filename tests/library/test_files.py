@@ -2,6 +2,7 @@
 
 import json
 import os
+import pickle
 
 import pytest
 from ruamel.yaml import YAML
@@ -181,3 +182,10 @@ def test_args_keep_the_types_that_yaml_gives_them(tmp_path):
     )
     reply = brainhost.Game(tmp_path).step({"tick": 1, "time": 0, "tables": [{"kind": "npc", "ids": [1]}]})
     assert repr([*reply["started"]["args"][0].values()]) == "[4278255360, 15, '010', 10, 1.0]"
+
+
+def test_a_refusal_survives_pickling(tmp_path):
+    (tmp_path / "npc.yaml").write_text("brains: {npc: {do: a}}")
+    with pytest.raises(brainhost.LibraryError, match="no kind 'npc'") as refusal:
+        brainhost.load(tmp_path)
+    assert str(pickle.loads(pickle.dumps(refusal.value))) == str(refusal.value)

@@ -15,7 +15,3 @@ def size(count: float) -> str:
         if count >= factor:
             return f"{figure(count / factor)} {unit}"
     return f"{count:.0f} B"
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"

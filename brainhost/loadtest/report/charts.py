@@ -8,11 +8,11 @@ from xml.etree.ElementTree import Element
 import numpy as np
 from numpy.typing import NDArray
 
-from brainhost.loadtest.report.amounts import counted
 from brainhost.loadtest.report.figures import Figures
 from brainhost.loadtest.report.wording import outcome
 from brainhost.loadtest.samples import percentile
 from brainhost.plot.svg import add, number, tooltip
+from brainhost.spelling import counted
 
 Values = NDArray[np.float64]
 Marks = Sequence[tuple[float, str]]

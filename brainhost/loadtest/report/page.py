@@ -6,12 +6,13 @@ from xml.etree.ElementTree import Element
 
 from brainhost.library.diagnostics import printable
 from brainhost.loadtest.report import charts, wording
-from brainhost.loadtest.report.amounts import counted, milliseconds, size
+from brainhost.loadtest.report.amounts import milliseconds, size
 from brainhost.loadtest.report.figures import Figures
 from brainhost.loadtest.report.style import STYLE
 from brainhost.loadtest.samples import ticks_of
 from brainhost.loadtest.trial import Trial
 from brainhost.plot.svg import add
+from brainhost.spelling import counted
 
 
 def page(figures: Figures, trial: Trial, subject: str) -> bytes:

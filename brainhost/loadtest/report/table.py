@@ -7,8 +7,9 @@ from rich.cells import cell_len
 
 from brainhost.library.diagnostics import printable
 from brainhost.loadtest.report import wording
-from brainhost.loadtest.report.amounts import counted, milliseconds
+from brainhost.loadtest.report.amounts import milliseconds
 from brainhost.loadtest.report.figures import Figures
+from brainhost.spelling import counted
 
 _WIDTH = 100
 

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from brainhost.loadtest.report.amounts import counted, figure, milliseconds, size
+from brainhost.loadtest.report.amounts import figure, milliseconds, size
 from brainhost.loadtest.report.figures import Figures
+from brainhost.spelling import counted
 
 _MOST_NAMES = 12
 _SEARCH_ENDS = {
