@@ -8,6 +8,9 @@ class RequestError(Exception):
         super().__init__(message)
         self.code = code
 
+    def __reduce__(self) -> tuple[object, ...]:
+        return type(self), (self.code, str(self))  # so that it can leave a process pool
+
 
 def bad_message(message: str) -> RequestError:
     return RequestError("bad_message", message)

@@ -35,7 +35,6 @@ class Client:
             endpoint = os.environ.get("BRAINHOST_ENDPOINT") or DEFAULT_ENDPOINT
         if not isinstance(token, str | None):
             raise ValueError(f"the token must be a string, not {type(token).__name__}")
-        token = token and token.removeprefix("\N{BYTE ORDER MARK}")  # of the file that it was read from
         self._session = Session(
             values.as_text(endpoint, "the endpoint"), values.as_integer(seed, "seed"), token
         )

@@ -96,16 +96,19 @@ class Router:
 
     def _bind(self, endpoint: str) -> None:
         in_use = f"{endpoint} is in use; stop the other program, or pick another with --bind"
-        malformed = (
-            f"cannot listen on {endpoint}; write an address of this machine, as in tcp://127.0.0.1:5570"
-        )
+        example = "as in tcp://127.0.0.1:5570"
+        malformed = f"cannot listen on {endpoint}; write an address of this machine, {example}"
         scheme, _, address = endpoint.partition("://")
         port = address.rpartition(":")[2]
         if scheme == "ipc" and zmq.has("ipc"):
             if _is_served(address):  # libzmq would take the path over
                 raise CannotListen(in_use)
-        elif scheme != "tcp" or not (port == "*" or (port.isdecimal() and int(port) < 2**16)):
-            raise CannotListen(malformed)
+        elif scheme != "tcp":
+            raise CannotListen(f"cannot listen on {endpoint}; begin with tcp://, {example}")
+        elif not (port == "*" or (port.isdecimal() and int(port) < 2**16)):
+            raise CannotListen(
+                f"cannot listen on {endpoint}; end with a port of up to 65535, or *, {example}"
+            )
         self._socket.ipv6 = address.startswith("[")
         try:
             self._socket.bind(endpoint.replace("//localhost:", "//127.0.0.1:"))

@@ -12,7 +12,8 @@ LARGEST_HELLO = 4096
 
 
 def _digest(text: str) -> bytes:
-    return hashlib.sha256(text.strip().encode()).digest()
+    """A game may have read it from a file, with all that editors add."""
+    return hashlib.sha256(text.removeprefix("\N{BYTE ORDER MARK}").strip().encode()).digest()
 
 
 def _bad_token(cause: str) -> RequestError:

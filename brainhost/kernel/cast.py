@@ -7,14 +7,13 @@ import numpy as np
 from brainhost.kernel.native import ffi, lib
 from brainhost.kernel.storage import Bound, Ids, IntMap, Slots, grown, pointer
 
-SOME_ARE_NEW: int = lib.BH_SOME_ARE_NEW
 SOME_ARE_STRANGERS: int = lib.BH_SOME_ARE_STRANGERS
 SOME_REPEAT: int = lib.BH_SOME_REPEAT
 
 
 class Found(NamedTuple):
     slots: Slots  # 0 for those that are new
-    doubts: int  # some of the bits above
+    doubts: int  # 0 if all are there, once each; else any of the bits above, or that for the new
 
 
 class Cast(Bound):

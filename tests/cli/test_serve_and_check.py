@@ -27,11 +27,17 @@ def test_the_real_port_is_printed_and_cannot_be_taken_twice(serve):
 
 
 @pytest.mark.parametrize(
-    "endpoint", ["5570", "tcp://127.0.0.1", "tcp://127.0.0.1:99999", "udp://127.0.0.1:1"]
+    ("endpoint", "advice"),
+    [
+        ("127.0.0.1:5570", "begin with tcp://"),
+        ("udp://127.0.0.1:1", "begin with tcp://"),
+        ("tcp://127.0.0.1", "end with a port"),
+        ("tcp://127.0.0.1:99999", "end with a port"),
+    ],
 )
-def test_a_malformed_endpoint(tmp_path, endpoint):
+def test_a_malformed_endpoint(tmp_path, endpoint, advice):
     (tmp_path / "brain.yaml").write_text(LIBRARY)
-    assert "as in tcp://127.0.0.1:5570" in one_line(brainhost("serve", tmp_path, "--bind", endpoint))
+    assert advice in one_line(brainhost("serve", tmp_path, "--bind", endpoint))
 
 
 @pytest.mark.parametrize("command", ["serve", "check"])

@@ -7,7 +7,7 @@ from tests.client.scripted_host import ScriptedHost
 @pytest.fixture
 def host():
     scripted = ScriptedHost()
-    with Client(scripted.endpoint, seed=7, token="\N{BYTE ORDER MARK}sesame") as scripted.client:
+    with Client(scripted.endpoint, seed=7, token="sesame") as scripted.client:
         yield scripted
     scripted.close()
 

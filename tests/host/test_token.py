@@ -119,6 +119,10 @@ def test_a_bad_hello_ends_no_world_even_under_a_games_identity(guarded, connect)
     assert not thief.socket.poll(0)
 
 
+def test_a_game_may_send_the_text_of_a_file_as_people_save_it(guarded, connect):
+    assert connect(guarded()).hello(token=f"\ufeff{TOKEN}\r\n").step(90)["names"] == ["eat"]
+
+
 def test_a_host_without_a_token_ignores_one(host, connect):
     assert connect(host).hello(token="x" * 300).step(90)["names"] == ["eat"]
 
