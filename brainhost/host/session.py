@@ -97,8 +97,8 @@ class Session:
         }
 
     def reload(self, library: Library) -> None:
+        self.tell_taps(lambda tap: tap.reloaded(library))  # first, since it may cost the game its world
         self.game.reload(library)
-        self.tell_taps(lambda tap: tap.reloaded(library))
 
     def reload_failed(self, errors: str | None) -> None:
         self.untold_errors = errors
