@@ -12,6 +12,7 @@ from brainhost.recording.edits.rehearsal import Rehearsal
 from brainhost.recording.edits.scores import Cause
 from brainhost.recording.format import End
 from brainhost.recording.playback import Playback
+from brainhost.spelling import counted
 
 CHANGES_SHOWN = 12
 AGENTS_NAMED = 5
@@ -32,18 +33,14 @@ def report_of_edit(playback: Playback, edited: Library) -> tuple[str, End]:
         lines += ["", *_section(change, tally, causes[change])]
     if rest := ranked[CHANGES_SHOWN:]:
         times = sum(tally.agents.total() for _, tally in rest)
-        lines += ["", f"and {_counted(len(rest), 'rarer change')}, {_counted(times, 'time')} in all"]
+        lines += ["", f"and {counted(len(rest), 'rarer change')}, {counted(times, 'time')} in all"]
     lines += ["", *NO_REACTION.splitlines()]
     if changes.unmatched_reports:
-        reports = _counted(changes.unmatched_reports, "report")
+        reports = counted(changes.unmatched_reports, "report")
         lines.append(
             f"The edit got no 'done' or 'failed' for runs that the game never had ({reports} left out)."
         )
     return "\n".join(map(printable, lines)), rehearsal.end
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def _warnings(changes: Changes, playback: Playback) -> Iterator[str]:
@@ -64,7 +61,7 @@ def _summary(changes: Changes) -> Iterator[str]:
     if not changes.ticks:
         yield "There is nothing to compare: the recording has no tick."
         return
-    span = f"{_counted(changes.ticks, 'tick')} ({changes.first_tick} to {changes.last_tick})"
+    span = f"{counted(changes.ticks, 'tick')} ({changes.first_tick} to {changes.last_tick})"
     if not changes.tallies:
         details = ", though some scores, args or emits do" if changes.differs_in_details else ""
         yield f"No choice changes in {span}{details}."
@@ -72,14 +69,14 @@ def _summary(changes: Changes) -> Iterator[str]:
         agents = sum((tally.agents for tally in changes.tallies.values()), Counter[int]())
         share = changes.changed_agent_ticks / changes.agent_ticks
         change, tally = next(iter(changes.tallies.items()))
-        choices = _counted(agents.total(), "choice")
-        yield f"The edit changes {choices} of {_counted(len(agents), 'agent')} in {span}."
+        choices = counted(agents.total(), "choice")
+        yield f"The edit changes {choices} of {counted(len(agents), 'agent')} in {span}."
         percentage = f"{share:.1%}" if share >= 0.001 else "under 0.1%"
         yield f"Agents would do something else {percentage} of the time."
         yield f"The first is at {_moment(change, tally.first)}."
     if changes.reloads:
         yield (
-            f"The game had {_counted(changes.reloads, 'reload')}, and each tick is compared with the library "
+            f"The game had {counted(changes.reloads, 'reload')}, and each tick is compared with the library "
             "that it ran on."
         )
     if changes.reloads and changes.tallies:
@@ -96,7 +93,7 @@ def _moment(change: Change, sample: Sample) -> str:
 def _section(change: Change, tally: Tally, causes: list[Cause]) -> Iterator[str]:
     before, after = change.before.name, change.after.name
     what = f"{before} on another target" if change.before == change.after else f"{before} -> {after}"
-    yield f"{change.kind}: {what}, {_counted(tally.agents.total(), 'time')}"
+    yield f"{change.kind}: {what}, {counted(tally.agents.total(), 'time')}"
     most = [
         f"{agent}" + f" ({times}x)" * (times > 1) for agent, times in tally.agents.most_common(AGENTS_NAMED)
     ]
