@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from time import perf_counter
 
 from brainhost.errors import RequestError, bad_message
+from brainhost.host.memory import patiently
 from brainhost.host.router import Request, Router
 from brainhost.host.sessions import Sessions
 
@@ -31,7 +32,7 @@ class Lane:
         self._waiting: deque[Request | _Overflow] = deque()
         self._waiting_bytes = 0
         self._route: list[bytes] = []  # of the request that is being answered
-        self._is_closed = self._is_deaf = False
+        self._is_closed = self._is_deaf = self._owes_reply = False
         self.is_busy = False
         self.expected_seconds = 0.0  # of its next turn
         self.last_answered = perf_counter()
@@ -69,14 +70,11 @@ class Lane:
         if (request := self._next()) is None:
             self._sessions.drop(self, "left")
             return False
-        self._route = request.route
-        if isinstance(request, _Overflow):
-            self._sessions.refuse(self, self._no_room(), self._send)
-        elif request.frames == 1:
-            self._sessions.answer(self, request.body, self._send)
-        else:
-            error = bad_message(f"a message is one frame, but this one has {request.frames}")
-            self._sessions.refuse(self, error, self._send)
+        self._route, self._owes_reply = request.route, True
+        try:
+            self._answer(request)
+        except MemoryError:
+            patiently(self._give_up)
         if self._is_deaf:
             self._is_deaf = False
             self._sessions.drop(self, "left, or has stopped reading")
@@ -85,6 +83,20 @@ class Lane:
             self.expected_seconds = max(now - began, self.expected_seconds * _MEMORY)
             self.is_busy = has_more = bool(self._waiting) or self._is_closed
         return has_more
+
+    def _answer(self, request: Request | _Overflow) -> None:
+        if isinstance(request, _Overflow):
+            self._sessions.refuse(self, self._no_room(), self._send)
+        elif request.frames == 1:
+            self._sessions.answer(self, request.body, self._send)
+        else:
+            error = bad_message(f"a message is one frame, but this one has {request.frames}")
+            self._sessions.refuse(self, error, self._send)
+
+    def _give_up(self) -> None:
+        self._sessions.drop(self, "lost its world")
+        if self._owes_reply:
+            self._sessions.refuse(self, RequestError("too_large", "the host ran out of memory"), self._send)
 
     def _next(self) -> Request | _Overflow | None:
         with self._lock:
@@ -100,6 +112,7 @@ class Lane:
     def _send(self, reply: bytes) -> None:
         # Once it is closed, its identity may be a new connection's.
         self._is_deaf = not self._is_closed and not self._router.reply(self._route, reply)
+        self._owes_reply = False
 
     def _no_room(self) -> RequestError:
         most = (

@@ -2,10 +2,13 @@
 
 import ctypes
 import sys
+import time
+from collections.abc import Callable
 
 import psutil
 
 _M_ARENA_MAX = -8
+_TRY_AGAIN_AFTER = 0.01
 
 
 def memory_bytes() -> int:
@@ -20,3 +23,14 @@ def share_one_heap() -> None:
     """
     if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
         mallopt(_M_ARENA_MAX, 1)
+
+
+def patiently(work: Callable[[], object]) -> None:
+    """Begins it again whenever memory runs out. The game that took it all is about to lose its world."""
+    while True:
+        try:
+            work()
+        except MemoryError:
+            time.sleep(_TRY_AGAIN_AFTER)
+        else:
+            return

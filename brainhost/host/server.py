@@ -14,6 +14,7 @@ from time import perf_counter
 
 from brainhost.host.connections import Connections
 from brainhost.host.lane import Lane
+from brainhost.host.memory import patiently
 from brainhost.host.router import Router
 from brainhost.host.sessions import Sessions
 from brainhost.host.watcher import Watcher
@@ -42,22 +43,25 @@ class Server:
     def run(self, should_go_on: Callable[[], bool]) -> None:
         try:
             self._workers.run(self._lead)
-            while should_go_on():
-                self._watch(until=perf_counter() + _CHORES_EVERY)
-                self._connections.log_silences()
-                threads.spare_a_core(self._connections.playing() > 1)
-                self._sessions.tell_of_saves()
+            patiently(partial(self._keep_house, should_go_on))
         finally:
             self._is_stopping = True
             self._router.wake()
             self._workers.finish(_LAST_TICKS_GET)
+
+    def _keep_house(self, should_go_on: Callable[[], bool]) -> None:
+        while should_go_on():
+            self._watch(until=perf_counter() + _CHORES_EVERY)
+            self._connections.log_silences()
+            threads.spare_a_core(self._connections.playing() > 1)
+            self._sessions.tell_of_saves()
 
     def _watch(self, until: float) -> None:
         while (now := perf_counter()) < until:
             is_lively = len(self._connections) > 1 and now - self._last_turn_began < _IDLE_AFTER
             time.sleep(_LOOK_EVERY if is_lively else _GLANCE_EVERY)
             if self._workers.fault:
-                raise self._workers.fault
+                raise RuntimeError("a thread of the host has failed") from self._workers.fault
             self._workers.look()
             self._connections.newcomers.look()
             if self._busy_leader and perf_counter() - self._last_turn_began > _HELD_UP_AFTER:
@@ -72,10 +76,10 @@ class Server:
 
     def _lead(self) -> None:
         ready, connections, outcomes = self._ready, self._connections, self._outcomes
-        me = threading.get_ident()
+        me, receive = threading.get_ident(), partial(connections.receive, _CHORES_EVERY)
         while not self._is_stopping:
             if not ready:
-                connections.receive(_CHORES_EVERY)
+                patiently(receive)
                 while not outcomes.empty():
                     self._sessions.reload(outcomes.get())
                 if not ready:

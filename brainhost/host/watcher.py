@@ -15,6 +15,7 @@ from pathlib import Path
 
 from brainhost.compiler.plan import plan_of
 from brainhost.host.file_states import States, state_of, states_of
+from brainhost.host.memory import patiently
 from brainhost.host.plugins import Plugins
 from brainhost.library.checked import Library
 from brainhost.library.diagnostics import UNREADABLE, Diagnostic, LibraryError, Place, Source
@@ -82,7 +83,7 @@ class Watcher:
         if self._plugins.paths:
             # What they print belongs in the log. A game that started the host may never read stdout again.
             sys.stdout = sys.stderr
-        threading.Thread(target=self._watch, name="watcher", daemon=True).start()
+        threading.Thread(target=patiently, args=[self._watch], name="watcher", daemon=True).start()
 
     def _watch(self) -> None:
         while True:

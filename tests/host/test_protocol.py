@@ -133,7 +133,7 @@ def test_status_tells_the_costs_of_the_asking_world(host, connect):
 
 def test_the_hosts_limits_name_their_flags(serve, connect):
     library = LIBRARY.replace("work: {", "work: {targets: npc, ")
-    host = serve(library, "--max-message-bytes", "900", "--max-games", "1", "--max-pairs", "200")
+    host = serve(library, "--max-message-bytes", "900", "--max-games", "1", "--max-pairs", "1000")
     peer = connect(host).hello()
     assert "--max-games" in connect(host).ask(type="hello", protocol=1)["message"]
     assert "--max-message-bytes" in peer.step(0, padding="x" * 900)["message"]
