@@ -6,6 +6,20 @@ from brainhost.errors import RequestError
 
 LONGEST_NAME = 256
 
+# The highest that a limit can be set.
+HIGHEST = 2**30
+MOST_PAIRS = 2**62
+MOST_KNOWN = MOST_CELLS = 2**28  # so that the kernel's places fit 32 bits
+DEEPEST_NESTING = 200  # that a thread's stack bears
+LARGEST_LATTICE = 2**24  # whose points the kernel can tell apart
+_HIGHEST_OF = {
+    "pairs": MOST_PAIRS,
+    "known_pairs": MOST_KNOWN,
+    "grid_cells": MOST_CELLS,
+    "nesting": DEEPEST_NESTING,
+    "lattice_points": LARGEST_LATTICE,
+}
+
 
 @dataclass(frozen=True, kw_only=True)
 class Limits:
@@ -27,6 +41,12 @@ class Limits:
     library_size: int = 200_000
     nesting: int = 100
     lattice_points: int = 16_384
+
+    def __post_init__(self) -> None:
+        for name, value in vars(self).items():
+            most = _HIGHEST_OF.get(name, HIGHEST)
+            if type(value) is not int or not 1 <= value <= most:
+                raise ValueError(f"the limit '{name}' must be an int from 1 to {most}, but is {value!r}")
 
 
 def past_limit(limits: Limits, name: str, what: str) -> str:

@@ -3,11 +3,11 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from brainhost.expressions.memory import DUE_WITHIN
 from brainhost.kernel.rows import BAR, Rows
 from brainhost.kernel.storage import Slots
 from brainhost.world.world import World
 
-DUE_WITHIN = 1e-5
 EVERY_TARGET = -1
 
 

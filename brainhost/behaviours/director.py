@@ -10,7 +10,6 @@ from collections.abc import Callable
 
 import numpy as np
 
-from brainhost.behaviours.bars import DUE_WITHIN
 from brainhost.behaviours.events import Delivery
 from brainhost.behaviours.minds import Minds
 from brainhost.behaviours.orders import Orders
@@ -24,6 +23,7 @@ from brainhost.behaviours.think import Mind
 from brainhost.compiler.plan import Plan
 from brainhost.errors import TickTooLarge
 from brainhost.expressions import memory
+from brainhost.expressions.memory import DUE_WITHIN
 from brainhost.kernel.rows import DROPPED
 from brainhost.kernel.storage import NO_SLOTS, WORLD_SLOT, Slots
 from brainhost.library.checked import Brain, Library

@@ -5,13 +5,13 @@ from operator import attrgetter
 
 import numpy as np
 
-from brainhost.behaviours.bars import DUE_WITHIN
 from brainhost.behaviours.nodes.active import DONE, FAILED, RUNNING, AnyActive, Pass, begin
 from brainhost.behaviours.roots import PINNED, Roots
 from brainhost.behaviours.routines import Routines
 from brainhost.behaviours.scene import NO_TARGET, Scene, Target
 from brainhost.behaviours.schedule import NEVER
 from brainhost.behaviours.think import Mind, Think
+from brainhost.expressions.memory import DUE_WITHIN
 from brainhost.kernel.rows import STOPPED
 from brainhost.kernel.storage import Ids, Slots
 from brainhost.library.checked import Brain

@@ -6,11 +6,11 @@ from collections.abc import Iterable
 import numpy as np
 
 from brainhost.behaviours.arguments import filled
-from brainhost.behaviours.bars import DUE_WITHIN
 from brainhost.behaviours.ledger import with_point
 from brainhost.behaviours.roots import Roots
 from brainhost.behaviours.scene import Scene
 from brainhost.compiler.plan import Plan
+from brainhost.expressions.memory import DUE_WITHIN
 from brainhost.kernel.roots import RoutineRuns
 from brainhost.kernel.rows import CHANGE, DONE, ENDS, FAILED, LOOK, Rows
 from brainhost.kernel.storage import NO_SLOTS, Ids, Slots, distinct

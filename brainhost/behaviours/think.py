@@ -7,10 +7,10 @@ again, the next pass can be left out for as long as those answers stand: the age
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from brainhost.behaviours.bars import DUE_WITHIN
 from brainhost.behaviours.ledger import Args, Start, with_point
 from brainhost.behaviours.scene import NO_TARGET, Scene, Target
 from brainhost.behaviours.schedule import AT_ONCE, NEVER
+from brainhost.expressions.memory import DUE_WITHIN
 from brainhost.expressions.terms import BITS_PER_WORD, Term
 from brainhost.kernel.machine import Asker, Noter
 from brainhost.kernel.rows import STARTED

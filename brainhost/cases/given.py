@@ -82,12 +82,12 @@ def _variable(node: Node, name: str, declared: Field) -> object:
 
 def give(game: HostedGame, kinds: Mapping[int, str], given: Mapping[int, Given], time: float) -> None:
     """Just before the snapshot of that time. `kinds` has the entities that it sets, which may be new."""
-    world = game.director.scene.world
+    world = game.world
     for entity, kind in kinds.items():
-        if not _slot_of(world, entity):
-            world.resolve(kind, np.array([entity], np.int64))
+        if not world.slot_of(entity):
+            world.resolve(kind, np.array([entity], np.int64), np.zeros(1, np.int32))
     for agent, memories in given.items():
-        slot = _slot_of(world, agent)
+        slot = world.slot_of(agent)
         for (key, name), value in memories.items():
             if key == "finished":
                 world.memory(memory.DRAWS).put_integer(slot, value)
@@ -108,10 +108,6 @@ def count_as(game: HostedGame, number: int) -> None:
     game.director.scene.tick = number - 1
 
 
-def _slot_of(world: World, entity: int) -> int:
-    return int(world.slots.get(np.array([entity], np.int64))[0])
-
-
 def _set_variable(world: World, slot: int, name: str, declared: Field, value: Any) -> None:
     store = world.memory(memory.variable(name, declared.type))
     if declared.type == "number":
@@ -119,7 +115,7 @@ def _set_variable(world: World, slot: int, name: str, declared: Field, value: An
     elif declared.type == "vector":
         store.put_vector(slot, value)
     elif declared.type == "entity":
-        other = _slot_of(world, value)
+        other = world.slot_of(value)
         store.put_integer(slot, other if other and world.kind_name(other) in declared.kinds else 0)
     else:
         store.put_integer(slot, int(value))

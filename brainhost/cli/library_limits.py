@@ -3,8 +3,7 @@
 from typing import Annotated
 
 from brainhost.cli.options import limit
-from brainhost.expressions.allowance import DEEPEST_NESTING, LARGEST_LATTICE
-from brainhost.limits import Limits
+from brainhost.limits import DEEPEST_NESTING, LARGEST_LATTICE, Limits
 
 Size = Annotated[int, limit("Keys and values in a library. Its other sizes follow in proportion.")]
 Nesting = Annotated[int, limit("Nesting in a file, of nodes, and in an expression.", DEEPEST_NESTING)]

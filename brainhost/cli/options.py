@@ -5,6 +5,8 @@ from typing import Any
 
 import typer
 
+from brainhost.limits import HIGHEST
+
 
 def amount(metavar: str, low: float, high: float, text: str, panel: str) -> Any:
     """Typer's own range takes nan, and crowds the help."""
@@ -17,7 +19,7 @@ def amount(metavar: str, low: float, high: float, text: str, panel: str) -> Any:
     return typer.Option(metavar=metavar, callback=check, help=text, rich_help_panel=panel)
 
 
-def limit(text: str, most: int = 2**30) -> Any:
+def limit(text: str, most: int = HIGHEST) -> Any:
     return amount("N", 1, most, text, "Limits")
 
 

@@ -22,9 +22,8 @@ from brainhost.host.sessions import Sessions
 from brainhost.host.token import Token
 from brainhost.host.watcher import Watcher
 from brainhost.kernel import simd, threads
-from brainhost.kernel.knowledge import MOST_KNOWN
 from brainhost.library.diagnostics import LibraryError
-from brainhost.limits import Limits
+from brainhost.limits import MOST_CELLS, MOST_KNOWN, MOST_PAIRS, Limits
 from brainhost.spelling import counted
 from brainhost.wire.codec import DEFAULT_ENDPOINT
 
@@ -100,10 +99,10 @@ def serve(
     max_tags: Annotated[int, limit("Different tags in a game.")] = Limits.tags,
     max_relation_pairs: Annotated[int, limit("Pairs in a game's relations.")] = Limits.relation_pairs,
     max_known_pairs: Annotated[int, limit("Entities that agents know of.", MOST_KNOWN)] = Limits.known_pairs,
-    max_grid_cells: Annotated[int, limit("Cells in a game's grids.", 2**28)] = Limits.grid_cells,
+    max_grid_cells: Annotated[int, limit("Cells in a game's grids.", MOST_CELLS)] = Limits.grid_cells,
     max_path_cells: Annotated[int, limit("Cells that path searches visit in a tick.")] = Limits.path_cells,
     max_events: Annotated[int, limit("Events and orders in a snapshot.")] = Limits.events,
-    max_pairs: Annotated[int, limit("Pairs looked at in a tick.", 2**62)] = Limits.pairs,
+    max_pairs: Annotated[int, limit("A tick's work, in pairs looked at.", MOST_PAIRS)] = Limits.pairs,
     max_library_size: library_limits.Size = Limits.library_size,
     max_nesting: library_limits.Nesting = Limits.nesting,
     max_lattice_points: library_limits.LatticePoints = Limits.lattice_points,

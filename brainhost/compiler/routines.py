@@ -10,7 +10,7 @@ from functools import cache, reduce
 from typing import NamedTuple
 
 from brainhost.expressions import terms
-from brainhost.expressions.memory import Memory
+from brainhost.expressions.memory import DUE_WITHIN, Memory
 from brainhost.expressions.terms import Term
 from brainhost.kernel.rows import DONE, ENDS, FAILED, STARTED, STAYS
 from brainhost.library.behaviours import Behaviour, Check, ReactiveSeries, Recast, Series, Task, Wait, While
@@ -21,7 +21,6 @@ After = dict[int, Term]  # by DONE and FAILED
 
 _RUNNING, _ABOUT_TO_BEGIN = STARTED, -1
 _CUT_SHORT = {DONE: -2, FAILED: -3}  # by a guard, with this result
-_DUE_WITHIN = 1e-5
 
 
 class Step(NamedTuple):
@@ -118,7 +117,7 @@ class _Routine:
             case Task():
                 return terms.select(self._is_target_gone, after[FAILED], self._step_at(path, _RUNNING))
             case Wait(seconds=float(seconds)):
-                return after[DONE] if seconds <= _DUE_WITHIN else self._step_at(path, _RUNNING)
+                return after[DONE] if seconds <= DUE_WITHIN else self._step_at(path, _RUNNING)
             case Check():
                 return terms.select(node.value, after[DONE], after[FAILED])
             case While():

@@ -4,11 +4,7 @@ import sys
 from collections import Counter
 from typing import NamedTuple
 
-from brainhost.limits import Limits
-
-# The highest that the limits go: what a thread's stack bears, and what the kernel's points can tell apart.
-DEEPEST_NESTING = 200
-LARGEST_LATTICE = 2**24
+from brainhost.limits import DEEPEST_NESTING, Limits
 
 _SHALLOW = 24  # nodes and expressions of this depth fit Python's usual limit on recursion
 _FRAMES_A_LEVEL = 20  # for a node and a part of an expression together
@@ -37,8 +33,7 @@ class Allowance:
     def __init__(self, limits: Limits) -> None:
         self._size = limits.library_size
         self._spent: Counter[Measure] = Counter()
-        self.nesting = min(limits.nesting, DEEPEST_NESTING)
-        self.lattice_points = min(limits.lattice_points, LARGEST_LATTICE)
+        self.nesting, self.lattice_points = limits.nesting, limits.lattice_points
 
     def most(self, measure: Measure) -> int:
         return max(int(self._size * measure.share), 1)

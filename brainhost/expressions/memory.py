@@ -7,6 +7,8 @@ from brainhost.expressions import terms
 from brainhost.expressions.lattices import Lattice
 from brainhost.expressions.terms import AGENT, Term, Uses, term
 
+DUE_WITHIN = 1e-5  # seconds before a deadline; the kernel has the same
+
 
 class Memory(NamedTuple):
     topic: str

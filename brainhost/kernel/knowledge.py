@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 from brainhost.kernel.native import ffi, lib
 from brainhost.kernel.storage import Bound, FieldStore, Slots, grown, pointer
 
-MOST_KNOWN = 2**28  # so that places in the store fit 32 bits
 _LEAST_ROOM = 1024
 _FEW_AGENTS = 256
 
@@ -49,7 +48,7 @@ class Knowledge(Bound):
 
         Raises TooMuchKnown once there are more than `most` pairs of an agent and what it knows.
         """
-        least, batch, most = _LEAST_ROOM, len(agents), min(most, MOST_KNOWN)
+        least, batch = _LEAST_ROOM, len(agents)
         while len(agents):
             done = attempt(agents[:batch])
             if self.struct.used > most and len(self) > most:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Literal, Protocol
 
 from brainhost.expressions import allowance, memory, terms
-from brainhost.expressions.memory import Memory
+from brainhost.expressions.memory import DUE_WITHIN, Memory
 from brainhost.expressions.terms import Term, term
 from brainhost.expressions.values import AlreadyReported
 from brainhost.library import reading
@@ -19,7 +19,6 @@ from brainhost.library.reading import Keys
 from brainhost.library.spot import Spot
 
 RESULTS: dict[str, Literal["done", "failed"]] = {"done": "done", "failed": "failed"}
-_DUE_WITHIN = terms.number(1e-5)
 
 
 class ReadBody(Protocol):
@@ -100,7 +99,7 @@ def _read_transition(keys: Keys, states: Collection[str], spot: Spot) -> Transit
         seconds = spot.seconds(node)
         elapsed = memory.since(Memory("began", spot.scope.site.clock or ""))
         wanted = seconds if isinstance(seconds, Term) else terms.number(seconds)
-        return term("less_equal", wanted, terms.add(elapsed, _DUE_WITHIN))
+        return term("less_equal", wanted, terms.add(elapsed, terms.number(DUE_WITHIN)))
 
     def read_when(node: Node) -> Term:
         spot.refuse_words(

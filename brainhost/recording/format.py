@@ -122,7 +122,4 @@ def _optional_text(content: object, key: str) -> str | None:
 def _limits(content: dict[str, object]) -> Limits:
     """Another release may have other limits."""
     known = {each.name: _get(content, each.name, int) for each in fields(Limits) if each.name in content}
-    for name, value in known.items():
-        if not 1 <= value <= (2**62 if name == "pairs" else 2**30):
-            raise ValueError(f"its limit on {name} is {value}")
     return Limits(**known)

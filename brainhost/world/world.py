@@ -166,12 +166,11 @@ class World:
     def find(self, kind_name: str, ids: Ids) -> Found:
         return self.cast.find(self.kinds[kind_name].number if kind_name in self.kinds else -1, ids)
 
-    def resolve(self, kind_name: str, ids: Ids, earlier: Slots | None = None) -> Slots:
-        """Creates the entities that are new. It builds on what `find` gave earlier in this snapshot.
+    def resolve(self, kind_name: str, ids: Ids, slots: Slots) -> Slots:
+        """Creates the entities that are new. `slots` is what `find` gave earlier in this snapshot.
 
         The ids are distinct, not 0, and in no other kind.
         """
-        slots = self.find(kind_name, ids).slots if earlier is None else earlier
         kind, unsure = self.kind(kind_name), np.flatnonzero(self.kind_numbers.take(slots) == 0)
         slots[unsure] = known = self.slots.get(ids[unsure])
         if (new := unsure[known == 0]).size:

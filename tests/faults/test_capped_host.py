@@ -97,7 +97,6 @@ def clump(count):
 
 WIDE = crowd(1, first=5, **{name: [[1, 2]] for name in names(1000)})
 TAGGED = crowd(1, first=5, tags=[names(USUAL.tags)])
-EMPTIED = {**crowd(0), "complete": True}
 REFUSED = {
     "bytes": ("message-bytes", lambda: snapshot(note=bytes(USUAL.message_bytes))),
     "tiny arrays": ("message-values", lambda: with_raw(many(b"\x90", 60_000_000))),

@@ -3,10 +3,10 @@
 import math
 from dataclasses import dataclass
 
-from brainhost.behaviours.bars import DUE_WITHIN
 from brainhost.behaviours.explain.pairs import Pair, Scoring
 from brainhost.behaviours.scene import Scene
 from brainhost.compiler.plan import Option
+from brainhost.expressions.memory import DUE_WITHIN
 from brainhost.library.choosers import Utility
 
 

@@ -9,12 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from brainhost.behaviours.arguments import portable
-from brainhost.behaviours.bars import DUE_WITHIN
 from brainhost.behaviours.points import points_near
 from brainhost.behaviours.scene import Scene, Target
 from brainhost.compiler.plan import Option
 from brainhost.expressions import terms
-from brainhost.expressions.memory import Memory
+from brainhost.expressions.memory import DUE_WITHIN, Memory
 from brainhost.kernel.machine import Floats, final_scores
 from brainhost.kernel.storage import Slots
 from brainhost.library.definitions import Consideration, Decision, Points
