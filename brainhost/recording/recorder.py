@@ -100,8 +100,7 @@ class Recorder:
             if take.writer:
                 take.writer.add(record)
                 if isinstance(record, End):
-                    take.writer.close()
-                    take.writer = None
+                    _close(take)
         with self._lock:
             self._waiting_bytes -= _size(record)
 
@@ -112,6 +111,15 @@ class Recorder:
                     take.writer.flush()
 
 
+def _close(take: _Take) -> None:
+    writer, take.writer = take.writer, None
+    if writer:
+        try:
+            writer.close()
+        finally:  # the C# client waits for this line before it kills its host
+            log.info("the recording of %s is closed", take.game)
+
+
 @contextmanager
 def _stopping_on_failure(take: _Take) -> Iterator[None]:
     try:
@@ -120,10 +128,9 @@ def _stopping_on_failure(take: _Take) -> Iterator[None]:
         is_fault = not isinstance(error, OSError)
         why = getattr(error, "strerror", None) or repr(error)
         log.warning("%s goes on, but is no longer recorded: %s", take.game, why, exc_info=is_fault)
-        writer, take.writer, take.is_taking = take.writer, None, False
-        if writer:
-            with suppress(Exception):  # most likely the same failure
-                writer.close()
+        take.is_taking = False
+        with suppress(Exception):  # most likely the same failure
+            _close(take)
 
 
 class _Tap(Tap):

@@ -10,6 +10,7 @@ from tests.csharp import toolchain
 from tests.csharp.puppet import GameError, Puppet
 from tests.godot.peers import assert_shows_an_inspector
 from tests.hosting import BRAINHOST, free_endpoint, has_ended, wait_until
+from tests.recording.games import assert_is_whole
 
 
 def host_of(game):
@@ -43,6 +44,32 @@ def test_it_takes_a_given_port_and_flags_and_ends_when_the_game_crashes(game, vi
     game.process.kill()
     game.process.wait()
     wait_until(lambda: has_ended(host))
+
+
+def test_its_recording_is_whole_after_dispose(game, village, tmp_path):
+    game.open(
+        brain_path=str(village), host_command=BRAINHOST, host_arguments=["--record", str(tmp_path / "a")]
+    )
+    game.step()
+    wait_until(lambda: list(tmp_path.glob("a/*.bhrec")))
+    for _ in range(5):
+        game.step()
+    host = host_of(game)
+    game.do("dispose")
+    wait_until(lambda: has_ended(host))
+    assert_is_whole(tmp_path / "a", 6)
+
+
+def test_the_variable_names_the_program_unless_the_code_does(launcher, village, tmp_path, monkeypatch):
+    monkeypatch.setitem(toolchain.ENVIRONMENT, "BRAINHOST_COMMAND", str(tmp_path / "absent"))
+    with Puppet(launcher("Brainhost.Tests")) as game:
+        game.open(brain_path=str(village))
+        with pytest.raises(GameError, match=r"^host_failed: Cannot run '.*absent'"):
+            game.step()
+        game.do("dispose")
+        game.open(brain_path=str(village), host_command=BRAINHOST)
+        game.add("villager", 1)
+        assert game.step() == ["+1 idle"]
 
 
 def test_a_broken_brain_file_is_shown_and_can_be_fixed(game, village):

@@ -8,6 +8,7 @@ import pytest
 from tests.godot.brains import HUNGRY_ANN_AND_AN_INN, INN, wait_for_events
 from tests.godot.peers import assert_shows_an_inspector
 from tests.hosting import free_endpoint, has_ended, wait_until
+from tests.recording.games import assert_is_whole
 
 # In a shell script: the addon checks a host by starting it with no --exit-with.
 IF_CHECK = '[ -z "$5" ] &&'
@@ -55,6 +56,19 @@ def test_the_host_takes_flags_and_ends_after_a_crash_of_the_game(start, tmp_path
     game.process.kill()
     game.process.wait()
     wait_until(lambda: has_ended(host))
+
+
+@pytest.mark.parametrize("ending", ["quit", "move"])
+def test_the_recording_of_its_host_is_whole(start, tmp_path, ending):
+    game = start(INN, 'host/arguments=PackedStringArray("--record=res://recordings")\n')
+    game.until("Puppet.ticks > 5")
+    [host], ticks = children(game), game.get("Puppet.ticks")
+    if ending == "quit":
+        game.quit()
+    else:
+        game.run(f'Brainhost.endpoint = "{free_endpoint()}"')
+    wait_until(lambda: has_ended(host))
+    assert_is_whole(tmp_path / "my game/recordings", ticks)
 
 
 def test_brains_that_are_broken_at_the_start_are_reported_and_can_be_mended(start, tmp_path):

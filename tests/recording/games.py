@@ -11,6 +11,7 @@ import zstandard
 from brainhost.host.sessions import Sessions
 from brainhost.limits import Limits
 from brainhost.recording import format as layout
+from brainhost.recording.format import End, Exchanged
 from brainhost.recording.reader import Recording
 from brainhost.recording.recorder import Recorder
 from brainhost.recording.writer import Writer
@@ -118,6 +119,14 @@ def a_day(game):
 def records_of(file):
     recording = Recording(file)
     return [recording.start, recording.first_library, *(entry for entry, _ in recording.entries())]
+
+
+def assert_is_whole(folder, fewest_ticks):
+    """Of the one recording in the folder."""
+    [file] = folder.iterdir()
+    *records, last = records_of(file)
+    assert last == End()
+    assert sum(isinstance(record, Exchanged) for record in records) >= fewest_ticks
 
 
 def write_records(folder, records, *, a_block=1000):

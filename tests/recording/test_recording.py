@@ -66,6 +66,7 @@ def test_each_world_has_a_file_that_no_client_names_and_that_has_no_token(serve,
     ]
     assert exchanges_in(folder) == [20, 1, 2]
     assert [records_of(file)[-1] for file in files] == [End()] * 3
+    wait_until(lambda: len(re.findall(r"the recording of game .* is closed", host.log)) == 3)
     assert b"../../x" in plain_bytes(files[0]) and b"hush" not in plain_bytes(files[0])
 
 

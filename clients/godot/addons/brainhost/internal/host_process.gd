@@ -12,6 +12,7 @@ const LOOK_MSEC := 250
 const LONGEST_WAIT_MSEC := 4000
 ## A host that lasted this long did start, whatever ended it.
 const HEALTHY_MSEC := 10_000
+const SECONDS_TO_CLOSE_A_RECORDING := 2.0
 const USUAL_INSPECTOR_PORT := 5571
 const NOWHERE := "no-endpoint-on-purpose"
 
@@ -74,8 +75,13 @@ func keep_running() -> void:
 
 
 func end() -> void:
-	if _pid > 0 and OS.is_process_running(_pid):
-		OS.kill(_pid)
+	var tree := Engine.get_main_loop() as SceneTree
+	if "--record" not in _command.arguments:
+		_kill(_pid)
+	elif tree:
+		# A kill now would lose the recording's end. If the game quits first, --exit-with ends the host.
+		var in_real_time := tree.create_timer(SECONDS_TO_CLOSE_A_RECORDING, true, false, true)
+		in_real_time.timeout.connect(_kill.bind(_pid))
 	_pid = 0
 	if _check:
 		_check.wait_to_finish()
@@ -123,6 +129,11 @@ func _complain(fault: Dictionary) -> void:
 	if message != _last_complaint:
 		_last_complaint = message
 		_notices.report("error", code, message)
+
+
+static func _kill(pid: int) -> void:
+	if pid > 0 and OS.is_process_running(pid):
+		OS.kill(pid)
 
 
 static func _free_port(preferred := 0) -> int:

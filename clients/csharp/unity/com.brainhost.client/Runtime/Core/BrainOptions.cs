@@ -18,8 +18,11 @@ namespace Brainhost
         /// <summary>A brain file or folder. If given, the client runs a host of its own on it, which ends with the game.</summary>
         public string? BrainPath { get; set; }
 
-        /// <summary>The program for <see cref="BrainPath"/>, and any arguments that come before <c>serve</c>.</summary>
-        public IReadOnlyList<string> HostCommand { get; set; } = new[] { "brainhost" };
+        /// <summary>
+        /// The program for <see cref="BrainPath"/>, and any arguments that come before <c>serve</c>.
+        /// At first it is the variable <c>BRAINHOST_COMMAND</c>, or else <c>brainhost</c>.
+        /// </summary>
+        public IReadOnlyList<string> HostCommand { get; set; } = new[] { Variable("BRAINHOST_COMMAND") ?? "brainhost" };
 
         /// <summary>More flags for that host, each word by itself, such as <c>--inspect</c>, <c>--record</c>, <c>recordings</c>.</summary>
         public IReadOnlyList<string> HostArguments { get; set; } = Array.Empty<string>();
@@ -29,5 +32,7 @@ namespace Brainhost
 
         /// <summary>The host's token, if it has one. Null means the variable <c>BRAINHOST_TOKEN</c>.</summary>
         public string? Token { get; set; }
+
+        internal static string? Variable(string name) => Environment.GetEnvironmentVariable(name) is { Length: > 0 } value ? value : null;
     }
 }

@@ -138,8 +138,8 @@ namespace Brainhost
         public void Close()
         {
             stage = Stage.Closed;
-            connector.Dispose();
             DropConnection();
+            connector.Dispose();
             WriteExplains();
         }
 

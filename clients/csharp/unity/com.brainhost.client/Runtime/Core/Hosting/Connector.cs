@@ -21,7 +21,7 @@ namespace Brainhost
         public Connector(BrainOptions options, string? token)
         {
             string? given = options.Endpoint, brainPath = options.BrainPath;
-            if (brainPath == null || given != null) endpoint = new Endpoint(given ?? DefaultEndpoint());
+            if (brainPath == null || given != null) endpoint = new Endpoint(given ?? BrainOptions.Variable("BRAINHOST_ENDPOINT") ?? BrainOptions.DefaultEndpoint);
             if (brainPath == null) return;
 
             string[] command = options.HostCommand?.ToArray() ?? Array.Empty<string>();
@@ -71,9 +71,6 @@ namespace Brainhost
             dial?.Dispose();
             host?.Dispose();
         }
-
-        static string DefaultEndpoint() =>
-            Environment.GetEnvironmentVariable("BRAINHOST_ENDPOINT") is { Length: > 0 } given ? given : BrainOptions.DefaultEndpoint;
 
         // A socket that connects may still lead to the wrong program, so every attempt counts until Succeeded.
         void EndDial()

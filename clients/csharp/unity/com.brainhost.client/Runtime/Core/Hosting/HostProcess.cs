@@ -15,7 +15,8 @@ namespace Brainhost
     internal sealed class HostProcess : IDisposable
     {
         const string Listening = "listening on ", Inspecting = "the inspector is at ";
-        const int KeptLogLines = 40;
+        const string RecordingOpened = " is recorded in ", RecordingClosed = " the recording of ";
+        const int KeptLogLines = 40, RecordingPatienceMilliseconds = 2000;
 #if ENABLE_IL2CPP && !UNITY_EDITOR
         const string Advice = "An IL2CPP build cannot start programs: run 'brainhost serve' yourself, clear Brain Path and set Endpoint.";
 #else
@@ -28,6 +29,7 @@ namespace Brainhost
         bool disposed;
         volatile string? endpoint, failure;
         string? inspectorNews;
+        int openRecordings;
 
         public HostProcess(string[] command, string? token) => Task.Run(() => Start(command, token));
 
@@ -39,8 +41,10 @@ namespace Brainhost
 
         public string? TakeInspectorNews() => Interlocked.Exchange(ref inspectorNews, null);
 
+        /// <summary>Hang up first: the host then closes the game's recording, whose end a kill would lose.</summary>
         public void Dispose()
         {
+            SpinWait.SpinUntil(() => Volatile.Read(ref openRecordings) <= 0 || failure != null, RecordingPatienceMilliseconds);
             Process? ending;
             lock (gate) (ending, process, disposed) = (process, null, true);
             try
@@ -127,6 +131,8 @@ namespace Brainhost
             }
             int news = line.IndexOf(Inspecting, StringComparison.Ordinal);
             if (news >= 0) Volatile.Write(ref inspectorNews, line.Substring(news));
+            if (line.Contains(RecordingOpened)) Interlocked.Increment(ref openRecordings);
+            else if (line.Contains(RecordingClosed)) Interlocked.Decrement(ref openRecordings);
             if (log.Count == KeptLogLines) log.Dequeue();
             log.Enqueue(line);
         }
