@@ -92,7 +92,9 @@ class Walk:
     def visit(self, node: ast.expr) -> Value:
         return self.visit_as(node, lambda value: value)
 
-    def visit_as(self, node: ast.expr, convert: Callable[[Value], T]) -> T:
+    def visit_as(
+        self, node: ast.expr, convert: Callable[[Value], T], compared_with: Value | None = None
+    ) -> T:
         allowance = self.checker.declarations.allowance
         self.checker.count(1)
         try:
@@ -101,7 +103,7 @@ class Walk:
             deeper = Walk(
                 self.checker, self.expression, self.scope, self.inputs_entered, self.depth + 1, self.compared
             )
-            value = deeper._value_of(node)
+            value = deeper._value_of(node, compared_with)
             if isinstance(value, Entity):  # what is done with it is done for each kind
                 self.checker.count(len(value.kinds) // 2)
             return convert(value)
@@ -135,7 +137,7 @@ class Walk:
             raise AlreadyReported
         return results
 
-    def _value_of(self, node: ast.expr) -> Value:
+    def _value_of(self, node: ast.expr, compared_with: Value | None) -> Value:
         match node:
             case ast.Constant(bool() | None as value):
                 return Names(self).name(str(value).lower())
@@ -144,7 +146,7 @@ class Walk:
             case ast.Constant(str(text)):
                 return Text(text)
             case ast.Name():
-                return Names(self).name(self.expression.name_in(node))
+                return Names(self).name(self.expression.name_in(node), compared_with)
             case ast.Attribute():
                 return Names(self).attribute(node.value, self.expression.name_in(node))
             case ast.Call():
@@ -161,7 +163,7 @@ class Walk:
                 return Truth(combine(self.each(parts, self.truth)))
             case ast.Compare(left, comparisons, rights):
                 operators.check_comparisons(comparisons)
-                values = self.each([left, *rights], self.visit)
+                values = self._sides([left, *rights])
                 self._note_compared([left, *rights], values)
                 self.checker.count(operators.members_matched(values))
                 return Truth(terms.all_of(map(operators.compare, comparisons, values, values[1:])))
@@ -177,6 +179,16 @@ class Walk:
             case ast.Tuple() | ast.List():
                 raise Misuse("an expression cannot hold a list; for a vector write vector(x, y)")
         raise Misuse("this is not part of the expression language")
+
+    def _sides(self, nodes: list[ast.expr]) -> list[Value]:
+        """Of a comparison. What stands to the left of an unknown name says what may have been meant."""
+        sides: list[Value] = []
+
+        def visit(node: ast.expr) -> None:
+            sides.append(self.visit_as(node, lambda value: value, sides[-1] if sides else None))
+
+        self.each(nodes, visit)
+        return sides
 
     def _note_compared(self, nodes: list[ast.expr], values: list[Value]) -> None:
         if self.compared is None or self.inputs_entered:

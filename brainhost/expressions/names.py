@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, islice
 from typing import TYPE_CHECKING
 
 from brainhost.expressions import terms
@@ -25,8 +25,14 @@ _CONSTANTS: dict[str, Value] = {
     "none": Entity(terms.NONE, (), may_be_none=True),
 }
 RESERVED = (*_CONSTANTS, "self", "target", "other", "world")
+_MOST_VALUES_LISTED = 12
 _BARE_CALLS = ("distance", "angle")
 BUILT_IN_NAMES = (*CALLED_NAMES, *RESERVED, *BARE_HISTORY, "time")
+
+
+def _values_of(enum: Enum) -> str:
+    values = ", ".join(f'"{name}"' for name in islice(enum.members, _MOST_VALUES_LISTED))
+    return f"; this enum's values take quotes: {values}{', ...' * (len(enum.members) > _MOST_VALUES_LISTED)}"
 
 
 class Names:
@@ -47,7 +53,7 @@ class Names:
     def _is_input(self, name: str) -> bool:
         return name in self.declarations.inputs or name in self.declarations.python_inputs
 
-    def name(self, name: str) -> Value:
+    def name(self, name: str, compared_with: Value | None = None) -> Value:
         if name in _CONSTANTS:
             return _CONSTANTS[name]
         if name == "self":
@@ -73,9 +79,9 @@ class Names:
             return Number(term("time"))
         if name in _BARE_CALLS:
             return Calls(self.walk).apply(name, [])
-        raise Misuse(self._why_unknown(name))
+        raise Misuse(self._why_unknown(name, compared_with))
 
-    def _why_unknown(self, name: str) -> str:
+    def _why_unknown(self, name: str, compared_with: Value | None) -> str:
         if name in CALLED_NAMES or name in self.declarations.relations:
             return f"'{name}' needs arguments: write {name}(...)"
         for owner, entity in (("other", self.scope.other), ("target", self.scope.target)):
@@ -90,6 +96,9 @@ class Names:
         variables = filter(None, self.scope.brain.variables.values())
         if name in self.declarations.members or any(name in declared.members for declared in variables):
             return f"'{name}' is the name of an enum's value, and takes quotes: \"{name}\""
+        if isinstance(compared_with, Enum):
+            hint = suggest(name, self._agent_names(), or_list=False)
+            return f"unknown name '{name}'{hint or _values_of(compared_with)}"
         hint = suggest(
             name, chain(self._agent_names(), RESERVED, _BARE_CALLS, BARE_HISTORY, ["time"]), or_list=False
         )

@@ -14,6 +14,7 @@ from brainhost.library.definitions import LINEAR, Consideration, Curve, Points
 from brainhost.library.diagnostics import Mistake
 from brainhost.library.nodes import Node, Scalar, Seq, on_one_line
 from brainhost.library.reading import Form, Keys
+from brainhost.spelling import nearest_name, suggest
 
 CONSIDERATION = Form("a consideration", ("input", "range", "invert", "curve", "output", "weight", "name"))
 POINTS_ITEM = Form("an item of points", ("add", "points", "first", "when"))
@@ -82,6 +83,9 @@ def _read_range(node: Node, scope: Scope, context: Context) -> tuple[Term, Term]
 
 def _read_curve(node: Node, context: Context) -> Curve:
     if isinstance(node, Scalar) and (node.text in context.curves or node.text not in curves.SHAPES):
+        if node.text not in context.curves and not nearest_name(node.text, context.curves):
+            fault = f"there is no curve '{reading.text(node)}'{suggest(node.text, context.curves)}"
+            raise Mistake(node.place, f"{fault}; or write a shape, as in {{power: 3}} or {{step: 0.5}}")
         return context.named("curves", context.curves, node)
     return curves.read_curve(node, context.diagnostics)
 

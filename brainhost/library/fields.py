@@ -9,6 +9,7 @@ from brainhost.library.context import Context
 from brainhost.library.diagnostics import Mistake
 from brainhost.library.nodes import Entry, Map, Node, Scalar, Seq
 from brainhost.library.reading import Form, Keys
+from brainhost.spelling import nearest_name
 
 FIELD = Form("a field", ("range", "default", "enum", "entity"))
 
@@ -67,7 +68,7 @@ def _read_field(node: Node, context: Context) -> Field:
                 f"this takes a type, so write 'number', or {{default: {node.text}}} to start at that value"
             )
             raise Mistake(node.place, message)
-        if not isinstance(node.value, str) or node.text in FIELD.keys:
+        if not isinstance(node.value, str) or node.text in FIELD.keys or not nearest_name(node.text, _PLAIN):
             raise reading.expected("number, bool, vector, [low, high], {enum: [...]} or {entity: kind}", node)
         return _PLAIN[reading.one_of(node, "type", _PLAIN)]
     keys = Keys(node, FIELD, context.diagnostics)

@@ -6,13 +6,14 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 from functools import cached_property
+from itertools import takewhile
 from typing import TypeVar
 
 from brainhost.expressions.values import AlreadyReported
 from brainhost.library.diagnostics import Diagnostics, Mistake
 from brainhost.library.nodes import Entry, Map, Node, Scalar, Seq, is_null
 from brainhost.limits import LONGEST_NAME
-from brainhost.spelling import suggest
+from brainhost.spelling import nearest_name, suggest
 
 T = TypeVar("T")
 D = TypeVar("D")
@@ -20,6 +21,7 @@ D = TypeVar("D")
 LARGEST_FLOAT = 3.4e38
 
 _LONGEST_SHOWN = 80
+_SECTIONS_OF_NAMES = ("decisions", "states", "goals", "actions")
 _CURLY_QUOTES = "\u2018\u2019\u201a\u201c\u201d\u201e"
 _NO_COLON = re.compile(r"\s*[,}]")
 
@@ -205,9 +207,13 @@ class Keys:
         if name in self._pieces_of_do[1:]:
             return f"YAML split this at its comma; write do: [{', '.join(self._pieces_of_do)}]"
         advice, known = self._form.advice, self._form.keys
-        if name in advice or ("" in advice and not suggest(name, known, or_list=False)):
-            return f"{self._form.name} has no key '{name}'; {advice.get(name) or advice['']}"
-        return f"{self._form.name} has no key '{name}'{suggest(name, known)}"
+        fault, is_misspelt = f"{self._form.name} has no key '{name}'", nearest_name(name, known)
+        if name in advice or ("" in advice and not is_misspelt):
+            return f"{fault}; {advice.get(name) or advice['']}"
+        above = [key for key in takewhile(name.__ne__, self.entries) if key in known]
+        if not is_misspelt and isinstance(entry.value, Map) and above and above[-1] in _SECTIONS_OF_NAMES:
+            return f"{fault}; if it is one of the {above[-1]}, indent it further"
+        return f"{fault}{suggest(name, known)}"
 
     def __contains__(self, key: str) -> bool:
         return key in self.entries

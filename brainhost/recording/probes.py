@@ -53,6 +53,12 @@ def count_of_agents(game: HostedGame) -> int:
     return sum(kinds[kind].count for kind in game.library.brain_of if kind in kinds)
 
 
+def first_agents(game: HostedGame, count: int) -> Ids:
+    world = game.world
+    driven = [kind.number for name, kind in world.kinds.items() if name in game.library.brain_of]
+    return np.sort(world.ids[np.flatnonzero(np.isin(world.kind_numbers, driven))])[:count]
+
+
 def was_ever_sent(game: HostedGame, kind: str) -> bool:
     sent = game.world.kinds.get(kind)
     return sent is not None and bool(sent.count or sent.fields_sent)

@@ -123,7 +123,7 @@ def test_python_inputs_are_the_users_to_give(tmp_path):
         (["--case", "5"], "as in 120:7"),
         (["--case", "5:0"], "as in 120:7"),
         (["--case", "99:1"], "has no tick 99; its ticks go from 1 to 20"),
-        (["--case", "5:3"], "there is no agent 3 at tick 5"),
+        (["--case", "5:3"], "there is no agent 3 at tick 5; agents then include 1, 2\n"),
         (["--case", "5:7"], "there is no agent 7 at tick 5"),
         (["--case", "5:1", "--out", "case.yaml"], "a name that ends in .test.yaml"),
         (["--plugin", "nowhere.py"], "cannot read this plugin"),

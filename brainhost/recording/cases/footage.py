@@ -22,6 +22,7 @@ from brainhost.wire.codec import unpack
 from brainhost.world.snapshot import Event, Order, Snapshot, read_snapshot
 
 NEAREST = 300
+_AGENTS_NAMED = 5
 _TURNS_LOOKED_AT = 16
 
 
@@ -101,7 +102,9 @@ class Footage:
                 casts.append(self._cast_of(game, sources[:NEAREST]))
         self.tick, self.is_just_reloaded = reply["tick"], "schema" in reply
         if not explanation(game, agent):
-            raise RecordingError(f"there is no agent {agent} at tick {self.tick}")
+            some = ", ".join(map(str, probes.first_agents(game, _AGENTS_NAMED)))
+            hint = f"; agents then include {some}" if some else ""
+            raise RecordingError(f"there is no agent {agent} at tick {self.tick}{hint}")
         self.library, self.seed = game.library, probes.seed_of(game)
         cast = distinct(
             np.concatenate([*casts, np.array([pair["target"] for pair in self.moment.pairs], np.int64)])
