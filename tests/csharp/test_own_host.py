@@ -47,17 +47,16 @@ def test_it_takes_a_given_port_and_flags_and_ends_when_the_game_crashes(game, vi
 
 
 def test_its_recording_is_whole_after_dispose(game, village, tmp_path):
-    game.open(
-        brain_path=str(village), host_command=BRAINHOST, host_arguments=["--record", str(tmp_path / "a")]
-    )
+    folder = tmp_path / "a b=c"
+    game.open(brain_path=str(village), host_command=BRAINHOST, host_arguments=[f"--record {folder}"])
     game.step()
-    wait_until(lambda: list(tmp_path.glob("a/*.bhrec")))
+    wait_until(lambda: list(folder.glob("*.bhrec")))
     for _ in range(5):
         game.step()
     host = host_of(game)
     game.do("dispose")
     wait_until(lambda: has_ended(host))
-    assert_is_whole(tmp_path / "a", 6)
+    assert_is_whole(folder, 6)
 
 
 def test_the_variable_names_the_program_unless_the_code_does(launcher, village, tmp_path, monkeypatch):

@@ -60,7 +60,7 @@ def test_the_host_takes_flags_and_ends_after_a_crash_of_the_game(start, tmp_path
 
 @pytest.mark.parametrize("ending", ["quit", "move"])
 def test_the_recording_of_its_host_is_whole(start, tmp_path, ending):
-    game = start(INN, 'host/arguments=PackedStringArray("--record=res://recordings")\n')
+    game = start(INN, 'host/arguments=PackedStringArray("--record res://a=b")\n')
     game.until("Puppet.ticks > 5")
     [host], ticks = children(game), game.get("Puppet.ticks")
     if ending == "quit":
@@ -68,7 +68,7 @@ def test_the_recording_of_its_host_is_whole(start, tmp_path, ending):
     else:
         game.run(f'Brainhost.endpoint = "{free_endpoint()}"')
     wait_until(lambda: has_ended(host))
-    assert_is_whole(tmp_path / "my game/recordings", ticks)
+    assert_is_whole(tmp_path / "my game/a=b", ticks)
 
 
 def test_brains_that_are_broken_at_the_start_are_reported_and_can_be_mended(start, tmp_path):

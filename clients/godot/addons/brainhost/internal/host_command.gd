@@ -32,7 +32,9 @@ func _to_string() -> String:
 
 
 func _add(argument: String) -> void:
-	for word: String in argument.split("=", true, 1) if argument.begins_with("--") else [argument]:
+	var flag := argument.get_slice("=", 0).get_slice(" ", 0)
+	var value := argument.substr(flag.length() + 1).strip_edges()
+	for word: String in [flag, value] if flag.begins_with("--") else [argument]:
 		if word.begins_with("res://") or word.begins_with("user://"):
 			arguments.append(_on_disk(word))
 		elif not word.is_empty():

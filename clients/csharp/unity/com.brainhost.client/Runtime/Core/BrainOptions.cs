@@ -24,7 +24,7 @@ namespace Brainhost
         /// </summary>
         public IReadOnlyList<string> HostCommand { get; set; } = new[] { Variable("BRAINHOST_COMMAND") ?? "brainhost" };
 
-        /// <summary>More flags for that host, each word by itself, such as <c>--inspect</c>, <c>--record</c>, <c>recordings</c>.</summary>
+        /// <summary>More flags for that host, one in each item, such as <c>--inspect</c> and <c>--record recordings</c>.</summary>
         public IReadOnlyList<string> HostArguments { get; set; } = Array.Empty<string>();
 
         /// <summary>Seeds the brains' random numbers.</summary>

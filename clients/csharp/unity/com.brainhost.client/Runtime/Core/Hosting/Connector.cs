@@ -27,8 +27,7 @@ namespace Brainhost
             string[] command = options.HostCommand?.ToArray() ?? Array.Empty<string>();
             if (command.Length == 0 || string.IsNullOrEmpty(command[0]))
                 throw new ArgumentException("HostCommand needs a program to run, such as brainhost.", nameof(options));
-            // Unity's Inspector makes a new row of a list empty.
-            IEnumerable<string> flags = (options.HostArguments ?? Array.Empty<string>()).Where(word => !string.IsNullOrEmpty(word));
+            IEnumerable<string> flags = (options.HostArguments ?? Array.Empty<string>()).SelectMany(WordsOf);
             string[] serve = command.Concat(new[] { "serve", Path.GetFullPath(brainPath), "--bind", given ?? AnyLocalPort }).Concat(flags).ToArray();
             launch = () => new HostProcess(serve, token);
             host = launch();
@@ -71,6 +70,11 @@ namespace Brainhost
             dial?.Dispose();
             host?.Dispose();
         }
+
+        // Unity's Inspector makes a new row of a list empty, and people write a flag's value in the flag's row.
+        static string[] WordsOf(string? row) => row is not { Length: > 0 } ? Array.Empty<string>()
+            : row.StartsWith("--", StringComparison.Ordinal) ? row.Split(new[] { '=', ' ' }, 2, StringSplitOptions.RemoveEmptyEntries)
+            : new[] { row };
 
         // A socket that connects may still lead to the wrong program, so every attempt counts until Succeeded.
         void EndDial()
