@@ -78,5 +78,7 @@ def _tree_of(text: str) -> ast.expr:
         hint = next((hint for habit, hint in _HABITS if re.search(habit, source)), error.msg)
         offset = error.offset - 1 if error.offset else len(text)
         raise BadSyntax(f"cannot read this expression: {hint}", offset) from None
-    except (ValueError, RecursionError, MemoryError) as error:
+    except (RecursionError, MemoryError):  # the latter is how Python's parser says so
+        raise BadSyntax("this expression is nested too deep to read; move parts to 'inputs'", 0) from None
+    except ValueError as error:
         raise BadSyntax(f"cannot read this expression: {error}", 0) from None

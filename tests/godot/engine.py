@@ -9,6 +9,7 @@ import tempfile
 from pathlib import Path
 
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "brainhost" / "godot"
+TEMPLATE = CACHE / "usr/bin/godot-template-release"
 KEYRING = Path("/usr/share/keyrings/debian-archive-keyring.gpg")
 ADDON = Path(__file__).resolve().parents[2] / "clients/godot/addons/brainhost"
 
@@ -17,6 +18,17 @@ LAUNCHER = """\
 #!/bin/sh
 here=$(dirname "$0")
 exec "$here/{loader}" --library-path "$here/{libraries}:$here/{libraries}/pulseaudio" "$here/{program}" "$@"
+"""
+
+EXPORT_PRESET = f"""\
+[preset.0]
+name="Linux"
+platform="Linux"
+export_filter="all_resources"
+include_filter=""
+exclude_filter=""
+[preset.0.options]
+custom_template/release="{TEMPLATE}"
 """
 
 
@@ -30,7 +42,9 @@ def find_godot():
         if not (program and _is_recent(program)):
             raise RuntimeError(f"GODOT is {chosen!r}, which does not run as Godot 4.3 or later")
         return program
-    for candidate in (CACHE / "godot", "godot4", "godot"):
+    if TEMPLATE.exists() and _is_recent(CACHE / "godot"):
+        return str(CACHE / "godot")
+    for candidate in ("godot4", "godot"):
         if (program := shutil.which(candidate)) and _is_recent(program):
             return program
     _unpack_debian_package()
@@ -52,6 +66,31 @@ def import_project(godot, folder):
     return output
 
 
+def export_project(folder, out):
+    """Export a release build with Debian's Godot, and return the command that plays it."""
+    (folder / "export_presets.cfg").write_text(EXPORT_PRESET)
+    out.mkdir()
+    command = [
+        CACHE / "godot",
+        "--headless",
+        "--path",
+        folder,
+        "--export-release",
+        "Linux",
+        out / "game.x86_64",
+    ]
+    _run(command, env=environment(folder))
+    # Godot takes the loader for its executable, and looks beside that for a pack of the same name.
+    loader = _loader_in(CACHE)
+    shutil.copy(loader, out / "game")
+    return [
+        out / "game",
+        "--library-path",
+        f"{loader.parent}:{loader.parent}/pulseaudio",
+        out / "game.x86_64",
+    ]
+
+
 def environment(folder, **variables):
     """Keeps Godot's own settings and logs out of the user's home, and the user's host out of Godot."""
     inherited = {name: value for name, value in os.environ.items() if not name.startswith("BRAINHOST_")}
@@ -70,7 +109,7 @@ def _is_recent(program):
 def _unpack_debian_package():
     """Needs no root and installs nothing: apt gets lists, a status file and a cache of its own."""
     mirror = _debian_mirror()
-    print(f"Fetching Godot from Debian unstable into {CACHE} (about 550 MB)", file=sys.stderr)
+    print(f"Fetching Godot from Debian unstable into {CACHE} (about 650 MB)", file=sys.stderr)
     CACHE.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=CACHE.parent) as name:
         work = Path(name)
@@ -92,7 +131,7 @@ def _unpack_debian_package():
         apt = ["apt-get", "--yes", *(f"--option={key}={value}" for key, value in settings.items())]
         try:
             _run([*apt, "update"])
-            _run([*apt, "--download-only", "install", "godot"])
+            _run([*apt, "--download-only", "install", "godot", TEMPLATE.name])
         except RuntimeError as error:
             raise NoGodotError(f"apt could not fetch it: {error}") from None
         tree = work / "tree"
@@ -113,8 +152,12 @@ def _debian_mirror():
     raise NoGodotError("it can only be fetched on Debian")
 
 
+def _loader_in(tree):
+    return next(tree.glob("usr/lib/*-linux-*/ld-linux*"))
+
+
 def _write_launcher(tree):
-    loader = next(tree.glob("usr/lib/*-linux-*/ld-linux*")).relative_to(tree)
+    loader = _loader_in(tree).relative_to(tree)
     program = next(path for path in tree.glob("usr/*/godot") if path.is_file()).relative_to(tree)
     launcher = tree / "godot"
     launcher.write_text(LAUNCHER.format(loader=loader, libraries=loader.parent, program=program))

@@ -12,13 +12,14 @@ from tests.hosting import wait_until
 class Game:
     """Plays `project/`, whose stage.gd holds the names that the code given to `run` can use."""
 
-    def __init__(self, godot, project, log_path, *flags, **variables):
+    def __init__(self, godot, project, log_path, *flags, exported=None, **variables):
+        """`exported` is the command of an export of the project, to play in place of the editor's build."""
         self.log_path = log_path
         with socket.create_server(("127.0.0.1", 0)) as listener, log_path.open("wb") as log:
             listener.settimeout(30)
             port = str(listener.getsockname()[1])
             self.process = subprocess.Popen(
-                [godot, "--headless", "--path", project, *flags],
+                [*(exported or [godot, "--path", project]), "--headless", *flags],
                 env=environment(project, PUPPET_PORT=port, **variables),
                 stdout=log,
                 stderr=log,

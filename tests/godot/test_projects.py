@@ -9,7 +9,7 @@ import psutil
 import pytest
 
 from tests.bundles import village_bundle
-from tests.godot.engine import ADDON, import_project, make_project
+from tests.godot.engine import ADDON, CACHE, export_project, import_project, make_project
 from tests.hosting import BRAINHOST, has_ended, wait_until
 
 ROOT = Path(__file__).parents[2]
@@ -19,7 +19,8 @@ SAMPLE = ADDON.parents[1]
 def add_puppet(folder, settings=""):
     for name in ("puppet.gd", "stage.gd", "actor.gd"):
         shutil.copy(Path(__file__).parent / "project" / name, folder)
-    (folder / "override.cfg").write_text(f'[autoload]\nPuppet="*res://puppet.gd"\n{settings}')
+    with (folder / "project.godot").open("a") as project:  # an export leaves override.cfg out
+        project.write(f'\n[autoload]\nPuppet="*res://puppet.gd"\n{settings}')
 
 
 @pytest.fixture
@@ -96,14 +97,8 @@ def test_villagers_walk_around_the_samples_walls(launch, brainhost_command, vill
     assert game.take_notices() == []
 
 
-@pytest.mark.parametrize("ending", ["quit", "crash"])
-def test_the_village_starts_and_ends_a_bundle_without_python(launch, village, once, tmp_path_factory, ending):
-    shutil.copytree(village_bundle(once, tmp_path_factory), village / "host")
-    (village / "village/village.yaml").unlink()
-    (programs := village / "programs").mkdir()
-    (programs / "dirname").symlink_to(shutil.which("dirname"))  # for the script that starts Debian's Godot
-    add_puppet(village, '[brainhost]\nhost/arguments=PackedStringArray("--inspect")\n')  # a bundle has none
-    game = launch(project=village, BRAINHOST_BUNDLE="res://host", PATH=str(programs), PYTHONPATH="")
+def assert_plays_on(game, bundle):
+    """Returns the host's process."""
     game.run("""
         for entity in tree.current_scene.find_children("BrainEntity", "", true, false):
             entity.started.connect(func(run): kept[run.name] = true)
@@ -112,12 +107,34 @@ def test_the_village_starts_and_ends_a_bundle_without_python(launch, village, on
     game.until('kept.has("walk")')
     assert game.take_notices() == []
     [host] = psutil.Process(game.process.pid).children()
-    assert host.exe() == str(village / "host/brainhost")
-    if ending == "quit":
-        game.quit()
-    else:
-        game.process.kill()
-        game.process.wait()
+    assert host.exe() == str(bundle / "brainhost")
+    return host
+
+
+def test_the_exported_village_starts_and_ends_a_bundle_without_python(
+    godot, launch, village, once, tmp_path_factory
+):
+    if Path(godot).parent != CACHE:
+        pytest.skip("only the Godot that these tests unpack comes with an export template")
+    settings = '[brainhost]\nhost/bundle="res://host"\nhost/arguments=PackedStringArray("--inspect")\n'
+    add_puppet(village, settings)  # a bundle has no --inspect
+    command = export_project(village, out := village.parent / "my export")
+    shutil.copytree(village_bundle(once, tmp_path_factory), out / "host")
+    shutil.rmtree(village)
+    game = launch(project=out, exported=command, PATH="", PYTHONPATH="")
+    assert game.get('[OS.has_feature("editor"), OS.is_debug_build()]') == [False, False]
+    host = assert_plays_on(game, out / "host")
+    game.quit()
+    wait_until(lambda: has_ended(host))
+
+
+def test_a_bundle_can_be_tried_in_the_editor_and_ends_after_a_crash(launch, village, once, tmp_path_factory):
+    shutil.copytree(village_bundle(once, tmp_path_factory), village / "host")
+    (village / "village/village.yaml").unlink()
+    game = launch(project=village, BRAINHOST_BUNDLE="res://host")
+    host = assert_plays_on(game, village / "host")
+    game.process.kill()
+    game.process.wait()
     wait_until(lambda: has_ended(host))
 
 

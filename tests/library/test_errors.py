@@ -236,10 +236,11 @@ def doubling(name, first, again):
         ("world: " + "[" * 500, "may nest 100 deep"),
         (AROUND + "        weight: " + "-" * 200 + "1", "may nest 100 deep"),
         (AROUND + "        weight: " + "(" * 2000 + "1" + ")" * 2000, "too many nested parentheses"),
+        (AROUND + "        weight: " + "(1<" * 199 + "1" + ")" * 199, "nest"),
         (AROUND + "        weight: " + "1+" * 3000 + "1", "may have 4096 characters"),
         (AROUND + "".join(f"        k{n}: 1\n" for n in range(300)), "stopped after 200 errors"),
     ],
-    ids=["aliases", "inputs", "nesting", "depth", "brackets", "length", "errors"],
+    ids=["aliases", "inputs", "nesting", "depth", "brackets", "parser", "length", "errors"],
 )
 def test_limits(text, words):
     assert words in errors_of(text)[-1].message
