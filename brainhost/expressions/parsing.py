@@ -10,6 +10,7 @@ MOST_CHARACTERS = 4096
 
 KEYWORDS = {"and", "or", "not", "if", "else", "in", "is", "True", "False", "None"}
 _TOKENS = re.compile(r"""(?P<text>"[^"\n]*"|'[^'\n]*')|(?P<blank>\#[^\n]*|\s)|(?P<word>[^\W\d]\w*)""")
+_OPERAND = rf"(?!(?:{'|'.join(KEYWORDS)})\b)\w+"
 _HABITS = [
     (r"&&", "write 'and' for &&"),
     (r"\|\|", "write 'or' for ||"),
@@ -19,6 +20,7 @@ _HABITS = [
     (r"\?.*:", "write 'a if condition else b' for ?:"),
     (r"[“”‘’]", "use straight quotes"),  # noqa: RUF001
     (r"^[^(]*(?<![=!<>])=(?!=)", "write == to compare"),
+    (rf"\b{_OPERAND}\s+{_OPERAND}", "two words stand side by side; join them, as with > or 'and'"),
 ]
 
 
@@ -75,7 +77,8 @@ def _tree_of(text: str) -> ast.expr:
     try:
         return ast.parse(source, mode="eval").body
     except SyntaxError as error:
-        hint = next((hint for habit, hint in _HABITS if re.search(habit, source)), error.msg)
+        code = _TOKENS.sub(lambda token: '""' if token.lastgroup == "text" else token[0], source)
+        hint = next((hint for habit, hint in _HABITS if re.search(habit, code)), error.msg)
         offset = error.offset - 1 if error.offset else len(text)
         raise BadSyntax(f"cannot read this expression: {hint}", offset) from None
     except (RecursionError, MemoryError):  # the latter is how Python's parser says so

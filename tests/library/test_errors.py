@@ -88,6 +88,8 @@ def assert_warned(text, words):
         ("when: §mood == 1", "compared by name"),
         ("when: §has(bow)", 'has("bow")'),
         ("when: hunger > 1 &§& coins > 1", "write 'and' for &&"),
+        ("when: not very §hungry", "two words stand side by side"),
+        ('when: has("a b!") and not coins > §* 2', "invalid syntax"),
         ("when: hunger §= 1", "write == to compare"),
         ("when: running(§akt)", "has no decision, state, goal or task 'akt'; did you mean 'act'?"),
         ("when: §sees(self)", "the brain needs 'senses"),
