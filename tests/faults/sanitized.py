@@ -3,6 +3,7 @@
     python -m tests.faults.sanitized address|thread [PYTEST ARGUMENTS]
 
 `address` is ASan with UBSan. A finding ends the run with a report, and with a status other than 0.
+Arguments replace the usual tests. Under `thread`, name none with a socket: TSan cannot see libzmq's atomics.
 For a long run, set BRAINHOST_EXAMPLES to the number of seeds, and BRAINHOST_SEED to the first.
 """
 
